@@ -1,0 +1,96 @@
+"""Who is graded.
+
+The Harris scale compares a treated breast with an untreated one, a year or more after treatment.
+"""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from enum import StrEnum
+
+# Only a whole label that can mean nothing else. "Pre-op revision" comes after treatment, and in a
+# trial of radiotherapy so does "baseline".
+_SAYS_BEFORE_SURGERY = re.compile(
+    r"(pre[\W_]*(op|operative|surgery)|before[\W_]*surgery)\.?", re.IGNORECASE
+)
+
+
+class Side(StrEnum):
+    LEFT = "left"
+    RIGHT = "right"
+    BOTH = "both"
+
+
+class Procedure(StrEnum):
+    """An operation after the first."""
+
+    REVISION = "revision"
+    OTHER_BREAST = "other_breast"
+    MASTECTOMY = "mastectomy"
+
+
+class Standing(StrEnum):
+    """What the record says about grading one visit."""
+
+    STANDARD = "standard"
+    EARLY = "early"
+    BEFORE_SURGERY = "before_surgery"
+    LABELLED_BEFORE_SURGERY = "labelled_before_surgery"
+    BOTH_BREASTS = "both_breasts"
+    MASTECTOMY = "mastectomy"
+
+    @property
+    def is_graded(self) -> bool:
+        return self in (Standing.STANDARD, Standing.EARLY)
+
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    Standing.STANDARD: "",
+    Standing.EARLY: "This visit was under 12 months after treatment, and the result may change.",
+    Standing.BEFORE_SURGERY: "This visit was on or before the day of surgery, "
+    "so there is no result of treatment to grade.",
+    Standing.LABELLED_BEFORE_SURGERY: "This visit's label says that it was before surgery, so "
+    "there is no result of treatment to grade. If it was later, correct the label, or give the "
+    "dates of the visit and of her first operation.",
+    Standing.BOTH_BREASTS: "Both breasts had been operated on, "
+    "and the Harris scale needs an untreated breast to compare with.",
+    Standing.MASTECTOMY: "This visit was after a mastectomy, "
+    "and the Harris scale grades a conserved breast.",
+}
+
+
+def standing(
+    *,
+    visited_on: date | None,
+    label: str,
+    treated_side: str = "",
+    surgery_date: date | None = None,
+    radiotherapy_end: date | None = None,
+    operations: Iterable[tuple[str, date]] = (),
+) -> Standing:
+    """Only what the record shows counts against a visit: a missing date never does.
+
+    A visit on the day of an operation is taken to come before it. Dates outrank a label.
+    """
+    if visited_on and surgery_date and visited_on <= surgery_date:
+        return Standing.BEFORE_SURGERY
+    treated_on = [day for day in (surgery_date, radiotherapy_end) if day]
+    is_dated_later = visited_on and treated_on and visited_on > min(treated_on)
+    if not is_dated_later and _SAYS_BEFORE_SURGERY.fullmatch(label):
+        return Standing.LABELLED_BEFORE_SURGERY
+    earlier = {procedure for procedure, day in operations if visited_on and day < visited_on}
+    if Procedure.MASTECTOMY in earlier:
+        return Standing.MASTECTOMY
+    if treated_side == Side.BOTH or Procedure.OTHER_BREAST in earlier:
+        return Standing.BOTH_BREASTS
+    if visited_on and treated_on and whole_months(max(treated_on), visited_on) < 12:
+        return Standing.EARLY
+    return Standing.STANDARD
+
+
+def whole_months(start: date, end: date) -> int:
+    return 12 * (end.year - start.year) + end.month - start.month - (end.day < start.day)

@@ -1,0 +1,143 @@
+"""The table of measures. Columns, forms, files, the API and the feature picker derive from it."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Family(StrEnum):
+    ASYMMETRY = "Asymmetry"
+    RATIO = "Asymmetry ratios"
+    SCORE = "Scar and colour"
+    HISTOGRAM = "BCCT.core's colour and scar distances"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One quantity. Each runs from 0, no difference between the breasts, to `maximum`."""
+
+    name: str
+    label: str
+    title: str
+    family: Family
+    unit: str
+    maximum: float
+    help: str
+    unusual_above: float = math.inf
+    other_spellings: tuple[str, ...] = ()
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """Column headers that mean this measure."""
+        return (self.name, self.title, *self.other_spellings)
+
+    def format(self, value: float) -> str:
+        return f"{value:.5g} {self.unit}".strip()
+
+    def fault(self, value: float) -> str | None:
+        """Why `value` is impossible, or None."""
+        if 0 <= value <= self.maximum:
+            return None
+        fault = f"{self.label} must be between 0 and {self.format(self.maximum)}."
+        if self.family is Family.SCORE:
+            return f"{fault} 0 is Excellent and 3 is Poor."
+        if value < 0:
+            return f"{fault} Give the size of the difference, without a sign."
+        if self.unit == "cm" and value <= 10 * self.maximum:
+            # It may have been converted from millimetres already, so no division is advised.
+            check = "Check the number, and whether it is in centimetres or millimetres."
+            return f"{fault} This is read as {self.format(value)}. {check}"
+        return fault
+
+    def query(self, value: float) -> str | None:
+        """Why `value`, though possible, deserves a second look, or None."""
+        if value <= self.unusual_above:
+            return None
+        query = f"{self.label} of {self.format(value)} is unusually large."
+        return f"{query} Check that it is not in millimetres." if self.unit == "cm" else query
+
+
+def _length(name: str, title: str, help: str, unusual_above: float = 12) -> Measure:
+    return Measure(name, name.upper(), title, Family.ASYMMETRY, "cm", 25, help, unusual_above)
+
+
+def _area(name: str, title: str, help: str) -> Measure:
+    return Measure(name, name.upper(), title, Family.ASYMMETRY, "cm²", 1000, help, 300)
+
+
+def _ratio(measure: Measure) -> Measure:
+    # A difference is at most twice the mean of two positive sizes. BCE's sizes can be negative,
+    # where a nipple hangs below the contour, so its ratio has no such bound.
+    return Measure(
+        name=f"p{measure.name}",
+        label=f"p{measure.label}",
+        title=f"Relative {measure.title.lower()}",
+        family=Family.RATIO,
+        unit="",
+        maximum=20 if measure.name == "bce" else 2,
+        help=f"{measure.label} divided by its mean size on the two sides.",
+        unusual_above=2,
+    )
+
+
+def _score(name: str, title: str, help: str, *other_spellings: str) -> Measure:
+    label = name.capitalize()
+    return Measure(name, label, title, Family.SCORE, "", 3, help, other_spellings=other_spellings)
+
+
+def _histogram_distances() -> Iterator[Measure]:
+    for prefix, subject in (("c", "Colour"), ("s", "Scar")):
+        for code, distance in (("X2", "chi-square"), ("EMD", "earth mover's")):
+            for channel in ("L", "a", "b", "Lab"):
+                label = f"{prefix}{code}{channel}"
+                title = f"{subject} {distance} distance in {channel}"
+                help = "As BCCT.core reports it."
+                yield Measure(label.lower(), label, title, Family.HISTOGRAM, "", 100, help)
+
+
+_ASYMMETRY = (
+    _length("lbc", "Lower breast contour", "How far apart in height the two lowest points are."),
+    _length(
+        "bra",
+        "Breast retraction assessment",
+        "How far apart the nipples would be with one side mirrored on to the other.",
+    ),
+    _length("unr", "Upward nipple retraction", "How far apart in height the two nipples are."),
+    _length(
+        "bce",
+        "Breast compliance evaluation",
+        "The difference in height from each nipple to its breast's lowest point.",
+    ),
+    # Contours are long: differences near 14 cm occur in real patients.
+    _length("bcd", "Breast contour difference", "The difference in contour length.", 18),
+    _area("bad", "Breast area difference", "The difference in area."),
+    _area("bod", "Breast overlap difference", "The area not shared when one side is mirrored."),
+)
+_SCORES = (
+    _score("scar", "Scar visibility", "How visible the scar is.", "scar score"),
+    _score(
+        "colour",
+        "Colour difference",
+        "How much the skin's colour differs between the breasts.",
+        "color",
+        "colour score",
+        "skin colour change",
+    ),
+)
+
+MEASURES = {
+    measure.name: measure
+    for measure in (*_ASYMMETRY, *map(_ratio, _ASYMMETRY), *_SCORES, *_histogram_distances())
+}
+SCORES = tuple(measure.name for measure in _SCORES)
+
+
+def labels(names: Iterable[str]) -> str:
+    """The measures as a sentence lists them: "LBC, Scar and Colour"."""
+    return listed(MEASURES[name].label for name in names)
+
+
+def listed(words: Iterable[str], joint: str = "and") -> str:
+    *first, last = words
+    return f"{', '.join(first)} {joint} {last}" if first else last

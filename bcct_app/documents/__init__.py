@@ -1,0 +1,1 @@
+"""Reading and writing tables, charts and PDF. No Django."""

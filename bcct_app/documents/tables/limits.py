@@ -1,0 +1,34 @@
+"""How large a table may be. Each limit is well above a unit's real use."""
+
+MEGABYTE = 1024 * 1024
+MOST_BYTES = 50 * MEGABYTE
+MOST_ROWS = 200_000
+MOST_COLUMNS = 2000
+MOST_UNPACKED_BYTES = 400 * MEGABYTE
+# Sheets are streamed, but a workbook's other parts are held in memory whole.
+MOST_HELD_BYTES = 40 * MEGABYTE
+# The header is looked for in this many filled rows.
+OPENING_ROWS = 50
+
+
+class Unreadable(Exception):
+    """The file as a whole cannot be read. The message names the cause and the way out."""
+
+
+def check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise Unreadable(
+            f"The file is larger than {MOST_BYTES // MEGABYTE} MB. Split it into smaller files."
+        )
+
+
+def check_rows(count: int) -> None:
+    if count > MOST_ROWS:
+        raise Unreadable(f"The file has more than {MOST_ROWS:,} rows. Split it into smaller files.")
+
+
+def check_columns(count: int) -> None:
+    if count > MOST_COLUMNS:
+        raise Unreadable(
+            f"The file has more than {MOST_COLUMNS:,} columns. Delete those that are not needed."
+        )
