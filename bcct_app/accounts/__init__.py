@@ -1,0 +1,1 @@
+"""Users, their roles, one-time links and API keys."""

@@ -1,0 +1,19 @@
+from django.contrib import admin
+
+from bcct_app.accounts.keys.models import ApiKey
+from bcct_app.core.access import ADMINISTRATORS
+from bcct_app.core.admin_site import ReadOnlyAdmin, link
+
+
+@admin.register(ApiKey)
+class ApiKeyAdmin(ReadOnlyAdmin):
+    roles = ADMINISTRATORS
+    buttons = {"Create a key": "create_key"}
+    list_display = ["name", "scope", "created_at", "expires_at", "state"]
+    list_display_links = None
+    fields = ["name", "scope", "created_at", "expires_at", "revoked_at"]
+
+    def state(self, key: ApiKey) -> str:
+        if key.revoked_at:
+            return "Revoked"
+        return "Expired" if key.has_expired else link("Revoke", "revoke_key", key)

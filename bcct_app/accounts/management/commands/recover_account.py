@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.db import transaction
+
+from bcct_app.accounts import resetting, users
+from bcct_app.accounts.models import User
+from bcct_app.core.commands import BaseCommand
+
+
+class Command(BaseCommand):
+    help = "Let someone back in: end their password and sessions, and print a one-time link."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username")
+        parser.add_argument(
+            "--reset-two-factor",
+            action="store_true",
+            help="also remove their authenticator app and recovery codes",
+        )
+
+    def handle(self, *, username: str, reset_two_factor: bool, **options: Any) -> None:
+        user = User.objects.filter(username__iexact=username).first()
+        if user is None:
+            names = ", ".join(map(str, users.administrators())) or "none yet"
+            raise CommandError(f"No account has that name. The administrators are: {names}.")
+        with transaction.atomic():
+            if reset_two_factor:
+                resetting.reset_two_factor(actor=self, user=user)
+            path = resetting.reset_password(actor=self, user=user)
+        where = "this link" if settings.PUBLIC_URL else "this path, after the server's address"
+        self.note(f"To set a new password for {user}, open {where}:")
+        self.stdout.write(settings.PUBLIC_URL + path)

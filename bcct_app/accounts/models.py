@@ -1,0 +1,105 @@
+from functools import cached_property
+
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import Group
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from bcct_app.accounts.keys.models import ApiKey  # noqa: F401 (Django finds models here.)
+from bcct_app.core.access import Role
+from bcct_app.core.models import Public
+
+
+class User(Public, AbstractBaseUser):
+    """Never renamed or deleted, so that a name in the audit trail means one person for ever."""
+
+    username = models.CharField(
+        max_length=100,
+        unique=True,
+        validators=[UnicodeUsernameValidator()],
+        error_messages={"unique": "That username is taken. Choose another."},
+    )
+    is_active = models.BooleanField("active", default=True)
+    groups = models.ManyToManyField(Group, related_name="users")
+    # Raising it ends every session, for good: see `get_session_auth_hash`.
+    session_epoch = models.PositiveIntegerField(default=0, editable=False)
+
+    objects = BaseUserManager()
+
+    USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"),
+                name="username_unique_in_any_case",
+                violation_error_message="That username is taken. Choose another.",
+            )
+        ]
+
+    @property
+    def actor_name(self) -> str:
+        return f"user:{self.username}"
+
+    @cached_property
+    def roles(self) -> frozenset[Role]:
+        return frozenset(Role(group.name) for group in self.groups.all())
+
+    @property
+    def role_names(self) -> str:
+        return ", ".join(sorted(str(role.label) for role in self.roles))
+
+    @property
+    def authenticators(self) -> models.QuerySet[Authenticator]:
+        return Authenticator.objects.filter(user=self)
+
+    @property
+    def has_two_factor(self) -> bool:
+        return self.authenticators.filter(type=Authenticator.Type.TOTP).exists()
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.session_epoch}"
+
+
+class Invitation(Public):
+    """A one-time link that creates an account in a role, or sets an account's password."""
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=20, choices=Role.choices, blank=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, blank=True)
+    created_by = models.CharField(max_length=200)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name = "unused link"
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(role="", user__isnull=False)
+                | models.Q(role__in=Role.values, user__isnull=True),
+                name="invitation_for_a_role_or_a_user",
+            )
+        ]
+
+    def __str__(self) -> str:
+        if self.user:
+            return f"A new password for {self.user}"
+        return f"A new {self.get_role_display().lower()} account"
+
+
+class Failure(models.Model):
+    """A recent wrong guess, kept in the database so that every process counts the same ones."""
+
+    class Secret(models.TextChoices):
+        PASSWORD = "password"
+        CODE = "code"
+
+    account = models.CharField(max_length=36, db_index=True)
+    secret = models.CharField(max_length=10, choices=Secret.choices)
+    address = models.CharField(max_length=100)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Wrong {self.secret} at {self.at}"

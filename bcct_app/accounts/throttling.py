@@ -1,0 +1,73 @@
+"""Limits on guessing. They count against an account, and never against a whole address."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+
+from bcct_app.accounts.models import Failure, User
+from bcct_app.audit import trail
+
+WINDOW = timedelta(minutes=15)
+FROM_ONE_ADDRESS = 5
+# Anyone can get a password wrong, so that alone should not easily keep its owner out everywhere.
+FROM_ANYWHERE = {Failure.Secret.PASSWORD: 20, Failure.Secret.CODE: 5}
+
+
+def address(request: HttpRequest) -> str:
+    """Behind a proxy the web server sets this. Headers are anyone's to forge."""
+    return request.META.get("REMOTE_ADDR", "")[:100]
+
+
+@contextmanager
+def guessing(request: HttpRequest, username: str, secret: Failure.Secret) -> Iterator[None]:
+    """Guard a check that raises ValidationError at a wrong guess. Use it outside a transaction."""
+    user = User.objects.filter(username__iexact=username).first()
+    # Counted before it is checked, so that guesses made all at once cannot pass the limit.
+    guess = Failure.objects.create(
+        account=_account(user, username), secret=secret, address=address(request)
+    )
+    anywhere = Failure.objects.filter(
+        account=guess.account, secret=secret, at__gt=guess.at - WINDOW
+    )
+    here = anywhere.filter(address=guess.address)
+    left = min(FROM_ONE_ADDRESS - here.count(), FROM_ANYWHERE[secret] - anywhere.count())
+    if left < 0:
+        guess.delete()
+        raise ValidationError(
+            f"Too many wrong attempts. Wait {WINDOW.seconds // 60} minutes, "
+            "or ask an administrator to reset your account."
+        )
+    try:
+        yield
+    except ValidationError:
+        cause = f"wrong {secret}" if user else "no such account"
+        record_failure(request, user, cause)
+        if left == 0:
+            record_failure(request, user, "too many attempts", action="user.locked_out")
+        raise
+    here.filter(pk__lte=guess.pk).delete()
+
+
+def record_failure(
+    request: HttpRequest, user: User | None, cause: str, action: str = "user.sign_in_failed"
+) -> None:
+    """It never holds what was typed: people type their password into the username's box."""
+    actor = request.user if request.user.is_authenticated else trail.ANONYMOUS
+    after = {"cause": cause, "address": address(request)}
+    trail.record(actor=actor, action=action, subject=user, after=after)
+
+
+def forgive(user: User, secret: Failure.Secret) -> None:
+    Failure.objects.filter(account=_account(user, user.username), secret=secret).delete()
+
+
+def _account(user: User | None, typed: str) -> str:
+    if user:
+        return str(user.public_id)
+    # An unknown name is limited like any other, or the limit would tell which names exist.
+    # Twelve bits of its hash are too few to recover a password from.
+    return hashlib.sha256(typed.lower().encode()).hexdigest()[:3]

@@ -1,0 +1,160 @@
+"""Creating and changing accounts. There is no default account and no mail: only one-time links."""
+
+from collections.abc import Callable, Collection
+from datetime import timedelta
+
+from django.contrib.auth.models import Group
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from bcct_app.accounts import throttling, tokens
+from bcct_app.accounts.models import Failure, Invitation, User
+from bcct_app.audit import trail
+from bcct_app.core.access import Role
+from bcct_app.core.models import Conflict
+
+LINK_LIFETIME = timedelta(days=7)
+
+Welcome = Callable[[Invitation, User], None]
+
+_welcomes: list[Welcome] = []
+
+
+def on_acceptance(welcome: Welcome) -> Welcome:
+    """Register a step that runs when a link is used, inside the same transaction."""
+    _welcomes.append(welcome)
+    return welcome
+
+
+def administrators() -> QuerySet[User]:
+    return User.objects.filter(is_active=True, groups__name=Role.ADMINISTRATOR)
+
+
+def invite(*, actor: trail.Actor, role: str = "", user: User | None = None) -> str:
+    """The path of a link that creates an account in `role`, or sets `user`'s password."""
+    return create_invitation(actor=actor, role=role, user=user)[1]
+
+
+@transaction.atomic
+def create_invitation(
+    *, actor: trail.Actor, role: str = "", user: User | None = None
+) -> tuple[Invitation, str]:
+    """As `invite`, for a caller that has to know the invitation again when it is accepted."""
+    if user:
+        withdraw_links(actor=actor, links=user.invitation_set.all())
+    token = tokens.generate()
+    invitation = Invitation.objects.create(
+        token_hash=tokens.digest(token),
+        role=role,
+        user=user,
+        created_by=actor.actor_name,
+        expires_at=timezone.now() + LINK_LIFETIME,
+    )
+    trail.record(
+        actor=actor, action="invitation.created", subject=invitation, after=_for(invitation)
+    )
+    return invitation, reverse("accept_invitation", args=[token])
+
+
+@transaction.atomic
+def invite_first_administrator(*, actor: trail.Actor) -> str | None:
+    """A fresh link, in place of any earlier one, for as long as there is no administrator."""
+    if administrators().exists():
+        return None
+    Invitation.objects.filter(role=Role.ADMINISTRATOR).delete()
+    return invite(actor=actor, role=Role.ADMINISTRATOR)
+
+
+@transaction.atomic
+def withdraw_links(*, actor: trail.Actor, links: QuerySet[Invitation]) -> None:
+    for link in links:
+        trail.record(actor=actor, action="invitation.withdrawn", subject=link, after=_for(link))
+        link.delete()
+
+
+def links_by(user: User) -> QuerySet[Invitation]:
+    """They have seen these links, so each is a way in for as long as it works."""
+    return Invitation.objects.filter(created_by=user.actor_name)
+
+
+def _for(link: Invitation) -> dict[str, str]:
+    return {"user": link.user.username} if link.user else {"role": link.role}
+
+
+def find_invitation(token: str) -> Invitation | None:
+    unexpired = Invitation.objects.filter(expires_at__gt=timezone.now())
+    return unexpired.filter(token_hash=tokens.digest(token)).first()
+
+
+@transaction.atomic
+def accept_invitation(*, invitation: Invitation, password: str, username: str = "") -> User:
+    # Deleting first means that only one of two simultaneous uses can succeed.
+    deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
+    if not deleted:
+        raise Conflict("This link has already been used. Ask an administrator for another.")
+    accounts = User.objects.select_for_update()
+    user = accounts.get(pk=invitation.user_id) if invitation.user_id else User(username=username)
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise ValidationError({"password": error.messages}) from error
+    user.set_password(password)
+    user.full_clean()
+    user.save()
+    throttling.forgive(user, Failure.Secret.PASSWORD)
+    if invitation.role:
+        user.groups.add(Group.objects.get(name=invitation.role))
+    trail.record(
+        actor=user,
+        action="user.created" if invitation.role else "user.password_set",
+        subject=user,
+        after={
+            "roles": sorted(user.roles),
+            "link_made_by": invitation.created_by,
+            "link": invitation.public_id,
+        },
+    )
+    for welcome in _welcomes:
+        welcome(invitation, user)
+    return user
+
+
+@transaction.atomic
+def change_password(*, user: User, password: str) -> None:
+    """By its owner. Their other sessions end, since each holds a hash of the old one."""
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    trail.record(actor=user, action="user.password_changed", subject=user)
+
+
+def end_sessions(user: User) -> None:
+    """A sign-in that is waiting for its second factor ends too."""
+    User.objects.filter(pk=user.pk).update(session_epoch=F("session_epoch") + 1)
+    user.refresh_from_db(fields=["session_epoch"])
+
+
+@transaction.atomic
+def set_access(*, actor: trail.Actor, user: User, roles: Collection[str], is_active: bool) -> None:
+    # The lock stops two administrators from removing each other at once.
+    Group.objects.select_for_update().get(name=Role.ADMINISTRATOR)
+    user = User.objects.get(pk=user.pk)
+    before = {"roles": sorted(user.roles), "is_active": user.is_active}
+    user.groups.set(Group.objects.filter(name__in=roles))
+    user.is_active = is_active
+    user.save(update_fields=["is_active"])
+    if not administrators().exists():
+        raise Conflict("That would leave no administrator. Give someone else the role first.")
+    after = {"roles": sorted(roles), "is_active": is_active}
+    if after == before:
+        return
+    # A password link was given out for the account as it then was.
+    withdraw_links(actor=actor, links=user.invitation_set.all())
+    if not is_active or not user.roles <= set(roles):
+        withdraw_links(actor=actor, links=links_by(user))
+    if not is_active:
+        end_sessions(user)  # Or switching the account on again would revive them.
+    trail.record(actor=actor, action="user.changed", subject=user, before=before, after=after)

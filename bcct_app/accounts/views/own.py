@@ -1,0 +1,71 @@
+"""Someone's own account and session."""
+
+from allauth.account.adapter import get_adapter
+from allauth.account.utils import perform_login
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from bcct_app.accounts import forms, users
+from bcct_app.accounts.middleware import before_enrolment
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.core.access import ALL_ROLES, allow, public
+from bcct_app.core.pages import form_page, posted
+
+
+@before_enrolment
+@allow(ALL_ROLES)
+def account(request: UserRequest) -> HttpResponse:
+    codes = request.user.authenticators.filter(type=Authenticator.Type.RECOVERY_CODES).first()
+    context = {
+        "codes_left": len(codes.wrap().get_unused_codes()) if codes else 0,
+        "is_required": settings.REQUIRE_TWO_FACTOR,
+        "idle_minutes": settings.IDLE_MINUTES,
+        "most_hours": settings.SESSION_COOKIE_AGE // 3600,
+    }
+    return render(request, "accounts/account.html", context)
+
+
+@public
+def session(request: UserRequest) -> JsonResponse:
+    """For static/session.js. As with any page, the middleware counts a POST as activity."""
+    if not request.user.is_authenticated:
+        return JsonResponse({"account": None})
+    return JsonResponse(
+        {
+            "account": request.user.public_id,
+            "secondsLeft": request.session.seconds_left,
+            "canExtend": request.session.can_extend,
+        }
+    )
+
+
+@allow(ALL_ROLES)
+def signed_in_again(request: UserRequest) -> HttpResponse:
+    return render(request, "accounts/signed_in_again.html")
+
+
+@public
+def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = users.find_invitation(token)
+    if invitation is None:
+        context = {"has_administrator": users.administrators().exists()}
+        return render(request, "accounts/link_spent.html", context, status=410)
+    form = (forms.NewPasswordForm if invitation.user else forms.NewAccountForm)(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            user = users.accept_invitation(
+                invitation=invitation,
+                username=form.cleaned_data.get("username", ""),
+                password=form.cleaned_data["password"],
+            )
+            # Whoever was signed in here makes way. Any second factor is asked for next.
+            get_adapter().logout(request)
+            return perform_login(request, user)
+    if invitation.user:
+        title, button = f"Set a new password for {invitation.user}", "Set password"
+    else:
+        title = f"Create your {invitation.get_role_display().lower()} account"
+        button = "Create account"
+    return form_page(request, title=title, form=form, button=button)

@@ -1,0 +1,154 @@
+"""Writing and reading the trail."""
+
+from collections.abc import Collection, Mapping
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from typing import Any, Protocol
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from bcct_app.audit import backlog
+from bcct_app.audit.models import Detail, Event
+from bcct_app.core.inserting import insert_all, unsaved
+from bcct_app.core.models import Public
+from bcct_app.core.waiting import Busy, without_waiting
+
+_READINGS = r"\.(viewed|viewed_for_review|read|listed|downloaded)$|^api\."
+
+
+class Actor(Protocol):
+    """A user, an API key or a command."""
+
+    @property
+    def actor_name(self) -> str:
+        """Its kind and its name, which never changes: "user:ana", "key:pacs"."""
+
+
+@dataclass(frozen=True)
+class Named:
+    """An actor known by name alone, such as whoever asked for the job now running."""
+
+    actor_name: str
+
+
+ANONYMOUS = Named("anonymous:")
+
+
+@dataclass
+class Batch:
+    """Events that wait to be saved together, so that a large write makes few queries."""
+
+    at: datetime = field(default_factory=timezone.now)
+    events: list[Event] = field(default_factory=list)
+    details: list[Detail] = field(default_factory=list)
+
+    def save(self) -> None:
+        insert_all(self.events)
+        insert_all(self.details)
+
+
+def record(
+    *,
+    actor: Actor,
+    action: str,
+    subject: Public | None = None,
+    patient: Public | None = None,
+    other_patient: Public | None = None,
+    before: Mapping[str, Any] | None = None,
+    after: Mapping[str, Any] | None = None,
+    reason: str = "",
+    batch: Batch | None = None,
+) -> Event:
+    """Call this inside the write's transaction. Name the patient whose values the detail holds."""
+    pending = batch or Batch()
+    event = unsaved(
+        Event,
+        at=pending.at,
+        actor=actor.actor_name,
+        action=action,
+        subject=subject.public_id if subject else None,
+        patient=patient.public_id if patient else None,
+        other_patient=other_patient.public_id if other_patient else None,
+    )
+    pending.events.append(event)
+    if before or after or reason:
+        sides = {"before": dict(before or {}), "after": dict(after or {})}
+        pending.details.append(unsaved(Detail, event=event, reason=reason, **sides))
+    if batch is None:
+        pending.save()
+    return event
+
+
+def note(
+    *,
+    actor: Actor,
+    action: str,
+    subject: Public | None = None,
+    patient: Public | None = None,
+    after: Mapping[str, Any] | None = None,
+    read: Collection[UUID] = (),
+) -> None:
+    """Record a reading, without making the reader wait for a long import.
+
+    `read` names further patients whose data were given out, each for her own trail.
+    Erasure does not reach the backlog, so `after` must hold nothing of a patient's.
+    """
+    reading = backlog.Reading(
+        at=timezone.now(),
+        actor=actor.actor_name,
+        action=action,
+        subject=subject.public_id if subject else None,
+        patient=patient.public_id if patient else None,
+        after=dict(after or {}),
+        read=list(read),
+    )
+    try:
+        # A lone event is one statement, which is atomic as it is.
+        with without_waiting(), transaction.atomic() if after or read else nullcontext():
+            _store(reading)
+    except Busy:
+        backlog.keep(reading)
+
+
+def catch_up() -> None:
+    """Store the readings that found the database busy, under their own times, if it is free."""
+    if not (files := backlog.files()):
+        return
+    with suppress(Busy):
+        with without_waiting(), transaction.atomic():
+            for each in backlog.read(files):
+                # A crash may have come between storing it and removing its file.
+                same = Event.objects.filter(at=each.at, actor=each.actor, action=each.action)
+                if not same.filter(subject=each.subject).exists():
+                    _store(each)
+        for file in files:
+            file.unlink(missing_ok=True)
+
+
+def _store(reading: backlog.Reading) -> None:
+    event = partial(unsaved, Event, at=reading.at, actor=reading.actor)
+    first = event(action=reading.action, subject=reading.subject, patient=reading.patient)
+    others = [event(action="patient.read", subject=her, patient=her) for her in reading.read]
+    details = [unsaved(Detail, event=first, after=reading.after)] if reading.after else []
+    Batch(reading.at, [first, *others], details).save()
+
+
+def about(ids: Collection[UUID]) -> QuerySet[Event]:
+    """The events that concern any of these patients or records, newest first."""
+    concerned = Q(subject__in=ids) | Q(patient__in=ids) | Q(other_patient__in=ids)
+    return Event.objects.filter(concerned).order_by("-pk")
+
+
+def changes(ids: Collection[UUID]) -> QuerySet[Event]:
+    """As `about`, less the events that only looked."""
+    return about(ids).exclude(action__regex=_READINGS)
+
+
+def forget(ids: Collection[UUID]) -> None:
+    """Leave the events whole, but no longer about anyone."""
+    Detail.objects.filter(event__in=about(ids).values("pk")).delete()

@@ -1,0 +1,87 @@
+"""An event in words."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from bcct_app.audit.models import Event
+
+_ACTOR_KINDS = {
+    "user": "{}",
+    "key": "API key {}",
+    "command": "Command {}",
+    "anonymous": "Not signed in",
+}
+# Any other action reads well enough as it is named: "patient.merged" is "Patient merged".
+_ACTIONS = {
+    "key.created": "API key created",
+    "key.revoked": "API key revoked",
+    "model.active_list_changed": "Active models changed",
+    "patient.read": "Patient read through the API",
+    "term.merged": "Spellings merged",
+    "user.sign_in_failed": "Sign-in failed",
+}
+
+
+def actor_in_words(actor: str) -> str:
+    kind, _, name = actor.partition(":")
+    return _ACTOR_KINDS[kind].format(name) if kind in _ACTOR_KINDS else actor
+
+
+def action_in_words(action: str) -> str:
+    if action.startswith("api."):
+        method, _, route = action.removeprefix("api.").partition(".")
+        return f"API call: {method.upper()} {_in_words(route).lower()}"
+    return _ACTIONS.get(action) or _in_words(action)
+
+
+@dataclass(frozen=True)
+class Entry:
+    event: Event
+
+    labels: ClassVar[Mapping[str, str]] = {}  # For the values that their own names do not explain.
+
+    @property
+    def actor(self) -> str:
+        return actor_in_words(self.event.actor)
+
+    @property
+    def action(self) -> str:
+        return action_in_words(self.event.action)
+
+    @property
+    def reason(self) -> str:
+        return self.event.detail.reason if hasattr(self.event, "detail") else ""
+
+    @property
+    def changes(self) -> Iterator[str]:
+        if not hasattr(self.event, "detail"):
+            return
+        before, after = self.event.detail.before, self.event.detail.after
+        for name in before | after:
+            label = self.labels.get(name) or _in_words(name)
+            if name not in before:
+                yield f"{label}: {_shown(after[name])}"
+            elif name not in after:
+                yield f"{label}: was {_shown(before[name])}"
+            elif before[name] != after[name]:
+                yield f"{label}: {_shown(before[name])} → {_shown(after[name])}"
+
+
+def _in_words(name: str) -> str:
+    return name.replace("two_factor", "two-factor").replace(".", " ").replace("_", " ").capitalize()
+
+
+def _shown(value: Any) -> str:
+    match value:
+        case None | "":
+            return "blank"
+        case bool():
+            return "yes" if value else "no"
+        case list():
+            return ", ".join(map(_shown, value)) or "none"
+        case dict() if not any(isinstance(each, list) for each in value.values()):
+            return ", ".join(f"{name} {_shown(each)}" for name, each in value.items()) or "none"
+        case dict():
+            return "marked"  # Landmarks are hundreds of numbers.
+    return str(value)

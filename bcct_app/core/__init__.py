@@ -1,0 +1,1 @@
+"""What every app shares: access rules, base models, forms, commands and the admin site."""

@@ -1,0 +1,11 @@
+"""Finding what refers to a row, without knowing which apps there are."""
+
+from typing import Any
+
+from django.db.models import ForeignKey, ManyToOneRel, Model
+
+
+def keys_to(model: type[Model]) -> list["ForeignKey[Any, Any]"]:
+    """Every key that points at this model, including those with no reverse name."""
+    relations = model._meta.get_fields(include_hidden=True)
+    return [each.field for each in relations if isinstance(each, ManyToOneRel)]

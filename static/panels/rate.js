@@ -1,0 +1,81 @@
+// Keyboard shortcuts, and saving each answer as it is chosen. Without this the buttons still save.
+
+const form = document.getElementById("rating");
+const questions = [...form.querySelectorAll("fieldset")];
+const statusLine = document.getElementById("saved");
+const OFFLINE = "Not saved. Check your connection and that you are signed in, then choose again.";
+
+let current;
+let saving = Promise.resolve();
+let latestChange = 0;
+let isSaved = true;
+
+function mark(question) {
+  current = question;
+  for (const each of questions) each.classList.toggle("current", each === question);
+}
+
+function say(text, isFault = false) {
+  statusLine.textContent = text;
+  statusLine.className = isFault ? "notice error" : "hint";
+}
+
+async function send(change) {
+  if (change !== latestChange) return; // A later save will carry this answer too.
+  let reply;
+  try {
+    const options = { method: "POST", headers: { Accept: "application/json" }, redirect: "error" };
+    reply = await (await fetch(location.href, { ...options, body: new FormData(form) })).json();
+  } catch {
+    reply = { refusal: OFFLINE };
+  }
+  if (change !== latestChange) return;
+  isSaved = !reply.refusal;
+  say(reply.refusal ?? "Saved.", !isSaved);
+  if (!isSaved) return;
+  document.getElementById("progress").value = reply.done;
+  document.getElementById("done").textContent = reply.done;
+}
+
+// A click comes from keys and touch too, and unlike a change it lets a failed save be tried again.
+form.addEventListener("click", ({ target }) => {
+  if (target.type !== "radio") return;
+  // Move on, or the next key would overwrite this answer. After the last, none is marked.
+  mark(questions[questions.indexOf(target.closest("fieldset")) + 1]);
+  const change = ++latestChange;
+  isSaved = false;
+  say("Saving…");
+  // One save at a time, so that an earlier answer can never land after a later one.
+  saving = saving.then(() => send(change));
+});
+
+let isLeaving = false;
+form.addEventListener("submit", async (event) => {
+  if (isLeaving) return;
+  event.preventDefault();
+  mark(undefined); // Keys typed ahead are meant for the next case.
+  await saving;
+  isLeaving = true;
+  // A form ignores a request to submit while its submit event is still being handled.
+  setTimeout(() => form.requestSubmit(event.submitter));
+});
+addEventListener("beforeunload", (event) => isSaved || isLeaving || event.preventDefault());
+
+form.addEventListener("focusin", ({ target }) => mark(target.closest("fieldset") ?? current));
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  if (/^[0-4]$/.test(key)) {
+    event.preventDefault();
+    if (event.repeat || !current) return;
+    current.querySelector(`[aria-keyshortcuts="${key}"]`).click();
+    form.focus({ preventScroll: true });
+  } else if (key === "p" || (key === "enter" && !event.target.closest("a, button"))) {
+    event.preventDefault();
+    if (!event.repeat) document.getElementById(key === "p" ? "back" : "next")?.click();
+  }
+});
+
+mark(questions.find((question) => !question.querySelector(":checked")) ?? questions[0]);
+form.focus({ preventScroll: true });

@@ -1,0 +1,33 @@
+// The server's answer for the marks as they stand, repeated beside the picture.
+
+import { notice, onFailure } from "./sending.js";
+
+/** Calls `onAnswer` with a caption for each measure, whenever they change. */
+export function followPreview(form, onAnswer) {
+  const [preview, readout, warning] = ["#preview", "#readout", "#warning"].map((each) => form.querySelector(each));
+
+  function repeat() {
+    // The next answer may not carry it, and a grade once seen stays seen.
+    const seen = preview.querySelector("[name=grade_when_seen]");
+    if (seen && !form.querySelector(":scope > [name=grade_when_seen]")) form.append(seen);
+
+    const badge = preview.querySelector(".verdict .badge");
+    if (readout.textContent !== (badge?.textContent ?? "")) readout.replaceChildren(badge?.cloneNode(true) ?? "");
+    const doubt = preview.querySelector(".error, [data-query], :scope > .notice:only-child")?.textContent ?? "";
+    if (warning.textContent !== doubt) warning.textContent = doubt;
+
+    const captions = {};
+    for (const row of preview.querySelectorAll("[data-measure]")) {
+      const [name, size, ratio] = [...row.cells].map((cell) => cell.querySelector("abbr, data")?.textContent);
+      captions[row.dataset.measure] = size ? `${name} ${size}` : ratio && `${name} ratio ${ratio}`;
+    }
+    onAnswer(captions);
+  }
+
+  preview.addEventListener("htmx:afterSwap", repeat);
+  onFailure(preview, () => {
+    preview.replaceChildren(notice("The server gave no measures. They return when it answers: move a point to try again."));
+    preview.classList.remove("outdated");
+    repeat();
+  });
+}

@@ -1,0 +1,143 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from bcct_app.accounts import users
+from bcct_app.accounts.models import Invitation, User
+from bcct_app.audit.models import Event
+from tests.accounts.people import accept, is_signed_in, person, sign_in
+from tests.factories import ACTOR
+from tests.fixtures.browser import PASSWORD
+
+pytestmark = pytest.mark.django_db
+
+
+def test_there_is_no_default_account():
+    assert not User.objects.exists()
+
+
+def test_the_first_link_creates_one_administrator_and_signs_them_in(client):
+    link = users.invite_first_administrator(actor=ACTOR)
+    accept(link, client=client)
+    assert client.get("/admin/accounts/user/").status_code == 200
+    assert accept(link, "intruder").status_code == 410
+    assert users.invite_first_administrator(actor=ACTOR) is None
+    assert is_signed_in(sign_in("Ana", PASSWORD))
+    assert not is_signed_in(sign_in("ana", "the wrong words"))
+
+
+def test_each_start_replaces_the_first_link():
+    old, new = (users.invite_first_administrator(actor=ACTOR) for _ in range(2))
+    assert (accept(old).status_code, accept(new).status_code) == (410, 302)
+
+
+def test_a_link_expires():
+    link = users.invite(actor=ACTOR, role="clinician")
+    Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    assert accept(link).status_code == 410
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [({"password": "short"}, "at least 12"), ({"username": "CLINICIAN"}, "taken")],
+)
+def test_a_mistake_does_not_use_up_the_link(clinician, mistake, message):
+    link = users.invite(actor=ACTOR, role="rater")
+    assert message in accept(link, **mistake).text
+    accept(link)
+    assert User.objects.get(username="ana").roles == {"rater"}
+
+
+def test_an_administrator_resets_a_password_by_link_and_old_sessions_end(administrator, clinician):
+    page = administrator.post(f"/accounts/users/{clinician.user.public_id}/reset/").text
+    accept(re.search(r"/accounts/welcome/[^/]+/", page)[0])
+    assert is_signed_in(sign_in("clinician", PASSWORD))
+    assert clinician.get("/patients/").status_code == 302
+
+
+def test_deactivation_takes_effect_at_once_and_is_audited(administrator, clinician):
+    administrator.post(f"/accounts/users/{clinician.user.public_id}/", {"roles": "clinician"})
+    assert clinician.get("/patients/").status_code == 302
+    assert Event.objects.get(action="user.changed").detail.after["is_active"] is False
+
+
+def test_the_last_administrator_cannot_step_down(administrator):
+    url = f"/accounts/users/{administrator.user.public_id}/"
+    page = administrator.post(url, {"roles": "clinician", "is_active": "on"}).text
+    assert "no administrator" in page
+    assert users.administrators().exists()
+
+
+def test_a_signed_in_user_changes_their_password(client):
+    accept(users.invite(actor=ACTOR, role="rater"), client=client)
+    new = "four quite different words"
+    assert client.get("/accounts/password/").status_code == 200
+    client.post(
+        "/accounts/password/", {"oldpassword": PASSWORD, "password1": new, "password2": new}
+    )
+    assert is_signed_in(sign_in("ana", new))
+    assert Event.objects.get(action="user.password_changed").actor == "user:ana"
+
+
+def edit(administrator, user, *roles, is_active=True):
+    form = {"roles": roles} | ({"is_active": "on"} if is_active else {})
+    assert administrator.post(f"/accounts/users/{user.public_id}/", form).status_code == 302
+
+
+def test_a_reset_ends_the_password_and_sessions_before_its_link_is_used(administrator):
+    ana = person()
+    browser = sign_in()
+    assert is_signed_in(browser)
+    administrator.post(f"/accounts/users/{ana.public_id}/reset/")
+    assert not is_signed_in(browser)
+    assert not is_signed_in(sign_in())
+
+
+def test_no_one_resets_their_own_account(administrator):
+    for what in ("reset", "two-factor"):
+        page = administrator.post(f"/accounts/users/{administrator.user.public_id}/{what}/")
+        assert "on your account page" in page.text
+    assert not Invitation.objects.exists()
+
+
+def test_switching_an_account_on_again_revives_no_session_and_no_link(administrator):
+    ana = person(role="administrator")
+    browser = sign_in()
+    for_her, by_her = users.invite(actor=ACTOR, user=ana), users.invite(actor=ana, role="rater")
+    edit(administrator, ana, "administrator", is_active=False)
+    assert "switched off" in sign_in(follow=True).page.text
+    assert "switched off" in administrator.post(f"/accounts/users/{ana.public_id}/reset/").text
+    edit(administrator, ana, "administrator")
+    assert not is_signed_in(browser)
+    assert [accept(link, "eve").status_code for link in (for_her, by_her)] == [410, 410]
+    assert is_signed_in(sign_in())
+
+
+def test_a_lost_role_goes_at_once_with_the_links_made_in_it(administrator):
+    ana = person(role="administrator")
+    browser = sign_in()
+    hers = users.invite(actor=ana, role="administrator")
+    anothers = users.invite(actor=administrator.user, role="rater")
+    assert browser.get("/patients/").status_code == 200
+    edit(administrator, ana, "rater")
+    assert browser.get("/patients/").status_code == 403
+    assert [accept(link, "eve").status_code for link in (hers, anothers)] == [410, 302]
+
+
+def test_an_unused_link_is_listed_and_can_be_withdrawn(administrator):
+    link = users.invite(actor=ACTOR, role="data_manager")
+    listed = administrator.get("/admin/accounts/invitation/").text
+    assert "A new data manager account" in listed
+    administrator.post(re.search(r"/accounts/links/[^/]+/withdraw/", listed)[0])
+    assert accept(link).status_code == 410
+    assert Event.objects.get(action="invitation.withdrawn").actor == "user:administrator"
+
+
+def test_a_new_password_ends_every_session_but_the_one_that_set_it():
+    person()
+    here, elsewhere = sign_in(), sign_in()
+    new = dict.fromkeys(("password1", "password2"), "four quite different words")
+    here.post("/accounts/password/", {"oldpassword": PASSWORD, **new})
+    assert (is_signed_in(here), is_signed_in(elsewhere)) == (True, False)

@@ -1,0 +1,28 @@
+GIVE_UP_THEN_WAIT_WHILE_THE_WRITER_COLLECTS_GARBAGE = """
+import gc, threading, time
+from concurrent.futures import ThreadPoolExecutor
+from django.db import connection, transaction
+from bcct_app.audit import backlog, trail
+
+gave_up = threading.Event()
+
+def read_then_write():
+    trail.note(actor=trail.ANONYMOUS, action="gave.up", after={"status": 404})
+    connection.connection.execute("PRAGMA busy_timeout = 20000")
+    gave_up.set()
+    with transaction.atomic():
+        trail.record(actor=trail.ANONYMOUS, action="waited")
+
+gc.disable()
+with ThreadPoolExecutor() as pool, transaction.atomic():
+    other = pool.submit(read_then_write)
+    gave_up.wait(60)
+    time.sleep(0.5)  # For the other thread to begin its wait, inside SQLite.
+    gc.collect()
+other.result()
+print(len(backlog.files()), *Event.objects.values_list("action", flat=True))
+"""
+
+
+def test_a_thread_that_gave_up_on_sqlite_leaves_no_garbage_that_stalls_the_writer(installation):
+    assert installation.python(GIVE_UP_THEN_WAIT_WHILE_THE_WRITER_COLLECTS_GARBAGE) == "1 waited"

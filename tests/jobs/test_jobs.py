@@ -1,0 +1,123 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from bcct_app.audit.models import Event
+from bcct_app.core.logs import DiscreetFormatter
+from bcct_app.jobs import attempts, queue, recovery
+from bcct_app.jobs.models import Job
+from tests.factories import ACTOR
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def sent(monkeypatch):
+    sent = []
+    monkeypatch.setattr(queue.run_job, "delay", sent.append)
+    return sent
+
+
+def enqueue(task="finish", actor=ACTOR, **arguments):
+    task = f"tests.jobs.tasks.{task}"
+    return queue.enqueue(actor=actor, title="A test", task=task, arguments=arguments)
+
+
+def deliver(job):
+    queue.work_on(job.pk)
+    return Job.objects.get(pk=job.pk)
+
+
+def results():
+    return Event.objects.filter(action="test.done").count()
+
+
+def fall_silent():
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=5))
+
+
+def test_the_id_is_sent_only_after_commit(sent, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        job = enqueue()
+        assert sent == []
+    assert sent == [job.pk]
+
+
+def test_a_message_delivered_twice_gives_one_result():
+    job = enqueue()
+    assert [deliver(job).state, deliver(job).state, results()] == ["succeeded", "succeeded", 1]
+
+
+def test_a_worker_taken_for_dead_cannot_store_its_result():
+    job = enqueue()
+    slow = attempts.claim(job.pk)
+    fall_silent()
+    recovery.release_abandoned()
+    second = attempts.claim(job.pk)
+    attempts.run(slow)
+    assert results() == 0
+    attempts.run(second)
+    assert results() == 1
+
+
+def test_recovery_leaves_a_job_that_is_alive():
+    attempts.claim(enqueue().pk)
+    recovery.release_abandoned()
+    assert Job.objects.get().state == "running"
+
+
+def test_an_idle_worker_runs_a_job_once_its_message_is_overdue():
+    enqueue()
+    recovery.run_overdue()
+    assert results() == 0
+    fall_silent()
+    recovery.run_overdue()
+    assert results() == 1
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_with_a_reason():
+    job = enqueue()
+    while attempts.claim(job.pk):
+        fall_silent()
+        recovery.release_abandoned()
+    job.refresh_from_db()
+    assert (job.state, job.attempt) == ("failed", recovery.MOST_ATTEMPTS)
+    assert "worker stopped" in job.message
+
+
+def test_a_job_cancelled_while_it_runs_stores_nothing():
+    job = attempts.claim(enqueue().pk)
+    queue.cancel(actor=ACTOR, job=job)
+    attempts.run(job)
+    assert (Job.objects.get().state, results()) == ("cancelled", 0)
+
+
+def test_a_refusal_is_shown_as_the_reason_for_failure(data_manager):
+    assert (
+        "Too few patients." in data_manager.get(deliver(enqueue("refuse")).get_absolute_url()).text
+    )
+
+
+def test_a_crash_stores_nothing_and_keeps_its_values_out_of_the_log(caplog):
+    caplog.handler.setFormatter(DiscreetFormatter())
+    job = deliver(enqueue("crash_while_storing", value="ZQ-7731"))
+    assert (job.state, results()) == ("failed", 0)
+    log = caplog.text
+    assert "KeyError" in log
+    assert "ZQ-7731" not in log + job.message
+
+
+def test_the_page_says_when_no_worker_is_running_and_leads_to_the_result(data_manager):
+    url = enqueue().get_absolute_url()
+    assert "No worker is running" in data_manager.get(url).text
+    recovery.announce("1@here")
+    assert "No worker is running" not in data_manager.get(url).text
+    deliver(Job.objects.get())
+    assert data_manager.get(url)["Location"] == "/patients/"
+
+
+def test_a_clinician_sees_and_cancels_only_their_own_jobs(clinician):
+    theirs, anothers = enqueue(actor=clinician.user), enqueue()
+    assert clinician.post(f"{anothers.get_absolute_url()}cancel/").status_code == 404
+    assert "Cancelled" in clinician.post(f"{theirs.get_absolute_url()}cancel/", follow=True).text
