@@ -1,0 +1,58 @@
+"""Grading by the first active model whose inputs are all there. Nothing is imputed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.harris import Grade
+from bcct_app.clinical.measures import labels
+from bcct_app.grading.models import ModelVersion
+
+
+@dataclass(frozen=True)
+class Result:
+    model: ModelVersion
+    inputs: Mapping[str, float]
+    score: float
+    grade: Grade
+
+
+@dataclass(frozen=True)
+class Grader:
+    """An ordered list of models, read once to grade any number of cases."""
+
+    models: Sequence[ModelVersion]
+
+    @classmethod
+    def active(cls) -> Self:
+        active = ModelVersion.objects.filter(activation__isnull=False)
+        return cls(list(active.order_by("activation__position")))
+
+    @property
+    def features(self) -> list[str]:
+        """Every measure that some model needs."""
+        return list(dict.fromkeys(name for model in self.models for name in model.features))
+
+    def grade(self, measures: Mapping[str, float]) -> Result | None:
+        """`measures` holds valid values only, and leaves out those that are missing."""
+        for model in self.models:
+            rule = model.rule
+            if not rule.missing(measures):
+                score = rule.score(measures)
+                inputs = {name: measures[name] for name in rule.weights}
+                return Result(model, inputs, score, rule.grade(score))
+        return None
+
+    def grade_visit(self, standing: Standing, measures: Mapping[str, float]) -> Result | None:
+        """None, too, for a visit that the Harris scale does not apply to."""
+        return self.grade(measures) if standing.is_graded else None
+
+    def why_not(self, measures: Mapping[str, float]) -> str:
+        """What to add so that some model can grade these measures."""
+        gaps = sorted((model.rule.missing(measures) for model in self.models), key=len)
+        if not gaps:
+            return "No model is active. A data manager can activate one in the admin panel."
+        if not gaps[0]:
+            return "An active model can grade these measures now. Grade them again."
+        return f"For a grade, add {labels(gaps[0])}."

@@ -1,0 +1,99 @@
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+
+from bcct_app.core.models import Public, one_of
+from bcct_app.grading.rule import Rule
+
+FORMAT = 1
+KINDS_WITH_A_RULE = ("osvm", "csvme", "fixed-margin", "herbrich")
+KINDS = (*KINDS_WITH_A_RULE, "multiclass", "pairwise")
+
+
+class Origin(models.TextChoices):
+    PUBLISHED = "published", "Published"
+    BUILT_IN = "built_in", "Built in"
+    TRAINED = "trained", "Trained here"
+    IMPORTED = "imported", "Imported"
+
+
+class ModelVersion(Public):
+    """A model as JSON, with no patient data. The database refuses to change or delete one."""
+
+    name = models.SlugField(max_length=80, unique=True)  # What files and the API call it.
+    title = models.CharField(max_length=200)
+    origin = models.CharField(max_length=10, choices=Origin.choices)
+    definition = models.JSONField()
+    created_by = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        verbose_name = "model"
+        constraints = [one_of("origin", Origin.values, name="model_origin")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def features(self) -> list[str]:
+        return [feature["name"] for feature in self.definition["features"]]
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Figures about its training cohort. The published rule has none."""
+        return self.definition["summary"]
+
+    @property
+    def is_synthetic(self) -> bool:
+        return self.summary.get("synthetic", False)
+
+    @property
+    def has_rule(self) -> bool:
+        return self.definition["rule"] is not None
+
+    @property
+    def caveat(self) -> str:
+        """What every result from this model has to say about it."""
+        if self.is_synthetic:
+            return "Trained on synthetic data"
+        if self.origin == Origin.PUBLISHED:
+            return "Coding assumed, not validated here"
+        return "" if self.origin == Origin.TRAINED else "Fitted elsewhere, not validated here"
+
+    @property
+    def cannot_grade_because(self) -> str:
+        """Empty for a model that may be activated."""
+        if not self.flaw and self.is_synthetic and not settings.DEMO:
+            return "It was trained on synthetic data, so it may grade only in the demonstration."
+        return self.flaw
+
+    @property
+    def flaw(self) -> str:
+        """Why its numbers could grade no one, in any installation."""
+        if self.definition["kind"] not in KINDS_WITH_A_RULE:
+            return "It has no single linear rule, so it serves only for comparison."
+        if not self.has_rule:
+            return "Its measures gave no rule: every patient would get the same grade."
+        if not self.rule.is_ordered:
+            return "Its thresholds cross, so some scores would have no one grade."
+        if len(self.rule.possible_grades) == 1:
+            return "It would give every patient the same grade, whatever her measures."
+        return ""
+
+    @cached_property
+    def rule(self) -> Rule:
+        return Rule.from_definition(self.definition)
+
+
+class ActiveModel(models.Model):
+    """A place in the ordered list of the models that grade patients."""
+
+    version = models.OneToOneField(ModelVersion, models.PROTECT, related_name="activation")
+    position = models.PositiveSmallIntegerField(unique=True)
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return f"{self.position}. {self.version}"

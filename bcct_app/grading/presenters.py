@@ -1,0 +1,179 @@
+"""What pages show of a rule and of one result."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bcct_app.clinical.cautions import contradictions
+from bcct_app.clinical.harris import Grade
+from bcct_app.clinical.measures import MEASURES, SCORES, Measure, labels
+from bcct_app.grading import evidence
+from bcct_app.grading.chances import Chance, chances
+from bcct_app.grading.grader import Result
+from bcct_app.grading.rule import Rule, format_weight
+
+
+@dataclass(frozen=True)
+class Band:
+    """One grade's stretch of the scale. Positions are percentages of the drawing's width."""
+
+    grade: Grade
+    start: float
+    width: float
+    threshold: str  # Its upper end; empty for the last grade.
+    scores: str
+
+    @property
+    def middle(self) -> float:
+        return self.start + self.width / 2
+
+    @property
+    def end(self) -> float:
+        return self.start + self.width
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A rule with ordered thresholds, drawn as a line with a score marked on it."""
+
+    rule: Rule
+    score: float | None = None
+
+    @cached_property
+    def decimals(self) -> int:
+        """Enough for a fiftieth of a grade, and to tell a score from a threshold just passed."""
+        decimals = max(2, math.ceil(math.log10(50 / self.rule.grade_width)))
+        if self.score is not None:
+            passed = self.rule.thresholds[: self.rule.grades.index(self.rule.grade(self.score))]
+            while any(round(cut, decimals) == round(self.score, decimals) for cut in passed):
+                decimals += 1
+        return decimals
+
+    @property
+    def bands(self) -> list[Band]:
+        edges = [0, *map(self._position, self.rule.thresholds), 100]
+        cuts = ["", *map(self.format, self.rule.thresholds), ""]
+        possible = self.rule.possible_grades
+        return [
+            Band(
+                grade=grade,
+                start=edges[i],
+                width=max(edges[i + 1] - edges[i], 0),
+                threshold=cuts[i + 1],
+                scores=_range(cuts[i], cuts[i + 1]) if grade in possible else "Never given",
+            )
+            for i, grade in enumerate(self.rule.grades)
+        ]
+
+    @property
+    def marker(self) -> dict[str, object] | None:
+        if self.score is None:
+            return None
+        position = min(max(self._position(self.score), 1), 99)
+        anchor = "start" if position < 12 else "end" if position > 88 else "middle"
+        return {"position": position, "anchor": anchor, "score": self.format(self.score)}
+
+    def format(self, score: float) -> str:
+        return f"{score:z.{self.decimals}f}".replace("-", "−")
+
+    def _position(self, score: float) -> float:
+        room = 1.1 * self.rule.grade_width  # For the first and last grades, which have no end.
+        low, high = self.rule.thresholds[0] - room, self.rule.thresholds[-1] + room
+        return 100 * (score - low) / (high - low)
+
+
+def _range(low: str, high: str) -> str:
+    return ", ".join(filter(None, (low and f"over {low}", high and f"up to {high}"))).capitalize()
+
+
+@dataclass(frozen=True)
+class Contribution:
+    measure: Measure
+    value: str
+    weight: str
+    points: str
+    share: float  # Of the largest contribution, as a percentage.
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A grade and the reason for it. `measures` is all that is known, used or not."""
+
+    result: Result
+    measures: Mapping[str, float]
+    from_panel: Sequence[str] = ()
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale(self.result.model.rule, self.result.score)
+
+    @property
+    def score(self) -> str:
+        return self.scale.format(self.result.score)
+
+    @property
+    def is_borderline(self) -> bool:
+        return self.scale.rule.is_borderline(self.result.score)
+
+    @property
+    def contributions(self) -> list[Contribution]:
+        weights, inputs = self.scale.rule.weights, self.result.inputs
+        points = {name: weight * inputs[name] for name, weight in weights.items()}
+        largest = max(map(abs, points.values())) or 1
+        return [
+            Contribution(
+                measure=MEASURES[name],
+                value=MEASURES[name].format(inputs[name]),
+                weight=("−" if weight < 0 else "") + format_weight(abs(weight)),
+                points=self.scale.format(points[name]),
+                share=100 * abs(points[name]) / largest,
+            )
+            for name, weight in weights.items()
+        ]
+
+    @property
+    def distances(self) -> Iterator[str]:
+        """How far the score is from the grade on either side, if any measures could reach it."""
+        rule, score = self.scale.rule, self.result.score
+        place = rule.grades.index(self.result.grade)
+        least, greatest = rule.score_range
+        if place > 0 and (lower := rule.thresholds[place - 1]) >= least:
+            yield f"{self.scale.format(score - lower)} less would be {rule.grade(lower).label}."
+        if place < len(rule.thresholds) and (upper := rule.thresholds[place]) < greatest:
+            worse = rule.grade(upper + 1e-3 * rule.margin).label
+            gap = self.scale.format(max(upper - score, 0))
+            yield (
+                f"Over {gap} more would be {worse}."
+                if float(gap)
+                else f"Any more would be {worse}."
+            )
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = list(contradictions(self.result.grade, self.measures))
+        warnings += filter(None, (MEASURES[n].query(v) for n, v in self.result.inputs.items()))
+        warnings += evidence.out_of_range(self.result.model, self.result.inputs)
+        warnings += evidence.standing_warnings(self.result.model)
+        return warnings
+
+    @property
+    def chances(self) -> list[Chance]:
+        model = self.result.model
+        return chances(model.rule, model.summary, self.result.score)
+
+    @property
+    def track_record(self) -> str:
+        return evidence.track_record(self.result.model)
+
+    @property
+    def single_rater_note(self) -> str:
+        """A whole number that no panel here supplied is taken for one person's score."""
+        inputs = self.result.inputs
+        own = [name for name in SCORES if name in inputs and name not in self.from_panel]
+        if whole := [name for name in own if float(inputs[name]).is_integer()]:
+            return (
+                f"{labels(whole)}: one clinician's score is noisier than a panel's mean, "
+                "and one step either way can change the grade."
+            )
+        return ""

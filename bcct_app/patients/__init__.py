@@ -1,0 +1,1 @@
+"""Patients, their visits and assessments, and the grades predicted for them."""

@@ -1,0 +1,74 @@
+"""The managed lists in the admin panel, where two spellings are merged."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path, reverse
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.core.access import DATA_MANAGERS, allow
+from bcct_app.core.admin_site import ReadOnlyAdmin, link
+from bcct_app.core.forms import Form
+from bcct_app.core.pages import form_page, posted
+from bcct_app.patients import terms
+from bcct_app.patients.models import Term
+from bcct_app.patients.term_merging import merge_terms
+
+
+class TermMergeForm(Form):
+    def __init__(self, data: Any, *, duplicate: Term) -> None:
+        super().__init__(data)
+        self.fields["into"] = forms.ModelChoiceField(
+            Term.objects.filter(kind=duplicate.kind).exclude(pk=duplicate.pk),
+            label="The spelling to keep",
+            to_field_name="public_id",
+            empty_label="Choose one",
+            error_messages={"required": "Choose the spelling to keep."},
+        )
+
+
+@allow(DATA_MANAGERS)
+def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
+    duplicate = get_object_or_404(Term, public_id=public_id)
+    back = reverse("admin:patients_term_changelist")
+    form = TermMergeForm(posted(request), duplicate=duplicate)
+    if form.is_valid():
+        with form.catching_errors():
+            merge_terms(actor=request.user, duplicate=duplicate, **form.cleaned_data)
+            messages.success(request, "The two spellings are now one.")
+            return redirect(back)
+    count = terms.patients_with(duplicate).count()
+    return form_page(
+        request,
+        title="Merge two spellings",
+        caption=f"{duplicate.get_kind_display()}: {duplicate}",
+        lead=f"“{duplicate}” is in the record of {count:,} patient{'s' * (count != 1)}. It will "
+        "be replaced there, and whenever it is typed or imported again. This cannot be undone.",
+        form=form,
+        button="Merge",
+        dangerous=True,
+        back=back,
+    )
+
+
+@admin.register(Term)
+class TermAdmin(ReadOnlyAdmin):
+    list_display = ["name", "kind", "patients", "same_as_another"]
+    list_display_links = None
+    list_filter = ["kind"]
+    search_fields = ["name"]
+    fields = ["name", "kind"]
+
+    def get_urls(self) -> list[URLPattern]:
+        return [path("<uuid:public_id>/merge/", merge, name="merge_term"), *super().get_urls()]
+
+    def patients(self, term: Term) -> int:
+        return terms.patients_with(term).count()
+
+    @admin.display(description="Another spelling of the same?")
+    def same_as_another(self, term: Term) -> str:
+        return link("Merge", "admin:merge_term", term)

@@ -1,0 +1,115 @@
+"""Setting flat values beside what is stored, for one assessment or thousands, without writing."""
+
+from collections.abc import Collection, Iterator, Mapping, Sized
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, TypeVar
+
+from bcct_app.patients import fields, later_operations
+from bcct_app.patients.models import Assessment, Patient, Source, Visit
+
+# As many rows as are compared and stored together: a few queries' worth, and little memory.
+CHUNK = 900
+
+VisitKey = tuple[str, date | None, str]
+Rows = TypeVar("Rows", bound=Sized)
+
+
+@dataclass
+class Entry:
+    """What storing one flat assessment would do. A record that is None would be created."""
+
+    values: dict[str, Any]
+    source: Source  # Of its reference grade.
+    patient: Patient | None
+    visit: Visit | None
+    assessment: Assessment | None
+    stored: dict[str, Any]  # The flat values of whichever of the three exist.
+    changes: dict[str, Any]  # The new value of each of those that differs.
+
+    @property
+    def visit_key(self) -> VisitKey:
+        return visit_key(self.values)
+
+    @property
+    def news_of_patient(self) -> dict[str, Any]:
+        """Among these is all that would be written about her."""
+        return self.changes if self.patient else self.values
+
+    @property
+    def before(self) -> dict[str, Any]:
+        return {name: self.stored[name] for name in self.changes}
+
+    @property
+    def overwritten(self) -> dict[str, Any]:
+        """The stored values that would be lost, as against blanks that would be filled."""
+        return fields.filled(self.before)
+
+
+class Stored:
+    """Everything that is stored about some patients, read in a fixed number of queries."""
+
+    def __init__(self, identifiers: Collection[str], *, lock: bool = False) -> None:
+        patients = Patient.objects.filter(identifier__in=identifiers).order_by("pk")
+        if lock:
+            patients = patients.select_for_update()
+        patients = patients.prefetch_related(*fields.LISTED, "operations")
+        self.patients = {patient.identifier: patient for patient in patients}
+        by_pk = {patient.pk: patient for patient in self.patients.values()}
+
+        self.visits: dict[VisitKey, Visit] = {}
+        for visit in Visit.objects.filter(patient__in=by_pk):
+            visit.patient = by_pk[visit.patient_id]
+            self.visits[visit.patient.identifier, visit.date, visit.label] = visit
+        visits = {visit.pk: visit for visit in self.visits.values()}
+
+        self.assessments: dict[tuple[int, str], list[Assessment]] = {}
+        for each in Assessment.objects.filter(visit__patient__in=by_pk):
+            each.visit = visits[each.visit_id]
+            self.assessments.setdefault((each.visit_id, each.operator), []).append(each)
+
+    def compare(self, values: Mapping[str, Any], source: Source) -> Entry:
+        """`values` are clean and spelt as the lists have them. A name left out is left alone."""
+        patient, visit = self.patients.get(values["patient_id"]), self.visits.get(visit_key(values))
+        assessment = next((each for each in self._twins(values) if not each.withdrawn_at), None)
+        stored = {}
+        if patient:
+            stored = fields.patient_values(patient) | later_operations.stored_dates(patient, values)
+        if assessment:
+            stored |= fields.assessment_values(assessment)
+        elif visit:
+            stored |= {name: getattr(visit, name) for name in fields.JUDGEMENTS}
+        given = fields.pick(values, stored) if stored else {}
+        changes = (fields.corrections if assessment else fields.differing)(given, stored)
+        return Entry(dict(values), source, patient, visit, assessment, stored, changes)
+
+    def was_withdrawn(self, values: Mapping[str, Any]) -> bool:
+        """Whether an assessment with just these findings has been stored, and withdrawn."""
+        return any(
+            each.withdrawn_at
+            and not fields.differing(
+                fields.pick(values, fields.FINDINGS), fields.assessment_values(each)
+            )
+            for each in self._twins(values)
+        )
+
+    def _twins(self, values: Mapping[str, Any]) -> list[Assessment]:
+        visit = self.visits.get(visit_key(values))
+        return self.assessments.get((visit.pk, values.get("operator", "")), []) if visit else []
+
+
+def visit_key(values: Mapping[str, Any]) -> VisitKey:
+    return values["patient_id"], values.get("assessed_on"), values.get("visit", "")
+
+
+def in_chunks(by_patient: Mapping[str, Rows]) -> Iterator[dict[str, Rows]]:
+    """About CHUNK rows at a time, with no patient split between two chunks."""
+    chunk, size = {}, 0
+    for identifier, hers in by_patient.items():
+        chunk[identifier] = hers
+        size += len(hers)
+        if size >= CHUNK:
+            yield chunk
+            chunk, size = {}, 0
+    if chunk:
+        yield chunk

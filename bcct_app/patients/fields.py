@@ -1,0 +1,246 @@
+"""The flat view of patients and assessments that forms, files and the API share, and its rules.
+
+Nothing here queries the database, so that a file of any size can be checked by the same rules.
+"""
+
+import unicodedata
+from collections.abc import Callable, Collection, Mapping
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from bcct_app.clinical import landmarks
+from bcct_app.clinical.eligibility import Procedure, Side
+from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import MEASURES, Measure
+from bcct_app.core.models import Conflict
+from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient
+
+NOTES_LENGTH = 2000
+EARLIEST_DATE = date(1950, 1, 1)
+# How far a measure sent with its landmarks may be from what they give, by unit: room for rounding.
+AGREEMENT = {"cm": 0.05, "cm²": 0.5, "": 0.01}
+
+IDENTITY = ("patient_id", "assessed_on", "visit", "operator")
+DATES = ("assessed_on", "surgery_date", "radiotherapy_end")
+LISTED = ("surgeon", "technique", "arm")
+TREATMENT = ("treated_side", "surgery_date", "radiotherapy_end", *LISTED)
+OPERATIONS = {f"{each}_date": each.value for each in Procedure}  # Only files have these.
+JUDGEMENTS = ("grade", "patient_opinion")  # These belong to the visit.
+FINDINGS = (*MEASURES, "landmarks", "notes")  # These belong to the assessment.
+OF_PATIENT = ("patient_id", *TREATMENT)
+OF_ASSESSMENT = (*IDENTITY, *JUDGEMENTS, *FINDINGS)
+
+LABELS = {
+    "patient_id": "Patient identifier",
+    "assessed_on": "Date of assessment",
+    "visit": "Visit label",
+    "operator": "Measured by",
+    "treated_side": "Treated side",
+    "surgery_date": "Date of surgery",
+    "radiotherapy_end": "End of radiotherapy",
+    "surgeon": "Surgeon",
+    "technique": "Technique",
+    "arm": "Trial arm",
+    "revision_date": "Date of revision surgery",
+    "other_breast_date": "Date of surgery to the other breast",
+    "mastectomy_date": "Date of mastectomy",
+    "grade": "Reference grade",
+    "patient_opinion": "Patient's own opinion",
+    "landmarks": "Landmarks",
+    "notes": "Notes",
+} | {name: measure.label for name, measure in MEASURES.items()}
+OF_BOTH = tuple(name for name in LABELS if name not in OPERATIONS)  # Patient and assessment.
+
+
+def clean(values: Mapping[str, Any], allowed: Collection[str] = OF_BOTH) -> dict[str, Any]:
+    """Tidy typed values, or raise every fault at once by field. Empty text is "", all else None.
+
+    Landmarks set all 14 asymmetry measures, to None where they give none.
+    """
+    cleaned, faults = {}, {}
+    for name, value in values.items():
+        if name not in allowed:
+            faults[name] = f"{name} is not a field that can be set here."
+            continue
+        try:
+            cleaned[name] = _CLEANERS[name](LABELS[name], value)
+        except ValidationError as fault:
+            faults[name] = str(fault.message)
+    if cleaned.get("patient_id") == "":
+        faults["patient_id"] = "Enter the patient's identifier."
+    if faults:
+        raise ValidationError(faults)
+    return cleaned | _marked_measures(cleaned) if cleaned.get("landmarks") else cleaned
+
+
+def corrections(values: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:
+    """What clean values change in a stored assessment. Every correction goes through here.
+
+    While it has landmarks, its asymmetry measures are exactly those that they give: new landmarks
+    replace all 14, and none can be changed by hand unless the landmarks are cleared too.
+    """
+    if values.get("landmarks"):
+        return differing({**dict.fromkeys(landmarks.DERIVED), **values}, stored)
+    changes = differing(values, stored)
+    by_hand = pick(changes, landmarks.DERIVED)
+    if by_hand and stored["landmarks"] and "landmarks" not in changes:
+        fault = "comes from points marked on a photograph. Correct the marking, or remove it first."
+        raise Conflict({name: f"{LABELS[name]} {fault}" for name in by_hand})
+    return changes
+
+
+def refuse_overwriting(stored: Mapping[str, Any]) -> None:
+    """`stored` holds the values that a new record would contradict."""
+    way_out = "Leave it out here, or correct the record first."
+    if stored:
+        raise Conflict(
+            {
+                name: f"{LABELS[name]} is already recorded as {value}. {way_out}"
+                for name, value in stored.items()
+            }
+        )
+
+
+def check_treatment(patient: Patient) -> None:
+    """The rules that span a patient's fields."""
+    surgery, radiotherapy = patient.surgery_date, patient.radiotherapy_end
+    # Radiotherapy is sometimes given first, but not years before: that is a mistyped year.
+    if surgery and radiotherapy and radiotherapy < surgery - timedelta(days=365):
+        fault = "Radiotherapy ended over a year before the surgery. Check both dates."
+        raise ValidationError({"radiotherapy_end": fault})
+
+
+def clean_reason(reason: str) -> str:
+    try:
+        reason = _text("The reason", reason, length=NOTES_LENGTH, lines=True)
+    except ValidationError as fault:
+        raise ValidationError({"reason": fault.message}) from fault
+    if not reason:
+        raise ValidationError({"reason": "Give a reason. It is kept in the audit trail."})
+    return reason
+
+
+def patient_values(patient: Patient) -> dict[str, Any]:
+    values = {name: getattr(patient, name) for name in TREATMENT}
+    values |= {name: str(values[name] or "") for name in LISTED}
+    return {"patient_id": patient.identifier, **values}
+
+
+def assessment_values(assessment: Assessment) -> dict[str, Any]:
+    """Everything but the patient's treatment."""
+    visit = assessment.visit
+    return {
+        "patient_id": visit.patient.identifier,
+        "assessed_on": visit.date,
+        "visit": visit.label,
+        "operator": assessment.operator,
+        **{name: getattr(visit, name) for name in JUDGEMENTS},
+        **{name: getattr(assessment, name) for name in FINDINGS},
+    }
+
+
+def is_empty(value: Any) -> bool:
+    return value is None or value == ""
+
+
+def filled(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if not is_empty(value)}
+
+
+def pick(values: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in names}
+
+
+def differing(values: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value != stored[name]}
+
+
+def _text(label: str, value: Any, *, length: int = NAME_LENGTH, lines: bool = False) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        raise ValidationError(f"{label} must be text.")
+    text = unicodedata.normalize("NFC", value.replace("\r\n", "\n")).strip()
+    if len(text) > length:
+        raise ValidationError(f"{label} must be at most {length} characters.")
+    if not text.isprintable():
+        # In a name, an invisible character would make a second patient who looks like the first.
+        banned, spared = (("Cc", "Cs"), "\n\r\t") if lines else (("Cc", "Cs", "Cf"), "")
+        if any(unicodedata.category(c) in banned and c not in spared for c in text):
+            raise ValidationError(f"{label} holds an invisible character. Type it again.")
+    # A page shows a doubled or a non-breaking space as a plain one.
+    return text if lines else " ".join(text.split())
+
+
+def clean_date(label: str, value: Any) -> date | None:
+    if is_empty(value):
+        return None
+    if type(value) is not date:
+        raise ValidationError(f"{label} must be a date, such as 2024-03-14.")
+    if value < EARLIEST_DATE:
+        raise ValidationError(f"{label} is before {EARLIEST_DATE.year}. Check the year.")
+    # The day's grace is for a sender in a time zone ahead of ours.
+    if value > date.today() + timedelta(days=1):  # noqa: DTZ011
+        raise ValidationError(f"{label} is in the future. Check the date.")
+    return value
+
+
+def _choice(choices: Collection[str], label: str, value: Any) -> str:
+    if is_empty(value):
+        return ""
+    if value not in choices:
+        raise ValidationError(f"{label} must be one of: {', '.join(choices)}.")
+    return str(value)
+
+
+def _measure(measure: Measure, label: str, value: Any) -> float | None:
+    if is_empty(value):
+        return None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValidationError(f"{label} must be a number.")
+    if fault := measure.fault(value):
+        raise ValidationError(fault)
+    return float(value)
+
+
+def _landmarks(label: str, value: Any) -> dict[str, Any] | None:
+    if is_empty(value):
+        return None
+    try:
+        return landmarks.read(value)
+    except landmarks.BadMarking as fault:
+        raise ValidationError(str(fault)) from fault
+
+
+def _marked_measures(values: Mapping[str, Any]) -> dict[str, float | None]:
+    """What the landmarks give. A measure sent beside them has to agree."""
+    try:
+        marked = landmarks.measures(values["landmarks"])
+    except landmarks.BadMarking as fault:
+        raise ValidationError({"landmarks": str(fault)}) from fault
+    faults = {}
+    for name, sent in filled(pick(values, landmarks.DERIVED)).items():
+        measure = MEASURES[name]
+        if name not in marked or abs(sent - marked[name]) > AGREEMENT[measure.unit]:
+            given = measure.format(marked[name]) if name in marked else "none"
+            faults[name] = (
+                f"{measure.label} is {measure.format(sent)}, but the landmarks give {given}. "
+                "Leave out the measure or the landmarks."
+            )
+    if faults:
+        raise ValidationError(faults)
+    return {name: marked.get(name) for name in landmarks.DERIVED}
+
+
+_CLEANERS: dict[str, Callable[[str, Any], Any]] = {
+    **dict.fromkeys(("patient_id", "visit", "operator", *LISTED), _text),
+    **dict.fromkeys((*DATES, *OPERATIONS), clean_date),
+    **dict.fromkeys(JUDGEMENTS, partial(_choice, GRADES)),
+    "treated_side": partial(_choice, tuple(Side)),
+    "notes": partial(_text, length=NOTES_LENGTH, lines=True),
+    "landmarks": _landmarks,
+    **{name: partial(_measure, measure) for name, measure in MEASURES.items()},
+}

@@ -1,0 +1,209 @@
+"""The forms that record and correct an assessment."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django import forms
+
+from bcct_app.audit.trail import Actor
+from bcct_app.clinical import landmarks
+from bcct_app.clinical.harris import GRADE_CHOICES
+from bcct_app.clinical.measures import MEASURES, SCORES, Family
+from bcct_app.core.forms import Form
+from bcct_app.patients import assessments, fields, preview, visits
+from bcct_app.patients.forms import inputs
+from bcct_app.patients.models import Assessment, Patient, Source
+from bcct_app.patients.presenters import Outcome
+
+USUAL_LENGTHS = ("lbc", "bra", "unr")
+NO_GRADE = "none"
+
+
+class Saved(NamedTuple):
+    assessment: Assessment
+    message: str
+
+
+class AssessmentForm(Form):
+    patient_id = inputs.identifier_field("A study or hospital number, never a name.")
+    assessed_on = inputs.date_field("assessed_on", "Leave it empty if it is not known.")
+    visit = inputs.listed_field("visit", "Optional, such as “year 1”.")
+    operator = forms.CharField(
+        label=fields.LABELS["operator"],
+        help_text="Each person may measure a visit once.",
+        required=False,
+    )
+    grade = forms.ChoiceField(
+        label="Your own grade",
+        help_text="Optional. Give it before the measures: it is fixed once you have seen "
+        "the model's grade, so that it stays your own.",
+        choices=[*GRADE_CHOICES, ("", "Not giving one")],
+        widget=forms.RadioSelect,
+        required=False,
+    )
+    patient_opinion = forms.ChoiceField(
+        label=fields.LABELS["patient_opinion"],
+        help_text="Optional. It never affects a grade or a model.",
+        choices=[*GRADE_CHOICES, ("", "Not asked")],
+        widget=forms.RadioSelect,
+        required=False,
+    )
+    notes = forms.CharField(
+        label="Notes",
+        help_text="Optional. Do not name anyone.",
+        widget=forms.Textarea({"rows": 2}),
+        required=False,
+    )
+
+    assessment: Assessment | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields |= {name: inputs.measure_field(each) for name, each in MEASURES.items()}
+        self.values: dict[str, Any] = {}
+        self.queries: list[str] = []
+
+    def clean(self) -> None:
+        # Field by field, so that the preview has the sound values while others are still wrong.
+        for name, value in fields.pick(self.cleaned_data, fields.LABELS).items():
+            with self.catching_errors():
+                self.values |= fields.clean({name: value})
+        self.queries = list(self._queries())
+        if self.queries and self.data.get("confirmed") != self.confirmation:
+            self.add_error(None, "Check what is queried at the end of the form, and confirm it.")
+
+    @property
+    def confirmation(self) -> str:
+        """Names exactly these queries, so that confirming one value does not confirm the next."""
+        return hashlib.sha256("".join(self.queries).encode()).hexdigest()[:16]
+
+    @property
+    def faults_in_the_way(self) -> list[str]:
+        """A wrong value is not a missing one: grading without it could pick another model."""
+        errors = fields.pick(self.errors, (*MEASURES, "assessed_on"))
+        return [message for messages in errors.values() for message in messages]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if not self.is_bound or self.faults_in_the_way:
+            return None
+        # A correction keeps whatever its form does not show.
+        stored = fields.assessment_values(self.assessment) if self.assessment else {}
+        return Outcome(preview.draft(stored | self.values, self.assessment))
+
+    @property
+    def usual_lengths(self) -> list[forms.BoundField]:
+        return [self[name] for name in USUAL_LENGTHS]
+
+    @property
+    def scores(self) -> list[forms.BoundField]:
+        return [self[name] for name in SCORES]
+
+    @property
+    def other_measures(self) -> Iterator[dict[str, Any]]:
+        """Each family's remaining fields, folded away unless one is in use."""
+        others = [each for each in MEASURES.values() if each.name not in USUAL_LENGTHS + SCORES]
+        for family in Family:
+            if members := [self[each.name] for each in others if each.family is family]:
+                in_use = any(not fields.is_empty(member.value()) for member in members)
+                title = "More asymmetry measures" if family is Family.ASYMMETRY else family
+                yield {"title": title, "fields": members, "open": in_use}
+
+    def _queries(self) -> Iterator[str]:
+        changed = fields.filled({n: v for n, v in self.values.items() if v != self.initial.get(n)})
+        for name, value in fields.pick(changed, MEASURES).items():
+            if query := MEASURES[name].query(value):
+                yield query
+        if "patient_id" in changed and (query := inputs.lookalike(changed["patient_id"])):
+            yield query
+
+
+class NewAssessmentForm(AssessmentForm):
+    clash: Assessment | None = None
+
+    def clean(self) -> None:
+        super().clean()
+        if (grade := self.values.get("grade")) and self._comes_too_late(grade):
+            fault = "The model's grade for this visit has already been shown."
+            self.add_error("grade", f"{fault} Choose “Not giving one”.")
+
+    def save(self, actor: Actor) -> Saved | None:
+        with self.catching_errors():
+            try:
+                assessment, is_new = assessments.record_assessment(
+                    actor=actor, values=self.values, grade_source=Source.CLINICIAN
+                )
+            except assessments.AlreadyStored as error:
+                self.clash = error.assessment
+                raise
+            return Saved(assessment, "Assessment saved." if is_new else "This was already saved.")
+        return None
+
+    @property
+    def grade_when_seen(self) -> str:
+        """The clinician's own grade as it stood when the preview first showed the model's."""
+        if earlier := self.data.get("grade_when_seen"):
+            return earlier
+        outcome = self.outcome
+        return (self.values.get("grade") or NO_GRADE) if outcome and outcome.explanation else ""
+
+    def _comes_too_late(self, grade: str) -> bool:
+        if self.data.get("grade_when_seen", grade) != grade:
+            return True
+        visit = preview.stored_visit(self.values)
+        return visit is not None and not visit.grade and visit.has_been_predicted
+
+
+class CorrectionForm(AssessmentForm):
+    assessment: Assessment
+    reason = inputs.reason_field()
+    revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, *, assessment: Assessment) -> None:
+        initial = fields.assessment_values(assessment) | {"revision": assessment.revision}
+        super().__init__(data, initial=initial)
+        self.assessment = assessment
+        self.fields["patient_id"].help_text = "Change it to move the assessment."
+        # A slip in a grade can be mended, but none is added now that the model's has been seen.
+        if assessment.visit.grade_source in (Source.CLINICIAN, Source.IMPORT):
+            self.fields["grade"].label = fields.LABELS["grade"]
+            self.fields["grade"].help_text = "Change it only if it was recorded wrongly."
+            self.fields["grade"].widget.choices = [*GRADE_CHOICES, ("", "None")]
+        else:
+            del self.fields["grade"]
+        for name in landmarks.DERIVED:
+            self.fields[name].disabled = bool(assessment.landmarks)
+
+    def save(self, actor: Actor) -> Saved | None:
+        with self.catching_errors():
+            corrected = assessments.correct_assessment(
+                actor=actor,
+                assessment=self.assessment,
+                values=self.values,
+                revision=self.cleaned_data["revision"],
+                reason=self.cleaned_data["reason"],
+            )
+            changed = corrected.revision != self.assessment.revision
+            return Saved(corrected, "Correction saved." if changed else "Nothing was changed.")
+        return None
+
+    def _queries(self) -> Iterator[str]:
+        yield from super()._queries()
+        former = self.assessment.visit.patient.identifier
+        identifier = self.values.get("patient_id", former)
+        if identifier == former:
+            return
+        query = f"This moves the assessment from {former} to {identifier}"
+        if Patient.objects.filter(identifier=identifier).exists():
+            yield f"{query}."
+        else:
+            yield (
+                f"{query}, a new patient with no treatment or consent on record. If {former} was "
+                "only mistyped, edit the identifier on her page instead."
+            )
+        if visits.takes_visit_along(self.assessment, identifier):
+            yield (
+                "The visit goes too, with any photographs, reference grade and panel's ratings. "
+                f"If those really are of {former}, withdraw this assessment and enter it again."
+            )

@@ -1,0 +1,83 @@
+"""Form fields derived from the table of measures and the managed lists."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from django import forms
+
+from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import Family, Measure
+from bcct_app.core.forms import DateField, NumberField, SuggestingInput
+from bcct_app.patients import terms
+from bcct_app.patients.fields import LABELS
+from bcct_app.patients.models import Patient
+
+
+class ScoreWidget(forms.MultiWidget):
+    template_name = "patients/score_input.html"
+
+    def __init__(self) -> None:
+        words = [*((str(grade.rank), grade.label) for grade in GRADES), ("", "Not scored")]
+        super().__init__({"word": forms.RadioSelect(choices=words), "mean": NumberField.widget})
+
+    def decompress(self, score: float | None) -> list[str | None]:
+        if score is None:
+            return ["", ""]
+        return [str(int(score)), ""] if score.is_integer() else [None, repr(score)]
+
+
+class ScoreField(forms.MultiValueField):
+    """Scar or colour, as a grade's word or as a panel's mean."""
+
+    widget = ScoreWidget
+
+    def __init__(self, *, label: str, **kwargs: Any) -> None:
+        word = NumberField(label=label, required=False)
+        mean = NumberField(label="The panel's mean", required=False)
+        super().__init__([word, mean], label=label, require_all_fields=False, **kwargs)
+
+    def compress(self, values: Sequence[float | None]) -> float | None:
+        given = {value for value in values if value is not None}
+        if len(given) > 1:
+            raise forms.ValidationError(f"{self.label}: give a grade or a panel's mean, not both.")
+        return given.pop() if given else None
+
+
+def measure_field(measure: Measure) -> forms.Field:
+    if measure.family is Family.SCORE:
+        return ScoreField(label=measure.title, help_text=measure.help, required=False)
+    label = f"{measure.label} ({measure.unit})" if measure.unit else measure.label
+    return NumberField(label=label, help_text=f"{measure.title}. {measure.help}", required=False)
+
+
+def listed_field(kind: str, help_text: str = "") -> forms.CharField:
+    widget = SuggestingInput()
+    widget.suggestions = partial(terms.names, kind)
+    return forms.CharField(label=LABELS[kind], help_text=help_text, required=False, widget=widget)
+
+
+def date_field(name: str, help_text: str = "") -> DateField:
+    return DateField(label=LABELS[name], help_text=help_text, required=False)
+
+
+def identifier_field(help_text: str = "") -> forms.CharField:
+    widget = forms.TextInput({"autocapitalize": "none", "spellcheck": "false"})
+    return forms.CharField(label=LABELS["patient_id"], help_text=help_text, widget=widget)
+
+
+def lookalike(identifier: str) -> str | None:
+    """Why this identifier may be a slip for a stored one, or None."""
+    alike = Patient.objects.filter(identifier__iexact=identifier)
+    if (other := alike.first()) and not alike.filter(identifier=identifier).exists():
+        return f"{identifier} would be a new patient, but there is a {other.identifier}."
+    return None
+
+
+def reason_field(help_text: str = "", *, required: bool = True) -> forms.CharField:
+    return forms.CharField(
+        label="Reason",
+        help_text=f"It is kept in the audit trail. {help_text}".strip(),
+        required=required,
+        widget=forms.Textarea({"rows": 2}),
+    )

@@ -1,0 +1,70 @@
+"""The forms about a patient's own record."""
+
+from typing import Any
+
+from django import forms
+
+from bcct_app.clinical.eligibility import Side
+from bcct_app.core.forms import DateField, Form
+from bcct_app.patients import fields
+from bcct_app.patients.forms import inputs
+from bcct_app.patients.models import Operation, Patient
+
+
+class PatientForm(Form):
+    patient_id = inputs.identifier_field()
+    treated_side = forms.ChoiceField(
+        label=fields.LABELS["treated_side"],
+        help_text="The patient's own left or right. With both, there is no Harris grade.",
+        choices=[*((side.value, side.capitalize()) for side in Side), ("", "Not known")],
+        widget=forms.RadioSelect,
+        required=False,
+    )
+    surgery_date = inputs.date_field("surgery_date")
+    radiotherapy_end = inputs.date_field("radiotherapy_end")
+    surgeon = inputs.listed_field("surgeon")
+    technique = inputs.listed_field("technique")
+    arm = inputs.listed_field("arm")
+    reason = inputs.reason_field(
+        "It is needed only to change what is already there.", required=False
+    )
+    revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
+
+
+class OperationForm(Form):
+    procedure = forms.ChoiceField(
+        label="Operation", choices=Operation.PROCEDURES, widget=forms.RadioSelect
+    )
+    date = DateField(label="Date")
+
+
+class ReasonForm(Form):
+    reason = inputs.reason_field()
+
+
+class WithdrawalForm(ReasonForm):
+    revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
+
+
+class MergeForm(Form):
+    into = forms.CharField(label="Identifier of the record to keep")
+    reason = inputs.reason_field()
+
+    def clean_into(self) -> Patient:
+        if patient := Patient.objects.filter(identifier=self.cleaned_data["into"]).first():
+            return patient
+        raise forms.ValidationError("No patient has that identifier. Check it in the list.")
+
+
+class ErasureForm(Form):
+    identifier = forms.CharField(label="Her identifier", help_text="Type it to confirm.")
+
+    def __init__(self, data: Any, *, patient: Patient) -> None:
+        super().__init__(data)
+        self.patient = patient
+
+    def clean_identifier(self) -> None:
+        if self.cleaned_data["identifier"] != self.patient.identifier:
+            raise forms.ValidationError(
+                "That is not this patient's identifier. Nothing was erased."
+            )

@@ -1,0 +1,81 @@
+"""Searching the patients without an identifier in any address.
+
+A proxy's log and a shared computer's history keep addresses. So the text is posted, and the list's
+address holds it sealed with a key that lasts only as long as the session. Nothing is stored.
+"""
+
+from base64 import urlsafe_b64encode
+from typing import Any
+
+from cryptography.fernet import Fernet, InvalidToken
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
+from django.utils.http import urlencode
+
+from bcct_app.core.forms import Form
+from bcct_app.patients import fields
+from bcct_app.patients.models import NAME_LENGTH, Patient, Term
+
+
+class SearchForm(Form):
+    """Bound to a search that was just posted, or else to the one in the address."""
+
+    q = forms.CharField(
+        label="Identifier, or part of it",
+        max_length=NAME_LENGTH,
+        required=False,
+        widget=forms.TextInput({"type": "search"}),
+    )
+
+    def __init__(self, request: HttpRequest) -> None:
+        session = str(request.session.session_key)
+        key = salted_hmac("patient search", session, algorithm="sha256").digest()
+        self.seal, self.has_lapsed = Fernet(urlsafe_b64encode(key)), False
+        self.path, self.is_posted = request.path, "q" in request.POST
+        super().__init__(request.POST if self.is_posted else self._unsealed(request.GET.dict()))
+
+    def clean_q(self) -> str:
+        if self.has_lapsed:
+            raise forms.ValidationError("That search was made in an earlier session. Search again.")
+        return self.cleaned_data["q"]
+
+    @property
+    def address(self) -> str:
+        """Where a valid search that was posted is shown."""
+        query = {name: self.data[name] for name in self.fields if self.cleaned_data[name]}
+        if query.pop("q", None):
+            query["search"] = self.seal.encrypt(self.cleaned_data["q"].encode()).decode()
+        return f"{self.path}?{urlencode(query)}"
+
+    def _unsealed(self, query: dict[str, Any]) -> dict[str, Any]:
+        try:
+            sealed = query.get("search")
+            return query | {"q": self.seal.decrypt(sealed.encode()).decode() if sealed else ""}
+        except InvalidToken:
+            self.has_lapsed = True
+            return query | {"q": ""}
+
+
+class PatientFilter(SearchForm):
+    """Which patients a list or an export is about."""
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request)
+        for kind in fields.LISTED:
+            self.fields[kind] = forms.ModelChoiceField(
+                Term.objects.filter(kind=kind),
+                label=fields.LABELS[kind],
+                to_field_name="public_id",
+                empty_label="Any",
+                required=False,
+            )
+
+    def patients(self) -> QuerySet[Patient]:
+        if not self.is_valid():
+            return Patient.objects.none()
+        chosen = fields.filled(fields.pick(self.cleaned_data, fields.LISTED))
+        patients = Patient.objects.filter(**chosen)
+        search = self.cleaned_data["q"]
+        return patients.filter(identifier__icontains=search) if search else patients

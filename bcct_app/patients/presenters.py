@@ -1,0 +1,101 @@
+"""What pages show of assessments and of a patient's history."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import takewhile
+
+from bcct_app.audit.wording import Entry
+from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import MEASURES, SCORES, Measure, labels
+from bcct_app.grading.grader import Grader
+from bcct_app.grading.presenters import Explanation
+from bcct_app.patients import fields
+from bcct_app.patients.models import Assessment
+
+
+def warning_of_mixed_models(assessments: Iterable[Assessment]) -> str:
+    if len({each.prediction.model_id for each in assessments if each.prediction}) < 2:
+        return ""
+    return "These grades come from different models, so they cannot be read as a change."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """An assessment's grade with its reason, or the reason that it has none."""
+
+    assessment: Assessment
+    grader: Grader | None = None  # The active models, if they have been read already.
+
+    @cached_property
+    def explanation(self) -> Explanation | None:
+        assessment = self.assessment
+        if assessment.prediction is None:
+            return None
+        from_panel = list(assessment.visit.panel_scores)
+        return Explanation(assessment.prediction.result, assessment.inputs, from_panel)
+
+    @property
+    def is_early(self) -> bool:
+        return self.assessment.visit.standing is Standing.EARLY
+
+    @property
+    def why_ungraded(self) -> str:
+        if self.assessment.withdrawn_at:
+            return "This assessment has been withdrawn."
+        standing = self.assessment.visit.standing
+        if not standing.is_graded:
+            return standing.explanation
+        return self._active.why_not(self.assessment.inputs)
+
+    @property
+    def warnings(self) -> list[str]:
+        visit = self.assessment.visit
+        warnings = self.explanation.warnings if self.explanation else []
+        warnings += self._scores_passed_over()
+        if self.is_early:
+            warnings.append(Standing.EARLY.explanation)
+        if visit.date is None and not visit.patient.standing_on(date.max).is_graded:
+            warnings.append(
+                "This visit has no date, and she has had a mastectomy or surgery to the other "
+                "breast. The grade holds only if the visit came first: add its date."
+            )
+        return warnings
+
+    @property
+    def measures(self) -> Iterator[tuple[Measure, str]]:
+        entered, panel = self.assessment.measures, self.assessment.visit.panel_scores
+        for name, measure in MEASURES.items():
+            text = measure.format(entered[name]) if name in entered else ""
+            if text and name in SCORES and float(entered[name]).is_integer():
+                text = f"{text} ({GRADES[int(entered[name])].label})"
+            if name in panel:
+                instead = f", used instead of the {text} entered" if text else ""
+                text = f"{measure.format(panel[name])} (the panel's mean{instead})"
+            if text:
+                yield measure, text
+
+    @property
+    def _active(self) -> Grader:
+        return self.grader or Grader.active()
+
+    def _scores_passed_over(self) -> Iterator[str]:
+        """A model may ignore what was scored, and one forgotten field can hand the case to it."""
+        if not self.explanation:
+            return
+        inputs, result = self.assessment.inputs, self.explanation.result
+        unused = [name for name in SCORES if name in inputs and name not in result.inputs]
+        if not unused:
+            return
+        warning = f"This grade takes no account of {labels(unused)}."
+        for model in takewhile(lambda each: each != result.model, self._active.models):
+            if {*unused} <= {*model.features} and (missing := model.rule.missing(inputs)):
+                warning += f" For one that does, add {labels(missing)}."
+                break
+        yield warning
+
+
+class HistoryEntry(Entry):
+    labels = fields.LABELS

@@ -1,0 +1,64 @@
+"""The managed lists. The first spelling of a name is the one that is kept."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+
+from bcct_app.patients.models import Patient, Term, Visit
+
+KINDS = frozenset(Term.Kind.values)
+
+
+class Lists:
+    """The lists, read once to spell any number of rows. New names are stored only if `adding`."""
+
+    def __init__(self, *, adding: bool) -> None:
+        self.adding = adding
+        self.added: list[Term] = []
+        self._terms = {
+            (term.kind, key): term
+            for term in Term.objects.all()
+            for key in (term.key, *term.merged_keys)
+        }
+
+    def term(self, kind: str, name: str) -> Term | None:
+        if not name:
+            return None
+        key = Term.key_for(name)
+        if (kind, key) not in self._terms:
+            term, is_new = Term(kind=kind, key=key, name=" ".join(name.split())), True
+            if self.adding:
+                term, is_new = Term.objects.get_or_create({"name": term.name}, kind=kind, key=key)
+            self._terms[kind, key] = term
+            self.added += [term] * is_new
+        return self._terms[kind, key]
+
+    def spell(self, kind: str, name: str) -> str:
+        return str(self.term(kind, name) or "")
+
+    def respell(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Flat values, with each listed name as its list spells it."""
+        listed = {kind: self.spell(kind, values[kind]) for kind in KINDS if kind in values}
+        return {**values, **listed}
+
+
+def term(kind: str, name: str) -> Term | None:
+    """The entry for this name, added if it is new."""
+    return Lists(adding=True).term(kind, name)
+
+
+def respell(values: Mapping[str, Any]) -> dict[str, Any]:
+    return Lists(adding=True).respell(values)
+
+
+def names(kind: str) -> list[str]:
+    return list(Term.objects.filter(kind=kind).values_list("name", flat=True))
+
+
+def patients_with(term: Term) -> QuerySet[Patient]:
+    if term.kind == Term.Kind.VISIT:
+        return Patient.objects.filter(
+            pk__in=Visit.objects.filter(label=term.name).values("patient")
+        )
+    return Patient.objects.filter(**{term.kind: term})

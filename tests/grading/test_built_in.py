@@ -1,0 +1,61 @@
+import json
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+
+from bcct_app.grading import portable, versions
+from bcct_app.grading.grader import Grader
+from bcct_app.grading.models import ModelVersion
+from bcct_app.grading.presenters import Explanation
+from benchmarks import _built_in
+from tests import factories
+
+pytestmark = pytest.mark.django_db
+
+
+def active_names():
+    return [model.name for model in Grader.active().models]
+
+
+def test_they_follow_the_published_rule_and_grade_only_what_it_cannot():
+    assert active_names() == ["published-rule", "porto-landmarks-1", "porto-lbc-1"]
+    measures = {"lbc": 3.0, "plbc": 0.05, "pbce": 0.1, "scar": 1, "colour": 1}
+    graded_by = [
+        Grader.active().grade({name: measures[name] for name in names}).model.name
+        for names in (measures, ("lbc", "plbc", "pbce"), ("lbc", "scar"))
+    ]
+    assert graded_by == active_names()
+
+
+def test_installing_them_leaves_an_existing_list_in_its_order(monkeypatch):
+    migration = import_module("bcct_app.grading.migrations.0003_built_in_models")
+    own, published = factories.model(), ModelVersion.objects.get(name="published-rule")
+    versions.set_active(actor=factories.ACTOR, versions=[own, published])
+    create = ModelVersion.objects.create  # The first copies are here, and cannot be deleted.
+    monkeypatch.setattr(
+        ModelVersion.objects, "create", lambda name, **rest: create(name=f"{name}-b", **rest)
+    )
+
+    migration.append_built_in_models(apps, None)
+
+    assert active_names() == [own.name, "published-rule", "porto-landmarks-1-b", "porto-lbc-1-b"]
+
+
+@pytest.mark.parametrize("name", _built_in.CANDIDATES)
+def test_the_shipped_file_is_valid_and_is_what_the_command_writes(name, reference_dir):
+    shipped = (_built_in.FOLDER / f"{name}.json").read_bytes()
+    assert portable.read(shipped) == json.loads(_built_in.model_file(name))
+    assert portable.as_file(ModelVersion.objects.get(name=name)) == json.loads(shipped)
+
+
+def test_a_grade_from_one_says_how_weak_the_evidence_is():
+    measures = {"lbc": 1.2}
+    explanation = Explanation(Grader.active().grade(measures), measures)
+
+    (warning,) = explanation.warnings
+    assert "another unit's patients" in warning
+    assert "58%, against 57% for always giving the commonest" in warning
+    assert "not the scar" in warning
+    assert "an expert panel in Porto for 58%" in explanation.track_record
+    assert "only 37% of Excellent and 43% of Poor" in explanation.track_record
