@@ -1,0 +1,1 @@
+"""Photographs of a visit, consent to them, and measuring on them."""

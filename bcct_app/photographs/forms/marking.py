@@ -1,0 +1,112 @@
+"""The entry and correction forms, with a marking in place of the typed asymmetry measures."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+
+from bcct_app.clinical import landmarks, plausibility
+from bcct_app.clinical.measures import MEASURES, SCORES
+from bcct_app.patients import fields
+from bcct_app.patients.forms.assessment import AssessmentForm, CorrectionForm, NewAssessmentForm
+from bcct_app.patients.models import Assessment, Patient
+from bcct_app.photographs.models import Photograph
+from bcct_app.photographs.storing import OCCASION
+
+
+class LandmarksField(forms.CharField):
+    widget = forms.HiddenInput
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return json.loads(super().clean(value)) or {}
+        except (ValueError, RecursionError):
+            raise forms.ValidationError("The points could not be read. Mark them again.") from None
+
+    def prepare_value(self, value: Any) -> Any:
+        return json.dumps(value) if isinstance(value, dict) else value
+
+
+class MarkingForm(AssessmentForm):
+    landmarks = LandmarksField(
+        error_messages={"required": "Mark the notch, both nipples and both lowest points first."}
+    )
+
+    photograph: Photograph | None = None
+    patient: Patient | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._drop(*MEASURES.keys() - SCORES)
+
+    def clean_landmarks(self) -> Any:
+        marking = self.cleaned_data["landmarks"]
+        if self.photograph and isinstance(marking, dict):
+            marking["photograph"] = str(self.photograph.public_id)
+        return marking
+
+    @property
+    def faults_in_the_way(self) -> list[str]:
+        return [*map(str, self.errors.get("landmarks", ())), *super().faults_in_the_way]
+
+    @property
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Each measure beside its ratio."""
+        for name in landmarks.DERIVED:
+            if f"p{name}" in landmarks.DERIVED:
+                size, ratio = self.values.get(name), self.values.get(f"p{name}")
+                yield {"measure": MEASURES[name], "size": size, "ratio": ratio}
+
+    def _queries(self) -> Iterator[str]:
+        marking = self.values.get("landmarks")
+        if marking and marking != self.initial.get("landmarks"):
+            yield from plausibility.queries(marking)
+        yield from super()._queries()
+
+    def _drop(self, *names: str) -> None:
+        for name in names:
+            self.fields.pop(name, None)
+
+    def _fix(self, *names: str) -> None:
+        for name in names:
+            self.fields[name].disabled = True
+
+
+class NewMarkingForm(MarkingForm, NewAssessmentForm):
+    """On a stored photograph, whose visit it is; or else on a local one, for any visit."""
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        initial: dict[str, Any],
+        patient: Patient | None = None,
+        photograph: Photograph | None = None,
+    ) -> None:
+        super().__init__(data, initial=initial)
+        self.patient, self.photograph = patient, photograph
+        hint = "Optional. Give it before you mark: it is fixed once you have seen the model's."
+        self.fields["grade"].help_text = hint
+        if photograph:
+            visit = photograph.visit
+            self.patient = visit.patient
+            self.initial.update(assessed_on=visit.date, visit=visit.label)
+            self._fix(*OCCASION)
+            if visit.grade or visit.has_been_predicted:
+                self._drop("grade")
+        if self.patient:
+            self.initial["patient_id"] = self.patient.identifier
+            self._fix("patient_id")
+
+
+class RemarkingForm(MarkingForm, CorrectionForm):
+    def __init__(self, data: Any, *, assessment: Assessment, photograph: Photograph | None) -> None:
+        super().__init__(data, assessment=assessment)
+        self.patient, self.photograph = assessment.visit.patient, photograph
+        self._drop(*fields.IDENTITY, *fields.JUDGEMENTS, "notes")
+        marked_on = (assessment.landmarks or {}).get("photograph")
+        if photograph and marked_on != str(photograph.public_id):
+            self.initial["landmarks"] = None  # Those points belong to another picture.
+        if not assessment.landmarks:
+            self.initial["reason"] = "Measured on a photograph."

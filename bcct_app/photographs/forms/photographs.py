@@ -1,0 +1,85 @@
+"""The forms that add photographs and record consent."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+
+from bcct_app.core.forms import Form
+from bcct_app.patients import fields
+from bcct_app.patients.forms import inputs
+from bcct_app.patients.forms.assessment import AssessmentForm
+from bcct_app.patients.models import Patient
+from bcct_app.photographs import consent, pictures
+from bcct_app.photographs.models import Purpose, View
+from bcct_app.photographs.pictures import Crop, Picture
+
+_CONSENTS = {
+    Purpose.CARE: "She consents to photographs being kept and seen in this unit, for her care",
+    Purpose.REVIEW: "She consents to their review by people outside the unit, such as a panel",
+}
+
+
+class UploadForm(Form):
+    patient_id = AssessmentForm.base_fields["patient_id"]
+    assessed_on = inputs.date_field("assessed_on", "The day they were taken, if it is known.")
+    visit = AssessmentForm.base_fields["visit"]
+
+    def __init__(self, *args: Any, patient: Patient | None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.pictures: dict[View, Picture] = {}
+        self.fields["patient_id"].disabled = patient is not None
+        for purpose, label in _CONSENTS.items():
+            # Never ticked in advance: a page left open must not give a consent since withdrawn.
+            if not (patient and consent.is_given(patient, purpose)):
+                self.fields[purpose] = forms.BooleanField(label=label, required=False)
+        for view in View:
+            widget = forms.FileInput({"accept": "image/jpeg,image/png"})
+            self.fields[view] = forms.FileField(label=view.label, required=False, widget=widget)
+            for edge in Crop._fields:
+                self.fields[f"{view}_{edge}"] = forms.FloatField(
+                    label=edge.capitalize(),
+                    min_value=0,
+                    max_value=100,
+                    required=False,
+                    widget=forms.NumberInput({"data-edge": edge, "step": "any"}),
+                )
+
+    def clean(self) -> None:
+        if query := inputs.lookalike(self.cleaned_data.get("patient_id", "")):
+            self.add_error(
+                "patient_id", f"{query} Type it that way, or first grade her as a new one."
+            )
+        for view in View:
+            if file := self.cleaned_data.get(view):
+                edges = (self.cleaned_data.get(f"{view}_{edge}") or 0 for edge in Crop._fields)
+                try:
+                    self.pictures[view] = pictures.prepare(file, Crop(*edges))
+                except forms.ValidationError as fault:
+                    self.add_error(view, f"{view.label}: {fault.message}")
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return fields.pick(self.cleaned_data, fields.IDENTITY)
+
+    @property
+    def consents(self) -> list[Purpose]:
+        return [purpose for purpose in Purpose if self.cleaned_data.get(purpose)]
+
+    @property
+    def consent_fields(self) -> list[forms.BoundField]:
+        return [self[purpose] for purpose in Purpose if purpose in self.fields]
+
+    @property
+    def slots(self) -> Iterator[dict[str, Any]]:
+        for view in View:
+            yield {"file": self[view], "edges": [self[f"{view}_{edge}"] for edge in Crop._fields]}
+
+
+class ConsentForm(Form):
+    """One decision, so that saving it cannot undo another that someone has just recorded."""
+
+    purpose = forms.TypedChoiceField(choices=Purpose.choices, coerce=Purpose)
+    given = forms.TypedChoiceField(
+        choices=[("yes", "Yes"), ("no", "No")], coerce=lambda answer: answer == "yes"
+    )

@@ -1,0 +1,63 @@
+"""Photographs, and a patient's decisions about who may see them."""
+
+from django.db import models
+from django.urls import reverse
+
+from bcct_app.core.models import Public, one_of
+from bcct_app.patients.models import Patient, Visit
+
+
+class View(models.TextChoices):
+    """The four positions of Cardoso, Pinto da Costa and Cardoso (2005). The first is measured."""
+
+    FRONT = "front", "Facing, arms down"
+    FRONT_ARMS_UP = "front_arms_up", "Facing, arms up"
+    LEFT_SIDE = "left_side", "Her left side, arms up"
+    RIGHT_SIDE = "right_side", "Her right side, arms up"
+
+
+class Purpose(models.TextChoices):
+    CARE = "care", "Her care in this unit"
+    REVIEW = "review", "Review by people outside the unit"
+
+
+class Consent(Public):
+    """One decision, never altered. Her latest for a purpose stands."""
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="consents")
+    purpose = models.CharField(max_length=10, choices=Purpose.choices)
+    given = models.BooleanField()
+
+    class Meta:
+        constraints = [one_of("purpose", Purpose.values, name="consent_purpose")]
+
+    def __str__(self) -> str:
+        return f"Consent {self.public_id}"
+
+
+class Photograph(Public):
+    """An upright picture without metadata, never altered. A visit may hold retakes of a view."""
+
+    visit = models.ForeignKey(Visit, models.CASCADE, related_name="photographs")
+    view = models.CharField(max_length=20, choices=View.choices)
+    file = models.FileField(upload_to="photographs")
+    sha256 = models.CharField(max_length=64)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = [
+            models.Case(*(models.When(view=view, then=n) for n, view in enumerate(View.values))),
+            "pk",
+        ]
+        constraints = [one_of("view", View.values, name="photograph_view")]
+
+    def __str__(self) -> str:
+        return f"Photograph {self.public_id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("photograph", args=[self.public_id])
+
+    @property
+    def is_measured_view(self) -> bool:
+        return self.view == View.FRONT

@@ -1,0 +1,113 @@
+"""Adding, deleting and erasing photographs, with their files."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+from django.core.exceptions import ValidationError
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from bcct_app.audit import trail
+from bcct_app.core.references import keys_to
+from bcct_app.patients import fields, records, terms
+from bcct_app.patients.models import Patient, Visit
+from bcct_app.patients.predictions import record_changed
+from bcct_app.photographs import consent
+from bcct_app.photographs.models import Photograph, Purpose, View
+from bcct_app.photographs.pictures import Picture
+
+OCCASION = ("patient_id", "assessed_on", "visit")
+
+
+def add_photographs(
+    *,
+    actor: trail.Actor,
+    values: Mapping[str, Any],
+    pictures: Mapping[View, Picture],
+    consents: Collection[Purpose] = (),
+) -> Visit:
+    """Store pictures from `pictures.prepare`, all or none, with the consents just given.
+
+    `values` names the patient and the visit, which are created if they are new.
+    """
+    if not pictures:
+        raise ValidationError("Choose at least one photograph.")
+    written: list[str] = []
+    try:
+        with transaction.atomic():
+            named = terms.respell(fields.clean({**dict.fromkeys(OCCASION), **values}, OCCASION))
+            patient, _ = records.lock_or_create(actor=actor, identifier=named["patient_id"])
+            for purpose in consents:
+                consent.record_consent(actor=actor, patient=patient, purpose=purpose, given=True)
+            if not consent.is_given(patient, Purpose.CARE):
+                fault = "Photographs can be stored only with her consent to their use in her care."
+                raise ValidationError({"care": fault})
+            visit, _ = patient.visits.get_or_create(date=named["assessed_on"], label=named["visit"])
+            for view, picture in pictures.items():
+                _add(actor, visit, view, picture, written)
+            record_changed(patient, visit.assessments.none())
+    except BaseException:
+        _delete_files(written)
+        raise
+    return visit
+
+
+@transaction.atomic
+def delete_photograph(*, actor: trail.Actor, photograph: Photograph, reason: str) -> None:
+    """For good. Landmarks that were marked on it, and their measures, stay."""
+    reason = fields.clean_reason(reason)
+    visit = photograph.visit
+    patient = records.lock(visit.patient)
+    deleted, _ = visit.photographs.filter(pk=photograph.pk).delete()
+    if not deleted:
+        return
+    audit(actor, "photograph.deleted", photograph, reason=reason)
+    transaction.on_commit(partial(_delete_files, [str(photograph.file)]))
+    if _holds_nothing(patient.visits.get(pk=visit.pk)):
+        visit.delete()  # Or a mistyped date would stay on her page for ever.
+
+
+def erase_photographs(patient: Patient) -> None:
+    photographs = Photograph.objects.filter(visit__patient=patient)
+    trail.forget([each.public_id for each in photographs])
+    transaction.on_commit(partial(_delete_files, [str(each.file) for each in photographs]))
+
+
+def audit(actor: trail.Actor, action: str, photograph: Photograph, reason: str = "") -> None:
+    trail.record(
+        actor=actor,
+        action=action,
+        subject=photograph,
+        patient=photograph.visit.patient,
+        after={"visit": photograph.visit.title, "view": photograph.get_view_display()},
+        reason=reason,
+    )
+
+
+def _add(
+    actor: trail.Actor, visit: Visit, view: View, picture: Picture, written: list[str]
+) -> None:
+    sha256 = hashlib.sha256(picture.content).hexdigest()
+    if visit.photographs.filter(view=view, sha256=sha256).exists():
+        return
+    width, height = picture.size
+    photograph = Photograph(visit=visit, view=view, sha256=sha256, width=width, height=height)
+    name = f"{uuid4().hex}.{picture.extension}"
+    photograph.file.save(name, ContentFile(picture.content), save=False)
+    written.append(str(photograph.file))
+    photograph.save()
+    audit(actor, "photograph.added", photograph)
+
+
+def _holds_nothing(visit: Visit) -> bool:
+    rows = (key.model._base_manager.filter(**{key.name: visit}).exists() for key in keys_to(Visit))
+    return not (visit.grade or visit.patient_opinion or visit.panel_scores or any(rows))
+
+
+def _delete_files(names: Iterable[str]) -> None:
+    for name in names:
+        default_storage.delete(name)

@@ -1,0 +1,19 @@
+from django.urls import path
+
+from bcct_app.photographs.views import marking, photographs
+
+urlpatterns = [
+    path("photographs/new/", photographs.add, name="add_photographs"),
+    path("photographs/<uuid:public_id>/", photographs.image, name="photograph"),
+    path("photographs/<uuid:public_id>/delete/", photographs.delete, name="delete_photograph"),
+    path("photographs/<uuid:public_id>/mark/", marking.mark_stored, name="mark_photograph"),
+    path("patients/<uuid:public_id>/photographs/new/", photographs.add, name="add_photographs"),
+    path("patients/<uuid:public_id>/consent/", photographs.decide, name="consent"),
+    path("patients/<uuid:public_id>/mark/", marking.mark_local, name="mark"),
+    path("visits/<uuid:public_id>/photographs/", photographs.gallery, name="photographs"),
+    path("visits/<uuid:public_id>/photographs/new/", photographs.add_to_visit, name="add_to_visit"),
+    path("assessments/new/mark/", marking.mark_local, name="mark"),
+    path("assessments/<uuid:public_id>/mark/", marking.remark, name="remark"),
+    path("assessments/<uuid:public_id>/mark/<uuid:picture>/", marking.remark, name="remark"),
+    path("assessments/<uuid:public_id>/unmark/", marking.unmark, name="unmark"),
+]

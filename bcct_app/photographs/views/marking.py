@@ -1,0 +1,90 @@
+"""The marking page. It posts to its own address, to preview as points move and to save."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import CLINICIANS, allow
+from bcct_app.core.pages import form_page, posted
+from bcct_app.patients import assessments
+from bcct_app.patients.forms.patient import WithdrawalForm
+from bcct_app.patients.models import Assessment, Patient
+from bcct_app.photographs import consent
+from bcct_app.photographs.forms.marking import NewMarkingForm, RemarkingForm
+from bcct_app.photographs.models import Photograph, Purpose, View
+from bcct_app.photographs.views import staying
+
+
+@allow(CLINICIANS)
+def mark_local(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
+    patient = get_object_or_404(Patient, public_id=public_id) if public_id else None
+    initial = {"assessed_on": timezone.localdate(), "operator": request.user.username}
+    return _mark(request, NewMarkingForm(posted(request), initial=initial, patient=patient))
+
+
+@allow(CLINICIANS)
+def mark_stored(request: UserRequest, public_id: UUID) -> HttpResponse:
+    photograph = _measurable(public_id)
+    operator = request.user.username
+    own = photograph.visit.assessments.live().filter(operator=operator).first()
+    if own and request.method == "GET":
+        return redirect("remark", own.public_id, public_id)
+    form = NewMarkingForm(posted(request), initial={"operator": operator}, photograph=photograph)
+    return _mark(request, form)
+
+
+@allow(CLINICIANS)
+def remark(request: UserRequest, public_id: UUID, picture: UUID | None = None) -> HttpResponse:
+    """On the stored photograph that is named, or else on a local one."""
+    assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
+    patient = assessment.visit.patient
+    photograph = _measurable(picture, visit__patient=patient) if picture else None
+    if request.method == "GET":
+        trail.note(actor=request.user, action="marking.viewed", subject=assessment, patient=patient)
+    return _mark(
+        request, RemarkingForm(posted(request), assessment=assessment, photograph=photograph)
+    )
+
+
+@allow(CLINICIANS)
+def unmark(request: UserRequest, public_id: UUID) -> HttpResponse:
+    assessment = get_object_or_404(Assessment, public_id=public_id)
+    form = WithdrawalForm(posted(request), initial={"revision": assessment.revision})
+    if form.is_valid():
+        with form.catching_errors():
+            assessments.correct_assessment(
+                actor=request.user,
+                assessment=assessment,
+                values={"landmarks": None},
+                **form.cleaned_data,
+            )
+            messages.success(request, "Marking removed. The measures can now be typed.")
+            return redirect("correct_assessment", public_id)
+    return form_page(
+        request,
+        title="Remove the marking",
+        caption=f"Patient {assessment.visit.patient.identifier}, {assessment.visit.title}",
+        lead="The points are removed. The measures stay, and can then be changed by hand.",
+        form=form,
+        button="Remove the marking",
+        back=assessment.get_absolute_url(),
+    )
+
+
+def _mark(request: UserRequest, form: NewMarkingForm | RemarkingForm) -> HttpResponse:
+    if "preview" in request.GET:
+        return render(request, "photographs/preview.html", {"form": form})
+    if form.is_valid() and (saved := form.save(request.user)):
+        messages.success(request, saved.message)
+        return staying.leave(request, saved.assessment.get_absolute_url())
+    return staying.page(request, "photographs/mark.html", {"form": form})
+
+
+def _measurable(public_id: UUID, **within: Patient) -> Photograph:
+    photographs = consent.viewable(Purpose.CARE).filter(view=View.FRONT, **within)
+    return get_object_or_404(photographs, public_id=public_id)

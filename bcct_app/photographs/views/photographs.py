@@ -1,0 +1,104 @@
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_GET
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import CLINICIANS, allow
+from bcct_app.core.pages import form_page, posted
+from bcct_app.patients.forms.patient import ReasonForm
+from bcct_app.patients.models import Patient, Visit
+from bcct_app.photographs import consent, pictures, storing, viewing
+from bcct_app.photographs.forms.photographs import ConsentForm, UploadForm
+from bcct_app.photographs.models import Photograph, Purpose
+from bcct_app.photographs.views import staying
+
+
+@allow(CLINICIANS)
+def add(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
+    patient = get_object_or_404(Patient, public_id=public_id) if public_id else None
+    return _upload(request, patient, {"assessed_on": timezone.localdate()})
+
+
+@allow(CLINICIANS)
+def add_to_visit(request: UserRequest, public_id: UUID) -> HttpResponse:
+    visit = get_object_or_404(Visit, public_id=public_id)
+    return _upload(request, visit.patient, {"assessed_on": visit.date, "visit": visit.label})
+
+
+@allow(CLINICIANS)
+def gallery(request: UserRequest, public_id: UUID) -> HttpResponse:
+    visit = get_object_or_404(Visit, public_id=public_id)
+    trail.note(actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient)
+    context = {"visit": visit, "consents": consent.is_given(visit.patient, Purpose.CARE)}
+    return render(request, "photographs/gallery.html", context)
+
+
+@allow(CLINICIANS)
+@require_GET
+def image(request: UserRequest, public_id: UUID) -> FileResponse:
+    photograph = get_object_or_404(Photograph, public_id=public_id)
+    return viewing.respond(actor=request.user, photograph=photograph, purpose=Purpose.CARE)
+
+
+@allow(CLINICIANS)
+def delete(request: UserRequest, public_id: UUID) -> HttpResponse:
+    photograph = get_object_or_404(Photograph, public_id=public_id)
+    visit = photograph.visit
+    back = reverse("photographs", args=[visit.public_id])
+    form = ReasonForm(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            storing.delete_photograph(
+                actor=request.user, photograph=photograph, **form.cleaned_data
+            )
+            messages.success(request, "Photograph deleted.")
+            others = Photograph.objects.filter(visit__public_id=visit.public_id)
+            return redirect(back if others.exists() else visit.patient)
+    return form_page(
+        request,
+        title="Delete a photograph",
+        caption=f"Patient {visit.patient.identifier}, {visit.title}",
+        lead=f"{photograph.get_view_display()}. This cannot be undone. Measures taken on it stay, "
+        "and backups made before now still hold it.",
+        form=form,
+        button="Delete for good",
+        dangerous=True,
+        back=back,
+    )
+
+
+@allow(CLINICIANS)
+def decide(request: UserRequest, public_id: UUID) -> HttpResponse:
+    patient = get_object_or_404(Patient, public_id=public_id)
+    form = ConsentForm(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            consent.record_consent(actor=request.user, patient=patient, **form.cleaned_data)
+            messages.success(request, "Her decision is recorded.")
+            return redirect("consent", public_id)
+    trail.note(actor=request.user, action="consent.viewed", subject=patient, patient=patient)
+    return render(request, "photographs/consent.html", {"patient": patient, "form": form})
+
+
+def _upload(request: UserRequest, patient: Patient | None, initial: dict[str, Any]) -> HttpResponse:
+    initial["patient_id"] = patient.identifier if patient else ""
+    form = UploadForm(posted(request), request.FILES or None, initial=initial, patient=patient)
+    if form.is_valid():
+        with form.catching_errors():
+            visit = storing.add_photographs(
+                actor=request.user,
+                values=form.values,
+                pictures=form.pictures,
+                consents=form.consents,
+            )
+            messages.success(request, "Photographs stored.")
+            return staying.leave(request, reverse("photographs", args=[visit.public_id]))
+    context = {"form": form, "patient": patient, "limits": pictures}
+    return staying.page(request, "photographs/add.html", context)

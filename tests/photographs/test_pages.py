@@ -1,0 +1,81 @@
+import io
+
+from django.urls import reverse
+
+from bcct_app.audit.models import Event
+from bcct_app.photographs import consent
+from bcct_app.photographs.models import Photograph, Purpose
+from tests.factories import assess
+from tests.photographs.factories import image_file, photograph
+
+HTMX = {"HX-Request": "true"}
+
+
+def upload(client, address="/photographs/new/", **data):
+    usual = {"patient_id": "P1", "assessed_on": "2024-03-14", "care": "on", "front": image_file()}
+    return client.post(address, usual | data, headers=HTMX)
+
+
+def withdraw(client, patient):
+    client.post(reverse("consent", args=[patient.public_id]), {"purpose": "care", "given": "no"})
+
+
+def test_an_upload_stores_each_view_with_its_own_crop(clinician):
+    response = upload(clinician, front_top="20", left_side=image_file(kind="PNG"))
+    front, side = Photograph.objects.all()
+    assert (front.view, front.height, side.view, side.height) == ("front", 240, "left_side", 300)
+    assert response["HX-Redirect"] == reverse("photographs", args=[front.visit.public_id])
+    assert not consent.is_given(front.visit.patient, Purpose.REVIEW)
+
+
+def test_one_bad_file_is_named_and_none_is_stored(clinician, stored_files):
+    response = upload(clinician, right_side=io.BytesIO(b"%PDF-1.7"))
+    assert "Her right side, arms up: This file is not a JPEG or PNG" in response.text
+    assert not stored_files()
+
+
+def test_an_identifier_that_differs_only_in_case_is_questioned(clinician):
+    assess("p1")
+    assert "but there is a p1" in upload(clinician).text
+
+
+def test_a_page_opened_before_a_withdrawal_cannot_store_more(clinician):
+    visit = photograph(colour="peru").visit
+    address = reverse("add_to_visit", args=[visit.public_id])
+    assert 'name="care"' not in clinician.get(address).text
+    withdraw(clinician, visit.patient)
+    assert "only with her consent" in upload(clinician, address, care="").text
+
+
+def test_her_page_shows_no_photograph_until_asked(clinician):
+    stored = photograph()
+    page = clinician.get(stored.visit.patient.get_absolute_url()).text
+    assert "Show 1 photograph" in page
+    assert stored.get_absolute_url() not in page
+    gallery = clinician.get(reverse("photographs", args=[stored.visit.public_id]))
+    assert f'<img src="{stored.get_absolute_url()}"' in gallery.text
+
+
+def test_each_viewing_is_audited_and_never_cached(clinician):
+    stored = photograph()
+    for _ in range(2):
+        response = clinician.get(stored.get_absolute_url())
+        assert response.getvalue() == stored.file.open().read()
+    stored.file.close()
+    assert response["Content-Type"] == "image/jpeg"
+    assert "no-store" in response["Cache-Control"]
+    viewings = Event.objects.filter(action="photograph.viewed", subject=stored.public_id)
+    assert [each.actor for each in viewings] == ["user:clinician"] * 2
+
+
+def test_after_a_withdrawal_a_photograph_can_only_be_deleted(clinician):
+    stored = photograph()
+    withdraw(clinician, stored.visit.patient)
+    assert clinician.get(stored.get_absolute_url()).status_code == 403
+    assert clinician.get(reverse("mark_photograph", args=[stored.public_id])).status_code == 404
+    assert "<img" not in clinician.get(reverse("photographs", args=[stored.visit.public_id])).text
+    response = clinician.post(
+        reverse("delete_photograph", args=[stored.public_id]), {"reason": "Asked"}
+    )
+    assert response.url == stored.visit.patient.get_absolute_url()
+    assert not Photograph.objects.exists()
