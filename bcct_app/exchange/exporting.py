@@ -1,0 +1,119 @@
+"""Exporting assessments, under the column names that the importer reads."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from django.db.models import QuerySet
+
+from bcct_app.audit import trail
+from bcct_app.clinical.eligibility import Side
+from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import MEASURES, SCORES
+from bcct_app.documents.tables import write_workbook
+from bcct_app.exchange.models import CodeKey
+from bcct_app.exchange.reading.cautions import RESULTS
+from bcct_app.exchange.reading.columns import DATES, HISTORY
+from bcct_app.patients import fields, later_operations
+from bcct_app.patients.models import Assessment, Patient
+
+# With these in every row, our own files never raise a question.
+CONVENTIONS = {"length_unit": "cm", "score_scale": "0-3"}
+COLUMNS = (
+    *fields.IDENTITY,
+    *HISTORY,
+    *MEASURES,
+    *CONVENTIONS,
+    "grade",
+    "grade_source",
+    "patient_opinion",
+    "notes",
+    *RESULTS,
+)
+CODED_COLUMNS = tuple(name for name in COLUMNS if name not in (*DATES, "notes"))
+TEMPLATE_COLUMNS = (
+    *fields.IDENTITY,
+    *("lbc", "bra", "unr", *SCORES, "grade", "notes"),
+    *HISTORY,
+    *CONVENTIONS,
+)
+TEMPLATE_ROWS = 200
+PATIENTS_AT_A_TIME = 200
+TEXT_COLUMNS = ("patient_id", "visit", "operator", "notes", *fields.LISTED, *CONVENTIONS)
+
+
+def export(
+    *, actor: trail.Actor, patients: QuerySet[Patient], coded: bool = False
+) -> tuple[tuple[str, ...], Iterator[list[Any]]]:
+    """The headers and rows of these patients' live assessments. The export is audited."""
+    count = Assessment.objects.live().filter(visit__patient__in=patients).count()
+    after = {"assessments": count, "coded": coded}
+    trail.record(actor=actor, action="assessments.exported", after=after)
+    # In the order of their codes, since the order of identifiers would give them away.
+    people = patients.values_list("pk", "identifier", "public_id")
+    key = CodeKey.objects.get()
+    names = {pk: key.code("P", public_id) if coded else name for pk, name, public_id in people}
+    rows = _rows(names)
+    columns = CODED_COLUMNS if coded else COLUMNS
+    return columns, (
+        [row[name] for name in columns] for row in (_coded(rows, key) if coded else rows)
+    )
+
+
+def write_template(file: IO[bytes]) -> None:
+    blank = [CONVENTIONS.get(name) for name in TEMPLATE_COLUMNS]
+    write_workbook(
+        file,
+        TEMPLATE_COLUMNS,
+        [blank] * TEMPLATE_ROWS,
+        title="Assessments",
+        text_columns=TEXT_COLUMNS,
+        choices={"grade": GRADES, "treated_side": list(Side)},
+    )
+
+
+def _rows(names: dict[int, str]) -> Iterator[dict[str, Any]]:
+    ordered = sorted(names, key=names.__getitem__)
+    for start in range(0, len(ordered), PATIENTS_AT_A_TIME):
+        hers = Assessment.objects.live().filter(
+            visit__patient__in=ordered[start : start + PATIENTS_AT_A_TIME]
+        )
+        listed = (f"visit__patient__{name}" for name in fields.LISTED)
+        assessments = hers.by_date().for_grading().prefetch_related(*listed)
+        for each in sorted(assessments, key=lambda each: names[each.visit.patient_id]):
+            yield _row(each) | {"patient_id": names[each.visit.patient_id]}
+
+
+def _row(assessment: Assessment) -> dict[str, Any]:
+    visit, prediction = assessment.visit, assessment.prediction
+    return {
+        **fields.patient_values(visit.patient),
+        **later_operations.first_dates(visit.patient),
+        **fields.assessment_values(assessment),
+        **CONVENTIONS,
+        "grade_source": visit.grade_source,
+        "standing": visit.standing.value,
+        "panel_scar": visit.panel_scar,
+        "panel_colour": visit.panel_colour,
+        "score": rounded(prediction.score) if prediction else None,
+        "predicted_grade": prediction.grade if prediction else "",
+        "model": prediction.model.name if prediction else "",
+    }
+
+
+def rounded(score: float) -> float:
+    """Without the noise of floating point, and still finer than the tolerance for ties."""
+    return round(score, 9)
+
+
+def _coded(rows: Iterable[dict[str, Any]], key: CodeKey) -> Iterator[dict[str, Any]]:
+    """Visits are numbered, since a label or a date could identify her. Staff get codes too."""
+    numbers: dict[tuple[Any, ...], int] = {}
+    visits: Counter[str] = Counter()
+    for row in rows:
+        visit = (row["patient_id"], row["assessed_on"], row["visit"])
+        if visit not in numbers:
+            visits[row["patient_id"]] += 1
+            numbers[visit] = visits[row["patient_id"]]
+        staff = {name: key.code(name[0].upper(), row[name]) for name in ("operator", "surgeon")}
+        yield row | staff | {"visit": f"visit {numbers[visit]}"}

@@ -1,0 +1,112 @@
+import secrets
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+
+from bcct_app.core.models import Public, one_of
+from bcct_app.jobs.models import Job
+from bcct_app.jobs.models import State as JobState
+from bcct_app.patients.models import Assessment
+
+
+class State(models.TextChoices):
+    PENDING = "pending", "Not imported yet"
+    STORED = "stored", "Imported"
+    UNDONE = "undone", "Undone"
+
+
+class Import(Public):
+    """That a file was imported. Nothing in this row identifies a patient."""
+
+    created_by = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State.choices, default=State.PENDING)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
+    new = models.PositiveIntegerField(default=0)
+    unchanged = models.PositiveIntegerField(default=0)
+    changed = models.PositiveIntegerField(default=0)
+    left_out = models.PositiveIntegerField(default=0)
+    added_terms = models.JSONField(default=list)  # Their primary keys.
+
+    class Meta:
+        constraints = [one_of("state", State.values, name="import_state")]
+
+    def __str__(self) -> str:
+        return f"Import {self.public_id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("import", args=[self.public_id])
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.job and not self.job.is_finished)
+
+    @property
+    def failure(self) -> str:
+        """Why the last job on it failed, if it did."""
+        return self.job.message if self.job and self.job.state == JobState.FAILED else ""
+
+
+class Upload(models.Model):
+    """Everything about an import that could identify someone. It is kept for a day at most."""
+
+    run = models.OneToOneField(Import, models.CASCADE, primary_key=True, related_name="+")
+    name = models.CharField(max_length=255)
+    content = models.BinaryField()  # Emptied once it has been imported.
+    is_large = models.BooleanField()
+    options = models.JSONField(default=dict)
+    review = models.JSONField(null=True)
+    rows_to_correct = models.BinaryField(default=b"")  # A workbook.
+
+    def __str__(self) -> str:
+        return f"Upload {self.pk}"
+
+
+class Made(models.IntegerChoices):
+    """The largest record that an imported row created. It created the smaller ones too."""
+
+    NOTHING = 0
+    ASSESSMENT = 1
+    VISIT = 2
+    PATIENT = 3
+
+
+class ImportedRow(models.Model):
+    """What is needed to undo one row. It goes with its assessment when she is erased."""
+
+    run = models.ForeignKey(Import, models.CASCADE, related_name="rows")
+    assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="+")
+    made = models.PositiveSmallIntegerField(choices=Made.choices)
+    before = models.JSONField(encoder=DjangoJSONEncoder)
+    # As the import left them: a digest of the values, and how many other rows rested on them.
+    fingerprint = models.CharField(max_length=32)
+    uses = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"Imported row {self.pk}"
+
+
+class Habit(models.Model):
+    """How the last file with certain headers was read. The headers themselves are not kept."""
+
+    headers_digest = models.CharField(max_length=64, unique=True)
+    columns = models.JSONField()
+    answers = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Habit {self.pk}"
+
+
+class CodeKey(models.Model):
+    """The one secret behind a coded export. It is a row so that a backup keeps the codes."""
+
+    secret = models.CharField(max_length=64, default=secrets.token_hex)
+
+    def __str__(self) -> str:
+        return "Key for coded exports"
+
+    def code(self, prefix: str, value: object) -> str:
+        """The same in every export from this installation, and meaningless outside it."""
+        digest = salted_hmac(prefix, str(value), self.secret, algorithm="sha256").hexdigest()
+        return f"{prefix}-{digest[:12].upper()}" if value else ""

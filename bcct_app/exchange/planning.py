@@ -1,0 +1,191 @@
+"""What a file's rows would do to the records: which are new, unchanged and changed."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from django.core.exceptions import ValidationError
+
+from bcct_app.exchange.reading import Reading, Refused, Row
+from bcct_app.exchange.reading.agreement import by_patient, identity
+from bcct_app.exchange.reading.results import printable, refuse_faults, shown
+from bcct_app.exchange.standing import unrecorded
+from bcct_app.patients import fields, later_operations
+from bcct_app.patients.entries import Entry, Stored, in_chunks
+from bcct_app.patients.models import Patient, Source
+from bcct_app.patients.terms import Lists
+
+MOST_CHANGES_SHOWN = 500
+_WOULD_GRADE = (
+    "Her record here does not show that, so the visit would be graded. Give the operation's date, "
+    "in the file or on her page, or leave this row out."
+)
+
+
+class Change(NamedTuple):
+    row: int
+    patient_id: str
+    label: str
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        before, after = (f"“{printable(side)}”" if side else "blank" for side in self[-2:])
+        return f"Row {self.row}, {self.label}: {before} would become {after}."
+
+
+class Plan:
+    """It is filled in by `steps`, so that showing a plan and carrying it out cannot differ."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        remarks = reading.remarks
+        self.remarks = deepcopy(replace(remarks, faults=[]))
+        self.remarks.faults += remarks.faults
+        self.new = self.unchanged = self.changed = 0
+        self.changes: list[Change] = []
+        self.more_changes = 0
+        self._digest = hashlib.sha256()
+
+    @property
+    def digest(self) -> str:
+        """Equal for two plans only if they do the same things."""
+        return self._digest.hexdigest()
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.new or self.changed)
+
+    def require(self, *, update: bool, skip_faults: bool = False) -> None:
+        if not skip_faults:
+            refuse_faults(self.remarks.faults)
+        if self.changed and not update:
+            rows = f"{self.changed:,} row{'s' * (self.changed > 1)}"
+            raise Refused(
+                [
+                    f"{rows} would change what is stored, so nothing was imported.",
+                    *self.change_lines,
+                    "To make these changes, add --update.",
+                ],
+                "changes",
+            )
+
+    @property
+    def change_lines(self) -> list[str]:
+        more = [f"There are {self.more_changes:,} more changes."] * bool(self.more_changes)
+        return [*map(str, sorted(self.changes)), *more]
+
+    def steps(self, lists: Lists, *, lock: bool) -> Iterator[tuple[list[Entry], float]]:
+        """The entries that have work to do, some whole patients at a time, and the share done."""
+        done = 0
+        for chunk in in_chunks(by_patient(self.reading.rows)):
+            stored = Stored(chunk, lock=lock)
+            compared = (
+                self._compare(numbers, lists.respell(values), stored)
+                for identifier, rows in chunk.items()
+                for numbers, values in self._assessments(identifier, rows)
+            )
+            done += sum(map(len, chunk.values()))
+            yield list(filter(None, compared)), done / len(self.reading.rows)
+
+    def _assessments(
+        self, identifier: str, rows: Sequence[Row]
+    ) -> Iterator[tuple[list[int], dict[str, Any]]]:
+        """Rows with one identity agree, by now, so together they are one assessment."""
+        merged: dict[Any, tuple[list[int], dict[str, Any]]] = {}
+        treatment = self.reading.treatments.get(identifier, {})
+        for row in rows:
+            values = row.values
+            numbers, together = merged.setdefault(identity(values), ([], dict(treatment)))
+            numbers.append(row.number)
+            together |= values
+        return iter(merged.values())
+
+    def _compare(self, numbers: list[int], values: dict[str, Any], stored: Stored) -> Entry | None:
+        row, *repeats = numbers
+        source = Source(values.pop("grade_source", Source.IMPORT))
+        lost = unrecorded(values, stored.patients.get(values["patient_id"]))
+        values.pop("standing", None)
+        try:
+            entry = stored.compare(values, source)
+            if "surgery_date" in values or "radiotherapy_end" in values:
+                both = fields.pick(entry.stored | values, ("surgery_date", "radiotherapy_end"))
+                fields.check_treatment(Patient(**both))
+            if not fields.OPERATIONS.keys().isdisjoint(entry.news_of_patient):
+                dates = fields.pick(entry.news_of_patient, fields.OPERATIONS)
+                surgery_date = (entry.stored | values).get("surgery_date")
+                later_operations.check_dates(dates, surgery_date=surgery_date)
+        except ValidationError as refusal:
+            for name, messages in refusal.message_dict.items():
+                for number in numbers:
+                    self.remarks.fault(number, name, values.get(name), " ".join(messages))
+            return None
+
+        if repeats:
+            self.unchanged += len(repeats)
+            self.remarks.warn("This is the same assessment as an earlier row.", *repeats)
+        if "grade" in entry.changes and entry.visit and entry.visit.grade_source == Source.PANEL:
+            del entry.changes["grade"], entry.values["grade"]
+            self.remarks.warn("A panel gave this visit another grade, which is kept.", row)
+        if not entry.assessment and stored.was_withdrawn(values):
+            self.unchanged += 1
+            self.remarks.warn("This assessment was withdrawn, and stays so.", row)
+            return None
+        if entry.assessment and not entry.changes:
+            self.unchanged += 1
+            return None
+        if lost and not lost.is_graded:
+            for number in numbers:
+                self.remarks.fault(number, "standing", lost, f"{lost.explanation} {_WOULD_GRADE}")
+            return None
+        if lost:
+            self.remarks.warn(f"{lost.explanation} Her record here will not show that.", row)
+        self._count(row, entry)
+        return entry
+
+    def _count(self, row: int, entry: Entry) -> None:
+        # A new assessment may fill blanks on its patient and visit without being called a change.
+        replaced = entry.before if entry.assessment else entry.overwritten
+        self._digest.update(repr((row, replaced)).encode())
+        self.changed += bool(replaced)
+        self.new += not replaced
+        for name, before in replaced.items():
+            if len(self.changes) < MOST_CHANGES_SHOWN:
+                sides = shown(before), shown(entry.changes[name])
+                self.changes.append(
+                    Change(row, entry.values["patient_id"], fields.LABELS[name], *sides)
+                )
+            else:
+                self.more_changes += 1
+
+
+def plan(reading: Reading) -> Plan:
+    """Stores nothing."""
+    planned = Plan(reading)
+    for _ in planned.steps(Lists(adding=False), lock=False):
+        pass
+    _query_lookalikes(planned)
+    for row in reading.bare_rows:
+        planned.remarks.warn("This patient has no assessment here, so she is left out.", row.number)
+    return planned
+
+
+def _query_lookalikes(planned: Plan) -> None:
+    """Spreadsheets drop leading zeros, and people vary their capitals."""
+
+    def key(identifier: str) -> str:
+        return "".join(identifier.casefold().split()).lstrip("0")
+
+    known = set(Patient.objects.values_list("identifier", flat=True).iterator())
+    keys = set(map(key, known))
+    for identifier, rows in by_patient(planned.reading.rows).items():
+        if identifier not in known:
+            if key(identifier) in keys:
+                planned.remarks.warn(
+                    "This would be a new patient, but another's identifier differs only in "
+                    "capitals, spaces or leading zeros. Check that they are two women.",
+                    rows[0].number,
+                )
+            keys.add(key(identifier))

@@ -1,0 +1,105 @@
+"""What reading a file gives: rows, faults and warnings."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.core.exceptions import ValidationError
+
+from bcct_app.clinical import measures
+
+# Past this many, a row's further faults are left out: a wrong mapping can fault millions of cells.
+MOST_FAULTS = 50_000
+
+
+class Refused(ValidationError):
+    """The file cannot be used as it is. Its messages may quote cells: never log or store them."""
+
+
+class Fault(NamedTuple):
+    row: int
+    column: str
+    value: str
+    message: str
+
+    def __str__(self) -> str:
+        column = f", {self.column}" if self.column else ""
+        value = f" “{printable(self.value)}”" if self.value else ""
+        return f"Row {self.row}{column}{value}: {self.message}"
+
+
+class Row(NamedTuple):
+    """Clean values, without the empty ones. As a dictionary it would take twice the memory."""
+
+    number: int
+    names: tuple[str, ...]
+    cells: tuple[Any, ...]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return dict(zip(self.names, self.cells, strict=True))
+
+    @property
+    def patient_id(self) -> str:
+        return self.cells[self.names.index("patient_id")]
+
+
+@dataclass
+class Remarks:
+    """Faults keep a row out. Warnings do not, and each is said once with all its rows."""
+
+    headers: Mapping[str, str]  # Of the column that holds each field.
+    faults: list[Fault] = field(default_factory=list)
+    bad_rows: set[int] = field(default_factory=set)
+    _warnings: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+
+    def fault(self, row: int, name: str, value: object, message: str) -> None:
+        if len(self.faults) < MOST_FAULTS or row not in self.bad_rows:
+            self.faults.append(Fault(row, self.headers.get(name, name), shown(value), message))
+        self.bad_rows.add(row)
+
+    def warn(self, message: str, *rows: int) -> None:
+        self._warnings[message] += rows
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"{listed(rows).capitalize()}: {message}" if rows else message
+            for message, rows in self._warnings.items()
+        ]
+
+
+@dataclass
+class Reading:
+    rows: list[Row]  # The sound rows that are assessments, in the file's order.
+    bare_rows: list[Row]  # Those of patients who have no assessment in the file.
+    treatments: dict[str, dict[str, Any]]  # What any sound row says of each patient's treatment.
+    remarks: Remarks
+
+
+def refuse_faults(faults: list[Fault]) -> None:
+    if faults:
+        count = f"{len(faults):,} fault{'s' * (len(faults) > 1)}"
+        in_order = sorted(faults, key=lambda fault: fault.row)
+        raise Refused([f"The file has {count}, and was not used.", *map(str, in_order)], "faults")
+
+
+def listed(rows: Iterable[int], most: int = 8) -> str:
+    """As a sentence has them: "rows 3, 4 and 9"."""
+    numbers = [str(number) for number in sorted(set(rows))]
+    if len(numbers) > most + 1:
+        numbers[most:] = [f"{len(numbers) - most:,} more"]
+    return f"row{'s' * (len(numbers) > 1)} {measures.listed(numbers)}"
+
+
+def shown(value: object) -> str:
+    if value is None:
+        return ""
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def printable(text: str, most: int = 60) -> str:
+    """Short, on one line, and with nothing in it that a terminal would obey."""
+    visible = "".join(each if each.isprintable() else "\ufffd" for each in text[:most])
+    return visible + "…" * (len(text) > most)

@@ -1,0 +1,156 @@
+"""Everything that a user should see before confirming an import, as JSON."""
+
+import hashlib
+import io
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from datetime import date
+from itertools import islice
+from typing import Any
+
+from django.utils import formats
+
+from bcct_app.clinical.measures import MEASURES, SCORES
+from bcct_app.documents.tables import SeveralSheets, Unreadable, write_workbook
+from bcct_app.exchange import planning
+from bcct_app.exchange.models import Habit
+from bcct_app.exchange.planning import Plan
+from bcct_app.exchange.reading import Options, Refused, Survey, read, survey
+from bcct_app.exchange.reading.columns import CORRECTION, IGNORE, explicit_header
+from bcct_app.exchange.reading.results import printable, shown
+from bcct_app.patients import fields
+
+FIRST_ROWS = 5
+MOST_COLUMNS_SHOWN = 500  # Each is a field of the form, and a request may have 1,000.
+MOST_FAULTS_SHOWN = 500
+
+
+@dataclass
+class Review:
+    """As far as the reading got: it stops at a table it cannot find, or at an open question."""
+
+    summary: dict[str, Any]
+    survey: Survey | None = None
+    plan: Plan | None = None
+
+
+def review(content: bytes, options: Options) -> Review:
+    try:
+        surveyed = survey(content, options, _recall)
+    except SeveralSheets as error:
+        return Review({"sheets": error.names})
+    except Unreadable as error:
+        return Review({"refusal": [str(error)]})
+    except Refused as error:
+        return Review({"refusal": error.messages})
+    summary = _of_survey(surveyed)
+    if surveyed.problems or surveyed.open_questions:
+        return Review(summary, surveyed)
+    plan = planning.plan(read(surveyed))
+    return Review(summary | _of_plan(plan), surveyed, plan)
+
+
+def remember(surveyed: Survey) -> None:
+    """The next file with these headers starts from the same columns and answers."""
+    columns = {column.position: column.name or IGNORE for column in surveyed.columns}
+    answers = {each.name: each.answer for each in surveyed.questions if each.basis != "assumed"}
+    Habit.objects.update_or_create(
+        headers_digest=_digest(surveyed.table.headers),
+        defaults={"columns": columns, "answers": answers},
+    )
+
+
+def rows_to_correct(surveyed: Survey, plan: Plan) -> bytes:
+    """The faulty rows as a workbook, which keeps identifiers as they are while it is edited."""
+    if not plan.remarks.faults:
+        return b""
+    problems = defaultdict(list)
+    for fault in plan.remarks.faults:
+        problems[fault.row].append(str(fault))
+    # A few rows may not show what the whole file did, so the headers carry the answers.
+    headers = [CORRECTION, *(explicit_header(each, surveyed.answers) for each in surveyed.columns)]
+    rows = (
+        [" ".join(problems[number]), *cells]
+        for number, cells in surveyed.table
+        if number in problems
+    )
+    file = io.BytesIO()
+    write_workbook(file, headers, rows, title="To correct", text_columns=headers, verbatim=True)
+    return file.getvalue()
+
+
+def _recall(headers: list[str]) -> Options:
+    habit = Habit.objects.filter(headers_digest=_digest(headers)).first()
+    return Options(answers=habit.answers, columns=habit.columns) if habit else Options()
+
+
+def _digest(headers: list[str]) -> str:
+    return hashlib.sha256(json.dumps([each.casefold() for each in headers]).encode()).hexdigest()
+
+
+def _of_survey(surveyed: Survey) -> dict[str, Any]:
+    table = surveyed.table
+    opening = [cells for _, cells in islice(table, 100)]
+    columns: list[dict[str, Any]] = []
+    for column in surveyed.columns:
+        examples = list(dict.fromkeys(filter(None, (row[column.index] for row in opening))))
+        if column.name or ((column.header or examples) and len(columns) < MOST_COLUMNS_SHOWN):
+            columns.append(
+                {
+                    "position": column.position,
+                    "title": printable(column.title),
+                    "name": column.name,
+                    "examples": [printable(example, 24) for example in examples[:3]],
+                }
+            )
+    return {
+        "form": table.form,
+        "rows": len(table),
+        "sheet": table.sheet,
+        "sheets": table.sheets,
+        "columns": columns,
+        "is_remembered": surveyed.is_remembered,
+        "problems": surveyed.problems,
+        "questions": [asdict(question) for question in surveyed.questions],
+    }
+
+
+def _of_plan(plan: Plan) -> dict[str, Any]:
+    remarks = plan.remarks
+    names = [name for name in remarks.headers if name in fields.LABELS]
+    faults = sorted(remarks.faults, key=lambda fault: fault.row)
+    return {
+        "first_rows": {
+            "headings": [_heading(name) for name in names],
+            "rows": [
+                [row.number, *(_in_words(name, row.values.get(name)) for name in names)]
+                for row in plan.reading.rows[:FIRST_ROWS]
+            ],
+        },
+        "faults": [
+            fault._replace(value=printable(fault.value))._asdict()
+            for fault in faults[:MOST_FAULTS_SHOWN]
+        ],
+        "fault_count": len(faults),
+        "left_out": len(remarks.bad_rows),
+        "warnings": remarks.warnings,
+        "new": plan.new,
+        "unchanged": plan.unchanged,
+        "changed": plan.changed,
+        "changes": [change._asdict() for change in sorted(plan.changes)],
+        "more_changes": plan.more_changes,
+        "digest": plan.digest,
+    }
+
+
+def _heading(name: str) -> str:
+    unit = "0–3" if name in SCORES else MEASURES[name].unit if name in MEASURES else ""
+    return f"{fields.LABELS[name]} ({unit})" if unit else fields.LABELS[name]
+
+
+def _in_words(name: str, value: Any) -> str:
+    """A month's name shows at a glance whether day and month were read the right way round."""
+    if isinstance(value, date):
+        return formats.date_format(value)
+    return shown(value).capitalize() if name in fields.JUDGEMENTS else printable(shown(value), 30)

@@ -1,0 +1,32 @@
+"""Whether a file's row is graded, by what the file and the record say about her."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bcct_app.clinical import eligibility
+from bcct_app.clinical.eligibility import Standing
+from bcct_app.patients import fields, later_operations
+from bcct_app.patients.models import Patient
+
+
+def once_stored(values: Mapping[str, Any], patient: Patient | None) -> Standing:
+    """`values` are the row's, with all that the file says of her treatment."""
+    treatment = {**(fields.patient_values(patient) if patient else {}), **values}
+    return eligibility.standing(
+        visited_on=values.get("assessed_on"),
+        label=values.get("visit", ""),
+        operations=later_operations.with_dates(patient, values),
+        **fields.pick(treatment, ("treated_side", "surgery_date", "radiotherapy_end")),
+    )
+
+
+def unrecorded(values: Mapping[str, Any], patient: Patient | None) -> Standing | None:
+    """What an export's `standing` holds against the visit, if the record here would not show it.
+
+    A coded export has no dates, of operations or of visits.
+    """
+    stated = values.get("standing", Standing.STANDARD)
+    if stated is Standing.STANDARD:
+        return None
+    recorded = once_stored(values, patient)
+    return stated if recorded.is_graded and recorded is not stated else None

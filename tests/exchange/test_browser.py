@@ -1,0 +1,52 @@
+"""A real browser, server and worker."""
+
+import openpyxl
+from playwright.sync_api import expect
+
+from bcct_app.exchange.uploads import LARGE_ROWS
+from tests.exchange.files import text
+from tests.fixtures.browser import assert_accessible, create_account
+
+
+def test_a_large_file_is_questioned_imported_exported_and_undone(installation, page, tmp_path):
+    def press(name):
+        assert_accessible(page)
+        page.get_by_role("button", name=name).click()
+
+    rows = [f"{number:05};03/04/2024;{10 + number % 30};0;1" for number in range(LARGE_ROWS + 1)]
+    (path := tmp_path / "synthetic.csv").write_bytes(
+        text("Who;Date;LBC;Scar;Color", *rows, "X;03/04/2024;lost;0;1")
+    )
+    create_account(page, installation.serve().link)
+
+    page.get_by_role("link", name="Import", exact=True).click()
+    page.get_by_label("File").set_input_files(path)
+    press("Check the file")
+    page.get_by_label("Who").select_option("Patient identifier")
+    press("Read it again")
+    page.get_by_label("Day first").check()
+    page.get_by_label("Millimetres").check()
+    press("Continue")
+    expect(page.get_by_role("cell", name="3 Apr 2024").first).to_be_visible()
+    expect(page.get_by_role("cell", name="lost", exact=True)).to_be_visible()
+    page.get_by_label("Leave out the rows with faults").check()
+    press(f"Import {len(rows):,} rows")
+    expect(page.get_by_role("heading", name="The file has been imported")).to_be_visible()
+    result = page.url
+
+    page.get_by_role("link", name="See the patients").click()
+    page.get_by_label("Identifier, or part of it").fill("00007")
+    page.get_by_role("button", name="Search").click()
+    page.get_by_role("link", name="Export their assessments").click()
+    with page.expect_download() as download:
+        press("Download")
+    download.value.save_as(tmp_path / "export.xlsx")
+    header, row = openpyxl.load_workbook(tmp_path / "export.xlsx").active.values
+    exported = dict(zip(header, row, strict=True))
+    assert (exported["patient_id"], exported["lbc"], exported["score"]) == ("00007", 1.7, 0.871)
+
+    page.goto(result)
+    page.get_by_role("link", name="Undo this import").click()
+    press("Undo the import")
+    expect(page.get_by_role("heading", name="The import has been undone")).to_be_visible()
+    assert len(installation.run("export_assessments").stdout.splitlines()) == 1
