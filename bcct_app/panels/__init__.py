@@ -1,0 +1,1 @@
+"""Delphi panels: rounds of blind ratings that end in reference grades."""

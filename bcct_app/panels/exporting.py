@@ -1,0 +1,96 @@
+"""A panel's closed rounds as files."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.conf import settings
+
+from bcct_app.audit import trail
+from bcct_app.documents.tables import csv_lines
+from bcct_app.panels import document
+from bcct_app.panels.models import QUESTIONS, Case, Panel
+from bcct_app.panels.report import Comparison, Report
+
+Rows = Iterator[list[Any]]
+
+_CASE = ["patient_id", "assessed_on", "visit", "case"]
+
+
+def ratings(report: Report) -> Rows:
+    """A row for each rating, which another panel can import as it stands."""
+    names = {rater.pk: rater.name for rater in report.raters}
+    yield [*_CASE, "round", "rater", *QUESTIONS]
+    for result in report.cases:
+        for number, by_rater in result.answers.items():
+            for rater, answers in by_rater.items():
+                yield [*_case(result.case), number, names[rater], *answers.values()]
+
+
+def cases(report: Report) -> Rows:
+    yield [*_CASE, "grade", "agreed_in_round", "scar", "colour", "score_scale"]
+    for each in report.cases:
+        means = [score and score.mean for score in (each.scar, each.colour)]
+        yield [*_case(each.case), each.grade, each.agreed_in, *means, "0-3"]
+
+
+def statistics(report: Report) -> Rows:
+    """Unrounded, with an empty cell for what is undefined."""
+    yield ["statistic", "of", "question", "round", "cases", "value", "low", "high"]
+    for each in report.rounds:
+        yield ["cases_agreed", "panel", "grade", each.number, each.asked, each.agreed, None, None]
+        for question in QUESTIONS:
+            figures = report.agreement(question, each.number)
+            for name in figures._fields[1:]:
+                estimate = _defined(*getattr(figures, name)[:3])
+                yield [name, "panel", question, each.number, figures.cases, *estimate]
+    for rater, comparison in report.against_the_others:
+        yield from _compared(f"rater: {rater.name}", comparison)
+    for model in report.models:
+        name = f"model: {model.model.name}"
+        yield from _compared(name, model.against_panel)
+        for rater, own, its in model.beside_raters:
+            yield from _compared(f"rater: {rater.name}, beside {name}", own)
+            yield from _compared(f"{name}, beside rater: {rater.name}", its)
+
+
+def _pdf(report: Report) -> bytes:
+    from bcct_app.documents import pdf
+
+    footer = "Demonstration: synthetic data" if settings.DEMO else "BCCT: a Delphi panel's report"
+    return pdf.render(title=report.panel.name, sections=document.sections(report), footer=footer)
+
+
+def _csv(rows: Callable[[Report], Rows]) -> Callable[[Report], bytes]:
+    # Without the byte order mark, Excel garbles accents.
+    return lambda report: "".join(csv_lines(rows(report))).encode("utf-8-sig")
+
+
+FILES = {
+    "report.pdf": _pdf,
+    "statistics.csv": _csv(statistics),
+    "cases.csv": _csv(cases),
+    "ratings.csv": _csv(ratings),
+}
+
+
+def export(*, actor: trail.Actor, panel: Panel, name: str) -> bytes:
+    """One of FILES, for a panel with a closed round."""
+    content = FILES[name](Report(panel))
+    trail.record(actor=actor, action="panel.exported", subject=panel, after={"file": name})
+    return content
+
+
+def _case(case: Case) -> list[Any]:
+    return [case.visit.patient.identifier, case.visit.date, case.visit.label, case.number]
+
+
+def _compared(whose: str, comparison: Comparison) -> Rows:
+    about = [whose, "grade", 1, comparison.cases]
+    yield ["same_grade", *about, comparison.same, None, None]
+    yield ["grades_harsher", *about, *_defined(comparison.lean), None, None]
+    yield ["weighted_kappa", *about, *_defined(*comparison.weighted_kappa[:3])]
+
+
+def _defined(*values: float) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in values]

@@ -1,0 +1,178 @@
+"""Writing a panel's results to its visits, and taking one case's back."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from bcct_app.audit import trail
+from bcct_app.core.models import Conflict
+from bcct_app.grading.grader import Grader, Result
+from bcct_app.panels import provenance, raters, results
+from bcct_app.panels.locks import lock_panel, lock_patients
+from bcct_app.panels.models import Case, Panel, State
+from bcct_app.panels.planning import audit_case
+from bcct_app.panels.results import CaseResult
+from bcct_app.patients import fields
+from bcct_app.patients.models import Assessment, Source, Visit
+from bcct_app.patients.predictions import records_changed, result_for
+
+Values = dict[str, Any]  # By the visit's field names.
+
+_NO_GRADE = {"grade": "", "grade_source": ""}
+_BLANK = {**_NO_GRADE, "panel_scar": None, "panel_colour": None}
+
+
+@dataclass(frozen=True)
+class Change:
+    """What finishing will set on one case's visit, and what the visit holds there now."""
+
+    result: CaseResult
+    before: Values
+    after: Values
+
+    @property
+    def removes_grade(self) -> bool:
+        return self.after.get("grade") == "" and bool(self.before["grade"])
+
+    @property
+    def replaces_grade(self) -> bool:
+        old, new = self.before.get("grade"), self.after.get("grade")
+        return bool(old and new and old != new)
+
+
+def changes(panel: Panel, *, keep_earlier_grades: bool = False) -> list[Change]:
+    """A case that divided the panel has no reference grade, unless its earlier one is to be kept.
+
+    Where too few raters answered, the panel has said nothing and the visit keeps what it has.
+    """
+    planned = []
+    for result in results.of_panel(panel):
+        after: Values = {}
+        if result.grade:
+            after |= {"grade": result.grade.value, "grade_source": Source.PANEL.value}
+        elif result.is_divided and not keep_earlier_grades:
+            after |= _NO_GRADE
+        scores = {"panel_scar": result.scar, "panel_colour": result.colour}
+        after |= {name: score.mean for name, score in scores.items() if score}
+        planned.append(Change(result, _held(result.case.visit, after), after))
+    return planned
+
+
+def regraded(planned: list[Change]) -> list[tuple[Assessment, Result | None]]:
+    """The assessments whose predicted grade would change, each with its new result."""
+    after = {change.result.case.visit_id: change.after for change in planned if change.after}
+    grader, moved = Grader.active(), []
+    for assessment in Assessment.objects.live().filter(visit__in=after).for_grading():
+        vars(assessment.visit).update(after[assessment.visit_id])
+        old, new = assessment.prediction, result_for(assessment, grader)
+        if (old and old.grade) != (new and new.grade):
+            moved.append((assessment, new))
+    return moved
+
+
+def fingerprint(planned: list[Change]) -> str:
+    facts = [(each.result.case.visit_id, each.before, each.after) for each in planned]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+@transaction.atomic
+def finish_panel(
+    *, actor: trail.Actor, panel: Panel, previewed: str, keep_earlier_grades: bool = False
+) -> None:
+    """`previewed` is `fingerprint(changes(panel))` as the actor saw it."""
+    panel = lock_panel(panel, State.RUNNING)
+    if current := panel.open_round:
+        raise Conflict(f"{current} is still open. Close it first.")
+    lock_patients(visits__panel_cases__panel=panel)
+    planned = changes(panel)
+    if previewed != fingerprint(planned):
+        raise Conflict("A record has changed since the preview. Check it again, then finish.")
+    if keep_earlier_grades:
+        planned = changes(panel, keep_earlier_grades=True)
+
+    for change in planned:
+        case = change.result.case
+        case.written, case.replaced = change.after, change.before
+        case.save()
+        if change.after:
+            _write(actor, "visit.graded_by_panel", case, change.after)
+    _regrade([change.result.case.visit for change in planned if change.after])
+    raters.revoke_links(panel.raters.all())
+    panel.state, panel.ended_at = State.FINISHED, timezone.now()
+    panel.save()
+    trail.record(actor=actor, action="panel.finished", subject=panel)
+
+
+@transaction.atomic
+def withdraw_case(*, actor: trail.Actor, case: Case, reason: str = "") -> None:
+    """Keep its ratings, but out of every round and figure, and take back what it wrote.
+
+    Before the panel starts there is nothing to keep, and no reason is needed.
+    """
+    panel = lock_panel(case.panel, *State)
+    lock_patients(visits__panel_cases=case.pk)
+    try:
+        case = panel.cases.live().select_related("visit__patient").get(pk=case.pk)
+    except Case.DoesNotExist:
+        raise Conflict("This case has already been withdrawn or erased.") from None
+    if panel.state == State.DRAFT:
+        audit_case(actor, "visit.withdrawn_from_panel", case)
+        case.delete()
+        return
+
+    reason = fields.clean_reason(reason)
+    standing = [name for name, source in provenance.sources(case.visit).items() if source == case]
+    case.withdrawn_at = timezone.now()
+    case.save()
+    restored = _without_withdrawn_cases(case.visit)
+    _write(actor, "visit.withdrawn_from_panel", case, _pick(restored, standing), reason)
+    _regrade([case.visit])
+
+
+def _without_withdrawn_cases(visit: Visit) -> Values:
+    """What the visit would hold if those cases had never been before their panels."""
+    values = dict(_BLANK)
+    cases = list(provenance.finished_cases(visit))
+    for place, case in enumerate(cases):
+        if "grade" in case.replaced and not _replaced_a_panels_verdict(case, cases[:place]):
+            values |= _pick(case.replaced, ["grade"])
+        if not case.withdrawn_at:
+            values |= case.written
+    return values
+
+
+def _replaced_a_panels_verdict(case: Case, earlier: list[Case]) -> bool:
+    """Having no grade is one too, if a divided panel left the visit so and no person did."""
+    if source := case.replaced["grade_source"]:
+        return bool(source == Source.PANEL)
+    then = case.panel.ended_at
+    assert then
+    standing = [each for each in earlier if not each.withdrawn_at or each.withdrawn_at > then]
+    return any(each.written.get("grade") == "" for each in standing)
+
+
+def _pick(values: Values, names: Collection[str]) -> Values:
+    """A grade never travels without its source."""
+    return fields.pick(values, [*names, "grade_source"] if "grade" in names else names)
+
+
+def _held(visit: Visit, names: Collection[str]) -> Values:
+    return {name: getattr(visit, name) for name in names}
+
+
+def _write(actor: trail.Actor, action: str, case: Case, values: Values, reason: str = "") -> None:
+    visit = case.visit
+    before = _held(visit, values)
+    for name, value in values.items():
+        setattr(visit, name, value)
+    visit.save_revision()
+    audit_case(actor, action, case, before=before, after=values, reason=reason)
+
+
+def _regrade(visits: list[Visit]) -> None:
+    patients = [visit.patient for visit in visits]
+    records_changed(patients, Assessment.objects.filter(visit__in=visits))

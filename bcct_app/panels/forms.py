@@ -1,0 +1,111 @@
+from django import forms
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest
+
+from bcct_app.accounts.models import User
+from bcct_app.clinical.consensus import Majority
+from bcct_app.core.forms import Form
+from bcct_app.panels.models import MOST_RATERS, MOST_ROUNDS, Panel
+from bcct_app.patients import terms
+from bcct_app.patients.forms.search import SearchForm
+from bcct_app.patients.models import Source, Term, Visit
+from bcct_app.photographs import consent
+from bcct_app.photographs.models import Purpose
+
+_SHORT = forms.TextInput({"inputmode": "numeric", "class": "short"})
+
+
+class PanelForm(Form):
+    name = forms.CharField(label="Name", help_text="Raters will see it, so name no patient.")
+    majority = forms.ChoiceField(
+        label="How many must choose the same grade?",
+        help_text="Of those who grade the case in that round. Exactly half is never enough.",
+        choices=[(each.value, each.label) for each in Majority],
+        widget=forms.RadioSelect,
+    )
+    fewest_ratings = forms.IntegerField(
+        label="Fewest ratings that count",
+        help_text="With fewer, a case gets no consensus and no mean score from that round.",
+        min_value=1,
+        max_value=MOST_RATERS,
+        widget=_SHORT,
+    )
+    most_rounds = forms.IntegerField(
+        label="Most rounds",
+        help_text="Each later round asks again only the cases without a consensus.",
+        min_value=1,
+        max_value=MOST_ROUNDS,
+        widget=_SHORT,
+    )
+
+
+class VisitFilter(SearchForm):
+    label = forms.ChoiceField(label="Visit label", required=False)
+    photographs = forms.ChoiceField(
+        label="Photographs",
+        required=False,
+        choices=[("", "With consent"), ("any", "Any")],
+    )
+    graded = forms.ChoiceField(
+        label="Reference grade",
+        required=False,
+        choices=[("", "Not a panel's"), ("none", "None at all"), ("any", "Any")],
+    )
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request)
+        labels = [(name, name) for name in terms.names(Term.Kind.VISIT)]
+        self.fields["label"].choices = [("", "Any"), *labels]  # type: ignore[attr-defined]
+
+    def visits(self, panel: Panel) -> QuerySet[Visit]:
+        """Those that match and that the panel does not have, with `has_photographs`."""
+        if not self.is_valid():
+            return Visit.objects.none()
+        wanted = self.cleaned_data
+        viewable = Exists(consent.viewable(Purpose.REVIEW).filter(visit=OuterRef("pk")))
+        visits = Visit.objects.annotate(has_photographs=viewable).exclude(panel_cases__panel=panel)
+        visits = visits.filter(patient__identifier__icontains=wanted["q"])
+        if wanted["label"]:
+            visits = visits.filter(label=wanted["label"])
+        if not wanted["photographs"]:
+            visits = visits.filter(has_photographs=True)
+        if wanted["graded"] == "none":
+            visits = visits.filter(grade="")
+        elif not wanted["graded"]:
+            visits = visits.exclude(grade_source=Source.PANEL)
+        visits = visits.select_related("patient").prefetch_related("patient__operations")
+        return visits.order_by("patient__identifier", "date", "pk")
+
+
+class VisitsForm(Form):
+    visits = forms.ModelMultipleChoiceField(
+        Visit.objects.all(),
+        to_field_name="public_id",
+        error_messages={
+            "required": "Tick at least one visit.",
+            "invalid_choice": "One of these visits has been merged or erased. Choose them again.",
+        },
+    )
+
+
+class InviteForm(Form):
+    name = forms.CharField(
+        label="The rater's name",
+        help_text="For your list and the report. Other raters never see it.",
+    )
+
+
+class AccountForm(Form):
+    user = forms.ModelChoiceField(
+        User.objects.filter(is_active=True).order_by("username"),
+        label="Account",
+        to_field_name="public_id",
+        empty_label="Choose one",
+    )
+
+
+class FinishForm(Form):
+    previewed = forms.CharField(label="The preview", widget=forms.HiddenInput)
+    keep_earlier_grades = forms.BooleanField(
+        label="Keep the earlier reference grades of the cases without a consensus", required=False
+    )

@@ -1,0 +1,34 @@
+"""Every write locks its panel, and then any patients that it concerns, always in that order."""
+
+from bcct_app.core.models import Conflict
+from bcct_app.panels.models import Panel, State
+from bcct_app.patients.models import Patient
+
+UNENDED = (State.DRAFT, State.RUNNING)
+
+_REFUSALS = {
+    State.DRAFT: "This panel has not started. Open its first round.",
+    State.RUNNING: "This panel has started, so its rule and its cases are fixed.",
+    State.FINISHED: "This panel has finished, so it cannot be changed. Start another.",
+    State.ABANDONED: "This panel was abandoned, so it cannot be changed. Start another.",
+}
+
+
+def lock_panel(panel: Panel, *states: State) -> Panel:
+    """A fresh copy that no one else can change, provided that it is in one of these states."""
+    try:
+        panel = Panel.objects.select_for_update().get(pk=panel.pk)
+    except Panel.DoesNotExist:
+        raise Conflict("This panel has just been deleted.") from None
+    if panel.state not in states:
+        raise Conflict(_REFUSALS[State(panel.state)])
+    return panel
+
+
+def lock_patients(**lookups: object) -> None:
+    """Hold off merges, moves, erasures and changes of consent. Read their rows after this."""
+    concerned = Patient.objects.filter(**lookups).values_list("pk", flat=True)
+    rows = Patient.objects.filter(pk__in=concerned).select_for_update().order_by("pk")
+    locked = set(rows.values_list("pk", flat=True))
+    if not locked.issuperset(concerned):
+        raise Conflict("A patient's record has just been merged or moved. Try again.")

@@ -1,0 +1,197 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from bcct_app.accounts.models import User
+from bcct_app.clinical.consensus import CANNOT_ASSESS, Majority, Spread
+from bcct_app.clinical.harris import GRADE_CHOICES, GRADES, Grade
+from bcct_app.core.access import CLINICIANS
+from bcct_app.core.models import Public, one_of
+from bcct_app.patients.models import NAME_LENGTH, Visit
+
+MOST_CASES = 2000
+MOST_RATERS = 100
+MOST_ROUNDS = 9
+
+# Each question's field on a rating, and its name on a page.
+QUESTIONS = {"grade": "Overall result", "scar": "Scar visibility", "colour": "Colour difference"}
+ANSWER_CHOICES = [*GRADE_CHOICES, (CANNOT_ASSESS, "Cannot assess")]
+
+
+class State(models.TextChoices):
+    DRAFT = "draft", "Not started"
+    RUNNING = "running", "In progress"
+    FINISHED = "finished", "Finished"
+    ABANDONED = "abandoned", "Abandoned"
+
+
+class Panel(Public):
+    """Its rule and its cases are fixed once round 1 opens, before anyone has seen an answer."""
+
+    name = models.CharField(
+        max_length=NAME_LENGTH,
+        unique=True,
+        error_messages={"unique": "Another panel has that name. Choose a different one."},
+    )
+    majority = models.CharField(
+        max_length=20,
+        choices=[(each.value, each.label) for each in Majority],
+        default=Majority.MORE_THAN_HALF.value,
+    )
+    fewest_ratings = models.PositiveSmallIntegerField(
+        default=3, validators=[MinValueValidator(1), MaxValueValidator(MOST_RATERS)]
+    )
+    most_rounds = models.PositiveSmallIntegerField(
+        default=2, validators=[MinValueValidator(1), MaxValueValidator(MOST_ROUNDS)]
+    )
+    state = models.CharField(max_length=10, choices=State.choices, default=State.DRAFT)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            one_of("majority", Majority, name="panel_majority"),
+            models.CheckConstraint(
+                condition=Q(state__in=["draft", "running"], ended_at=None)
+                | Q(state__in=["finished", "abandoned"], ended_at__isnull=False),
+                name="panel_state",
+            ),
+            models.CheckConstraint(
+                condition=Q(fewest_ratings__gte=1, most_rounds__gte=1), name="panel_limits"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("panel", args=[self.public_id])
+
+    @property
+    def open_round(self) -> "Round | None":
+        return self.rounds.filter(closed_at=None).first()
+
+    def consensus(self, spread: Spread) -> Grade | None:
+        return spread.consensus(Majority(self.majority), self.fewest_ratings)
+
+
+class CaseQuerySet(models.QuerySet["Case"]):
+    def live(self) -> "CaseQuerySet":
+        return self.filter(withdrawn_at=None)
+
+    def undecided(self) -> "CaseQuerySet":
+        """Those that the open round asks about, or that the next one would."""
+        return self.live().filter(agreed_in=None)
+
+
+class Case(Public):
+    """A visit before one panel, under a number that says nothing about it."""
+
+    panel = models.ForeignKey(Panel, models.CASCADE, related_name="cases")
+    visit = models.ForeignKey(Visit, models.CASCADE, related_name="panel_cases")
+    number = models.PositiveIntegerField()
+    agreed_in = models.PositiveSmallIntegerField(null=True, blank=True)  # A round's number.
+    # What finishing set on the visit, and what the visit held until then, by its field names.
+    written = models.JSONField(default=dict)
+    replaced = models.JSONField(default=dict)
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
+
+    objects = CaseQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["panel", "number"], name="one_case_number"),
+            models.UniqueConstraint(
+                fields=["panel", "visit"], condition=Q(withdrawn_at=None), name="one_case_per_visit"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Case {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("panel_case", args=[self.public_id])
+
+
+class Rater(Public):
+    """A seat on one panel. Without an account nobody can sign in to it."""
+
+    panel = models.ForeignKey(Panel, models.CASCADE, related_name="raters")
+    name = models.CharField(max_length=NAME_LENGTH)
+    user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="seats")
+    # Not a key: accepting an invitation starts by deleting it.
+    invitation = models.UUIDField(null=True, blank=True, unique=True)
+    left_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["panel", "name"], name="one_rater_name"),
+            models.UniqueConstraint(fields=["panel", "user"], name="one_seat_per_account"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def can_open_records(self) -> bool:
+        """Whether another of their roles would let them look a patient up."""
+        return self.user is not None and not self.user.roles.isdisjoint(CLINICIANS)
+
+
+class Round(Public):
+    panel = models.ForeignKey(Panel, models.CASCADE, related_name="rounds")
+    number = models.PositiveSmallIntegerField()
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["panel", "number"], name="one_round_number"),
+            models.UniqueConstraint(
+                fields=["panel"], condition=Q(closed_at=None), name="one_open_round"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Round {self.number}"
+
+
+class RatingQuerySet(models.QuerySet["Rating"]):
+    def revealed(self) -> "RatingQuerySet":
+        """Those of closed rounds: the only ones that anyone but their own rater may read."""
+        return self.filter(round__closed_at__isnull=False)
+
+    def complete(self) -> "RatingQuerySet":
+        return self.exclude(Q(grade="") | Q(scar="") | Q(colour=""))
+
+
+class Rating(models.Model):
+    """One rater's answers about one case in one round. An empty one has not been given."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="ratings")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="ratings")
+    rater = models.ForeignKey(Rater, models.RESTRICT, related_name="ratings")
+    grade = models.CharField(max_length=15, blank=True, choices=ANSWER_CHOICES)
+    scar = models.CharField(max_length=15, blank=True, choices=ANSWER_CHOICES)
+    colour = models.CharField(max_length=15, blank=True, choices=ANSWER_CHOICES)
+    is_imported = models.BooleanField(default=False)
+
+    objects = RatingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["round", "case", "rater"], name="one_rating"),
+            *(
+                one_of(question, ["", *GRADES, CANNOT_ASSESS], name=f"rating_{question}")
+                for question in QUESTIONS
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Rating {self.pk}"
+
+    @property
+    def answers(self) -> dict[str, str]:
+        return {question: getattr(self, question) for question in QUESTIONS}

@@ -1,0 +1,109 @@
+"""Setting a panel up: its rule and its cases."""
+
+import random
+from collections.abc import Collection
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from bcct_app.audit import trail
+from bcct_app.core.models import Conflict
+from bcct_app.panels import raters, rounds
+from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
+from bcct_app.panels.models import MOST_CASES, Case, Panel, State
+from bcct_app.patients.models import Visit
+
+SETTINGS = ("name", "majority", "fewest_ratings", "most_rounds")
+
+
+@transaction.atomic
+def create_panel(*, actor: trail.Actor, visits: Collection[Visit] = (), **settings: Any) -> Panel:
+    """It takes any of SETTINGS, and needs the name."""
+    panel = Panel()
+    _save(panel, settings)
+    trail.record(actor=actor, action="panel.created", subject=panel, after=settings_of(panel))
+    add_cases(actor=actor, panel=panel, visits=visits)
+    return panel
+
+
+@transaction.atomic
+def change_panel(*, actor: trail.Actor, panel: Panel, **settings: Any) -> None:
+    panel = lock_panel(panel, State.DRAFT)
+    before = settings_of(panel)
+    _save(panel, settings)
+    after = settings_of(panel)
+    trail.record(actor=actor, action="panel.changed", subject=panel, before=before, after=after)
+
+
+@transaction.atomic
+def add_cases(*, actor: trail.Actor, panel: Panel, visits: Collection[Visit]) -> list[Case]:
+    """Visits that the panel already has are passed over."""
+    panel = lock_panel(panel, State.DRAFT)
+    wanted = {visit.pk for visit in visits} - set(panel.cases.values_list("visit_id", flat=True))
+    if panel.cases.count() + len(wanted) > MOST_CASES:
+        raise ValidationError(f"A panel holds at most {MOST_CASES:,} cases. Split them up.")
+    lock_patients(visits__in=wanted)
+    found = Visit.objects.filter(pk__in=wanted).select_related("patient")
+    new = list(found.prefetch_related("patient__operations"))
+    if len(new) < len(wanted):
+        raise Conflict("One of these visits has just been merged or erased. Choose them again.")
+    for visit in new:
+        if not visit.standing.is_graded:
+            where = f"Patient {visit.patient.identifier}, {visit.title}"
+            raise ValidationError(f"{where}: {visit.standing.explanation} Leave it out.")
+
+    # In any other order, a case's number would hint at whose it is.
+    random.SystemRandom().shuffle(new)
+    first = (panel.cases.aggregate(last=Max("number"))["last"] or 0) + 1
+    cases = Case.objects.bulk_create(
+        Case(panel=panel, visit=visit, number=number) for number, visit in enumerate(new, first)
+    )
+    batch = trail.Batch()
+    for case in cases:
+        audit_case(actor, "visit.put_before_panel", case, batch=batch)
+    batch.save()
+    return cases
+
+
+@transaction.atomic
+def discard_panel(*, actor: trail.Actor, panel: Panel) -> None:
+    """End it and write nothing. One that never started is deleted; any other keeps its ratings."""
+    panel = lock_panel(panel, *UNENDED)
+    raters.revoke_links(panel.raters.all())
+    if panel.state == State.DRAFT:
+        trail.record(actor=actor, action="panel.deleted", subject=panel, before=settings_of(panel))
+        panel.delete()
+        return
+    if current := panel.open_round:
+        rounds.close_round(actor=actor, round=current)
+    panel.state, panel.ended_at = State.ABANDONED, timezone.now()
+    panel.save()
+    trail.record(actor=actor, action="panel.abandoned", subject=panel)
+
+
+def settings_of(panel: Panel) -> dict[str, Any]:
+    return {name: getattr(panel, name) for name in SETTINGS}
+
+
+def audit_case(actor: trail.Actor, action: str, case: Case, **detail: Any) -> None:
+    """An event in the patient's history. It leaves out the case's number: a rater may read it."""
+    visit = case.visit
+    detail["after"] = {"panel": case.panel.name, "visit": visit.title, **detail.get("after", {})}
+    trail.record(actor=actor, action=action, subject=visit, patient=visit.patient, **detail)
+
+
+def _save(panel: Panel, settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        if name not in SETTINGS:
+            raise ValidationError(f"{name} is not one of a panel's settings.")
+        setattr(panel, name, value)
+    panel.name = raters.clean_name(panel.name)
+    panel.full_clean(validate_constraints=False)
+    try:
+        with transaction.atomic():
+            panel.save()
+    except IntegrityError:
+        raise Conflict({"name": panel.unique_error_message(Panel, ["name"])}) from None

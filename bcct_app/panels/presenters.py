@@ -1,0 +1,140 @@
+"""What a data manager sees of a panel, and what a rater sees of a case."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from bcct_app.accounts.models import Invitation
+from bcct_app.panels import rating, rounds
+from bcct_app.panels.models import (
+    ANSWER_CHOICES,
+    QUESTIONS,
+    Panel,
+    Rater,
+    Rating,
+    RatingQuerySet,
+    Round,
+    State,
+)
+from bcct_app.panels.results import CaseResult
+
+KEYS = "12340"  # The keyboard's, for each of ANSWER_CHOICES.
+
+
+class Seat(NamedTuple):
+    rater: Rater
+    standing: str
+    done: set[int]  # The keys of the cases that they have finished in the open round.
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Of an open round it tells how many have answered, and never what."""
+
+    panel: Panel
+
+    @cached_property
+    def current(self) -> Round | None:
+        return self.panel.open_round
+
+    @cached_property
+    def closed(self) -> int:
+        return self.panel.rounds.exclude(closed_at=None).count()
+
+    @property
+    def following(self) -> int:
+        return self.closed + 1
+
+    @property
+    def has_ended(self) -> bool:
+        return self.panel.state in (State.FINISHED, State.ABANDONED)
+
+    @cached_property
+    def obstacle(self) -> str:
+        return rounds.why_no_next_round(self.panel)
+
+    @cached_property
+    def cases(self) -> int:
+        return self.panel.cases.live().count()
+
+    @cached_property
+    def undecided(self) -> int:
+        return self.panel.cases.undecided().count()
+
+    @property
+    def agreed(self) -> int:
+        return self.cases - self.undecided
+
+    @cached_property
+    def shown(self) -> set[int]:
+        return set(rating.shown(self.panel).values_list("pk", flat=True))
+
+    @property
+    def hidden(self) -> int:
+        return self.undecided - len(self.shown)
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        done = defaultdict(set)
+        # A file need not give scar and colour, but a rater here is asked all three questions.
+        finished = self._graded.complete() | self._graded.filter(is_imported=True)
+        for seat, case in finished.values_list("rater_id", "case_id"):
+            done[seat].add(case)
+        unexpired = Invitation.objects.filter(expires_at__gt=timezone.now())
+        links = set(unexpired.values_list("public_id", flat=True))
+
+        def standing(rater: Rater) -> str:
+            if rater.left_at:
+                return "Dropped out"
+            if rater.user:
+                return f"Signs in as {rater.user}" if rater.user.is_active else "Account closed"
+            if rater.invitation:
+                return "Invited" if rater.invitation in links else "Link expired"
+            return "No account"
+
+        raters = self.panel.raters.select_related("user")
+        return [Seat(rater, standing(rater), done[rater.pk]) for rater in raters]
+
+    @property
+    def unfinished(self) -> int:
+        active = [seat for seat in self.seats if not seat.rater.left_at]
+        return sum(not self.shown <= seat.done for seat in active)
+
+    @property
+    def thinly_rated(self) -> int:
+        """Cases with fewer answers so far than a consensus needs."""
+        answers = Counter(self._graded.values_list("case_id", flat=True))
+        return self.undecided - sum(n >= self.panel.fewest_ratings for n in answers.values())
+
+    @property
+    def _graded(self) -> RatingQuerySet:
+        return Rating.objects.filter(round=self.current, case__withdrawn_at=None).exclude(grade="")
+
+
+class Choice(NamedTuple):
+    key: str
+    value: str
+    label: str
+    is_chosen: bool
+    # In the last round in which the case was rated.
+    votes: int
+    was_chosen: bool
+
+
+def choices(
+    rater: Rater, answers: Mapping[str, str], earlier: CaseResult
+) -> Iterator[tuple[str, str, list[Choice]]]:
+    """Each question's name, label and choices. Of other raters it gives only counts."""
+    last = earlier.answers[max(earlier.answers)] if earlier.answers else {}
+    for question, label in QUESTIONS.items():
+        votes = Counter(each[question] for each in last.values())
+        now, then = answers.get(question), last.get(rater.pk, {}).get(question)
+        offered = [
+            Choice(key, value, text, value == now, votes[value], value == then)
+            for key, (value, text) in zip(KEYS, ANSWER_CHOICES, strict=True)
+        ]
+        yield question, label, offered

@@ -1,0 +1,98 @@
+"""What the closed rounds say about each case. Nothing here can read an open round."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from bcct_app.clinical.consensus import Spread
+from bcct_app.clinical.harris import Grade
+from bcct_app.panels.models import QUESTIONS, Case, Panel, Rating
+
+Answers = dict[str, str]  # By question.
+
+
+@dataclass(frozen=True)
+class Score:
+    """A mean from 0 to 3, and the ratings behind it."""
+
+    mean: float
+    round: int
+    ratings: int
+
+
+@dataclass
+class CaseResult:
+    case: Case
+    # By the round's number, in order, and then by the rater's key.
+    answers: dict[int, dict[int, Answers]] = field(default_factory=dict)
+
+    def spreads(self, question: str) -> dict[int, Spread]:
+        """By the number of each round in which anyone rated the case."""
+        return {
+            number: Spread.of(answers[question] for answers in by_rater.values())
+            for number, by_rater in self.answers.items()
+        }
+
+    @cached_property
+    def overall(self) -> dict[int, Spread]:
+        return self.spreads("grade")
+
+    @cached_property
+    def agreed_in(self) -> int | None:
+        consensus = self.case.panel.consensus
+        return next((number for number, each in self.overall.items() if consensus(each)), None)
+
+    @property
+    def grade(self) -> Grade | None:
+        return self.case.panel.consensus(self.overall[self.agreed_in]) if self.agreed_in else None
+
+    @property
+    def is_divided(self) -> bool:
+        """Enough raters judged it and did not agree, as against too few having judged it."""
+        return not self.grade and bool(self._counting("grade"))
+
+    @property
+    def verdict(self) -> str:
+        if self.grade:
+            return f"Agreed in round {self.agreed_in}"
+        return "No consensus" if self.is_divided else "Too few ratings"
+
+    @cached_property
+    def scar(self) -> Score | None:
+        return self._score("scar")
+
+    @cached_property
+    def colour(self) -> Score | None:
+        return self._score("colour")
+
+    def _score(self, question: str) -> Score | None:
+        """From the last round in which enough raters gave one."""
+        for number, spread in reversed(self._counting(question).items()):
+            if spread.mean is not None:
+                return Score(spread.mean, number, spread.total)
+        return None
+
+    def _counting(self, question: str) -> dict[int, Spread]:
+        fewest = self.case.panel.fewest_ratings
+        return {n: each for n, each in self.spreads(question).items() if each.total >= fewest}
+
+
+def of_panel(panel: Panel) -> list[CaseResult]:
+    """Every case that has not been withdrawn, in order of number."""
+    return of_cases(panel.cases.live().select_related("visit__patient"))
+
+
+def of_case(case: Case) -> CaseResult:
+    return of_cases([case])[0]
+
+
+def of_cases(cases: Iterable[Case]) -> list[CaseResult]:
+    cases = list(cases)
+    answers: dict[int, dict[int, dict[int, Answers]]] = defaultdict(dict)
+    ratings = Rating.objects.revealed().filter(case__in=cases).order_by("round__number", "rater_id")
+    for case, number, rater, *given in ratings.values_list(
+        "case_id", "round__number", "rater_id", *QUESTIONS
+    ):
+        answers[case].setdefault(number, {})[rater] = dict(zip(QUESTIONS, given, strict=True))
+    return [CaseResult(case, answers[case.pk]) for case in cases]

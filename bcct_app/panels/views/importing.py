@@ -1,0 +1,71 @@
+"""The file stays in the browser and is sent again at each step, so no upload is ever stored."""
+
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.template.defaultfilters import pluralize
+from django_htmx.http import HttpResponseClientRedirect
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.core.access import DATA_MANAGERS, allow
+from bcct_app.core.pages import posted
+from bcct_app.documents.tables import SeveralSheets, Unreadable
+from bcct_app.exchange.forms import UploadForm
+from bcct_app.panels.importing import import_ratings
+from bcct_app.panels.models import Panel
+from bcct_app.panels.sheets import Sheet
+from bcct_app.panels.views.steps import unblinding
+
+MOST_FAULTS_SHOWN = 100
+
+
+@allow(DATA_MANAGERS)
+@unblinding
+def upload(request: UserRequest, panel: Panel) -> HttpResponse:
+    form = UploadForm(posted(request), request.FILES or None)
+    if request.method != "POST":
+        return render(request, "panels/import.html", {"panel": panel, "form": form})
+    if not form.is_valid():
+        return render(request, "panels/import_check.html", {"faults": form.errors["file"]})
+
+    content = form.cleaned_data["file"].read()
+    digest = hashlib.sha256(content).hexdigest()
+    # Answers about the last file say nothing of this one.
+    said = request.POST if request.POST.get("digest") == digest else QueryDict()
+    context: dict[str, Any] = {"digest": digest, "chosen_sheet": said.get("sheet", "")}
+    try:
+        sheet = Sheet.read(content, sheet=said.get("sheet", ""), answers=said.dict())
+        # Any column of small numbers or grades could pass for a rater, so each has to be ticked.
+        offered = {f"{sheet.table.sheet}:{s.column.index}": s for s in sheet.candidates if s.rater}
+        ticked = offered.keys() & said.getlist("read")
+        ignored = [source.column.index for key, source in offered.items() if key not in ticked]
+        sheet = replace(sheet, ignored=ignored)
+        context |= {"sheets": sheet.table.sheets, "unread": sheet.unread, "ticked": ticked}
+        context["columns"] = [(key, s, sheet.examples(s.column)) for key, s in offered.items()]
+        if offered and not ticked:
+            return render(request, "panels/import_check.html", context)
+        context |= {"questions": [(each, said.get(each.name)) for each in sheet.questions]}
+        if not sheet.open_questions:
+            # The button carries what it was offered for, lest a late change be stored unseen.
+            target = panel.open_round
+            choices = (digest, sheet.table.sheet, sheet.ignored, context["questions"], target)
+            context["checked"] = hashlib.sha256(repr(choices).encode()).hexdigest()
+            dry_run = said.get("store") != context["checked"]
+            summary = import_ratings(actor=request.user, panel=panel, sheet=sheet, dry_run=dry_run)
+            context["summary"] = summary
+            if not dry_run:
+                count = sum(summary.ratings.values())
+                messages.success(request, f"Imported {count} rating{pluralize(count)}.")
+                return HttpResponseClientRedirect(panel.get_absolute_url())
+    except SeveralSheets as several:
+        context["sheets"] = several.names
+    except Unreadable as fault:
+        context["faults"] = [str(fault)]
+    except ValidationError as refusal:
+        context["faults"] = refusal.messages[:MOST_FAULTS_SHOWN]
+    return render(request, "panels/import_check.html", context)

@@ -1,0 +1,113 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.core.access import DATA_MANAGERS, allow
+from bcct_app.core.forms import Form
+from bcct_app.core.pages import form_page, posted
+from bcct_app.panels import document, forms, planning, rating, results
+from bcct_app.panels.models import Panel, State
+from bcct_app.panels.presenters import Overview
+from bcct_app.panels.views.steps import unblinding
+
+CASES_A_PAGE = 100
+VISITS_A_PAGE = 500  # Django refuses a form of over a thousand fields.
+
+
+@allow(DATA_MANAGERS)
+def index(request: UserRequest) -> HttpResponse:
+    overviews = [Overview(panel) for panel in Panel.objects.order_by("-pk")]
+    return render(request, "panels/index.html", {"overviews": overviews})
+
+
+@allow(DATA_MANAGERS)
+def create(request: UserRequest) -> HttpResponse:
+    form = forms.PanelForm(posted(request), initial=planning.settings_of(Panel()))
+    if form.is_valid():
+        with form.catching_errors():
+            panel = planning.create_panel(actor=request.user, **form.cleaned_data)
+            return redirect("choose_visits", panel.public_id)
+    return form_page(
+        request,
+        title="Create a panel",
+        lead="You can change these until the first round opens. Next you will choose the visits.",
+        form=form,
+        button="Create panel",
+        back=reverse("panels"),
+    )
+
+
+@allow(DATA_MANAGERS)
+def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
+    panel = get_object_or_404(Panel, public_id=public_id)
+    context = {
+        "panel": panel,
+        "overview": Overview(panel),
+        "rule": document.rule(panel),
+        "has_seat": panel.raters.filter(user=request.user).exists(),
+        "is_blinded": rating.is_blinded(request.user, panel),
+    }
+    if not context["is_blinded"]:
+        cases = panel.cases.select_related("visit__patient")
+        page = Paginator(cases, CASES_A_PAGE).get_page(request.GET.get("page"))
+        context |= {"page": page, "results": results.of_cases(page)}
+    return render(request, "panels/panel.html", context)
+
+
+@allow(DATA_MANAGERS)
+def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
+    panel = get_object_or_404(Panel, public_id=public_id)
+    form = forms.PanelForm(posted(request), initial=planning.settings_of(panel))
+    if form.is_valid():
+        with form.catching_errors():
+            planning.change_panel(actor=request.user, panel=panel, **form.cleaned_data)
+            return redirect(panel)
+    back = panel.get_absolute_url()
+    return form_page(request, title="Change the name or rule", form=form, button="Save", back=back)
+
+
+@allow(DATA_MANAGERS)
+@unblinding
+def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
+    filters = forms.VisitFilter(request)
+    if filters.is_posted and filters.is_valid():
+        return redirect(filters.address)
+    form = forms.VisitsForm(None if filters.is_posted else posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            added = planning.add_cases(actor=request.user, panel=panel, **form.cleaned_data)
+            messages.success(request, f"Added {len(added)} case{pluralize(added)}.")
+            return redirect(panel)
+    page = Paginator(filters.visits(panel), VISITS_A_PAGE).get_page(request.GET.get("page"))
+    context = {"panel": panel, "form": form, "filters": filters, "page": page}
+    context["ticked"] = request.POST.getlist("visits")
+    return render(request, "panels/visits.html", context)
+
+
+@allow(DATA_MANAGERS)
+def discard(request: UserRequest, public_id: UUID) -> HttpResponse:
+    panel = get_object_or_404(Panel, public_id=public_id)
+    form = Form(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            planning.discard_panel(actor=request.user, panel=panel)
+            return redirect("panels")
+    verb, lead = "Abandon", "Rating stops for good, and no visit is changed. The ratings are kept."
+    if panel.state == State.DRAFT:
+        verb, lead = "Delete", "Its links stop working. No visit is changed."
+    return form_page(
+        request,
+        title=f"{verb} this panel?",
+        caption=panel.name,
+        lead=lead,
+        form=form,
+        button=f"{verb} panel",
+        back=panel.get_absolute_url(),
+        dangerous=True,
+    )

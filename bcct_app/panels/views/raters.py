@@ -1,0 +1,78 @@
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.accounts.views.links import show_link
+from bcct_app.core.access import DATA_MANAGERS, allow
+from bcct_app.core.pages import form_page, posted
+from bcct_app.panels import forms, raters
+from bcct_app.panels.models import Panel, Rater
+from bcct_app.panels.views.steps import flashing_errors
+
+
+@allow(DATA_MANAGERS)
+def invite(request: UserRequest, public_id: UUID) -> HttpResponse:
+    panel = get_object_or_404(Panel, public_id=public_id)
+    form = forms.InviteForm(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            path = raters.invite_rater(actor=request.user, panel=panel, **form.cleaned_data)
+            return _show_link(request, panel, form.cleaned_data["name"], path)
+    return form_page(
+        request,
+        title="Invite a rater",
+        caption=panel.name,
+        lead="You will get a link to pass on. With it they create an account that can rate this "
+        "panel's cases and see nothing else.",
+        form=form,
+        button="Create link",
+        back=panel.get_absolute_url(),
+    )
+
+
+@allow(DATA_MANAGERS)
+def add_account(request: UserRequest, public_id: UUID) -> HttpResponse:
+    panel = get_object_or_404(Panel, public_id=public_id)
+    form = forms.AccountForm(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            user = form.cleaned_data["user"]
+            raters.add_rater(actor=request.user, panel=panel, name=user.username, user=user)
+            return redirect(panel)
+    return form_page(
+        request,
+        title="Add a rater who has an account",
+        caption=panel.name,
+        lead="The panel will appear on their home page. A clinician can still open patients' "
+        "records, and the report will say that they may not have been blind.",
+        form=form,
+        button="Add rater",
+        back=panel.get_absolute_url(),
+    )
+
+
+@allow(DATA_MANAGERS)
+@require_POST
+def renew_link(request: UserRequest, public_id: UUID) -> HttpResponse:
+    rater = get_object_or_404(Rater, public_id=public_id)
+    with flashing_errors(request):
+        path = raters.renew_link(actor=request.user, rater=rater)
+        return _show_link(request, rater.panel, rater.name, path)
+    return redirect(rater.panel)
+
+
+@allow(DATA_MANAGERS)
+@require_POST
+def set_taking_part(request: UserRequest, public_id: UUID, taking_part: bool) -> HttpResponse:
+    rater = get_object_or_404(Rater, public_id=public_id)
+    with flashing_errors(request):
+        raters.set_taking_part(actor=request.user, rater=rater, taking_part=taking_part)
+    return redirect(rater.panel)
+
+
+def _show_link(request: UserRequest, panel: Panel, name: str, path: str) -> HttpResponse:
+    title = f"One-time link for {name}"
+    return show_link(request, path, title=title, back=panel.get_absolute_url())
