@@ -1,0 +1,1 @@
+"""Training, evaluating and comparing models on the unit's reference grades, and activating them."""

@@ -1,0 +1,143 @@
+"""Changing which models grade patients: what would change, the change, and the rescoring."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from django.db import transaction
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.urls import reverse
+
+from bcct_app.audit import trail
+from bcct_app.audit.models import Event
+from bcct_app.grading import versions
+from bcct_app.grading.grader import Grader, Result
+from bcct_app.grading.models import ModelVersion
+from bcct_app.jobs import queue
+from bcct_app.jobs.attempts import Attempt
+from bcct_app.jobs.models import Job, State
+from bcct_app.patients.changes import stamp
+from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient, Prediction
+from bcct_app.training import rows
+
+RESCORE = f"{__name__}.rescore"
+# Each batch is a transaction of its own, short enough that a clinician's save barely waits.
+PATIENTS_PER_BATCH = 400
+# SQLite has no queue for its write lock: a waiting writer looks again every tenth of a second.
+SECONDS_BETWEEN_BATCHES = 0.11
+
+
+@dataclass(frozen=True)
+class Impact:
+    """What an active list would do to the stored assessments. None stands for no grade."""
+
+    moves: Counter[tuple[str | None, str | None]]  # From the current grade to the new one.
+    graded_by: Counter[ModelVersion]
+
+    @classmethod
+    def of(cls, models: Sequence[ModelVersion]) -> Self:
+        impact = cls(Counter(), Counter())
+        for row, result in _graded(Assessment.objects.all(), Grader(models)):
+            impact.moves[row.predicted, result.grade if result else None] += 1
+            if result:
+                impact.graded_by[result.model] += 1
+        return impact
+
+    @property
+    def assessments(self) -> int:
+        return self.moves.total()
+
+    @property
+    def changed(self) -> int:
+        return sum(n for (old, new), n in self.moves.items() if old and new and old != new)
+
+    @property
+    def gained(self) -> int:
+        return sum(n for (old, new), n in self.moves.items() if new and not old)
+
+    @property
+    def lost(self) -> int:
+        return sum(n for (old, new), n in self.moves.items() if old and not new)
+
+
+@transaction.atomic
+def change_active_list(
+    *, actor: trail.Actor, models: Sequence[ModelVersion], replacing: Sequence[str] | None = None
+) -> Job:
+    """Make these the active models, in this order, and return the job that grades everyone again.
+
+    `replacing` names the list as the caller saw it, so that one change cannot undo another unseen.
+    """
+    versions.set_active(actor=actor, versions=models, replacing=replacing)
+    return queue.enqueue(
+        actor=actor, title="Grading the stored assessments again", task=RESCORE, arguments={}
+    )
+
+
+def history() -> QuerySet[Event]:
+    """Newest first. Each event's detail has the `active` names before and after."""
+    changes = Event.objects.filter(action=versions.LIST_CHANGED)
+    return changes.select_related("detail").order_by("-pk")
+
+
+def unfinished_rescoring() -> Job | None:
+    """The latest rescoring, unless it got to the end."""
+    job = Job.objects.filter(task=RESCORE).order_by("-pk").first()
+    return job if job and job.state != State.SUCCEEDED else None
+
+
+def rescore(attempt: Attempt) -> None:
+    """Safe to stop and to repeat: an assessment that is up to date is left alone."""
+    _wait_for_earlier_writes(attempt)
+    patients = list(Patient.objects.order_by("pk").values_list("pk", flat=True))
+    for start in range(0, len(patients), PATIENTS_PER_BATCH):
+        attempt.report(start / len(patients), "Grading the stored assessments again")
+        _rescore_batch(attempt.actor, patients[start : start + PATIENTS_PER_BATCH])
+        time.sleep(SECONDS_BETWEEN_BATCHES)
+    with attempt.finishing(reverse("models")):
+        pass
+
+
+def _wait_for_earlier_writes(attempt: Attempt) -> None:
+    """An import that is under way grades by the list it read, and its rows cannot be seen yet."""
+    earlier = versions.transactions_using_the_list()
+    while earlier := earlier & versions.transactions_using_the_list():
+        attempt.report(0, "Waiting for records that were being saved")
+        time.sleep(SECONDS_BETWEEN_BATCHES)
+
+
+@transaction.atomic
+def _rescore_batch(actor: trail.Actor, patients: Sequence[int]) -> None:
+    """Every write keeps a prediction's inputs current, so only another model can make it stale."""
+    list(Patient.objects.filter(pk__in=patients).order_by("pk").select_for_update().values("pk"))
+    # Read under the locks, so that an older job can never overwrite a newer list's grades.
+    grader = Grader.active()
+    stale = [
+        (row, result)
+        for row, result in _graded(Assessment.objects.filter(visit__patient__in=patients), grader)
+        if row.predicted_by != (result and result.model.pk)
+    ]
+    if not stale:
+        return
+    now = stamp()
+    Prediction.objects.bulk_create(
+        Prediction(assessment_id=row.assessment, created_at=now, **vars(result))
+        for row, result in stale
+        if result
+    )
+    newest = Prediction.objects.filter(assessment=OuterRef("pk"), created_at=now).values("pk")
+    Assessment.objects.filter(pk__in=[row.assessment for row, _ in stale]).update(
+        prediction=Subquery(newest), revision=F("revision") + 1, updated_at=now
+    )
+    Patient.objects.filter(pk__in={row.patient for row, _ in stale}).update(updated_at=now)
+    after = {"assessments": len(stale), "active": [model.name for model in grader.models]}
+    trail.record(actor=actor, action="assessments.rescored", after=after)
+
+
+def _graded(
+    assessments: AssessmentQuerySet, grader: Grader
+) -> Iterator[tuple[rows.Row, Result | None]]:
+    for row in rows.read(assessments, grader.features):
+        yield row, grader.grade_visit(row.standing, row.inputs)

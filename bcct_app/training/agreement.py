@@ -1,0 +1,87 @@
+"""How well grades agree with the reference grades, as JSON. Each patient weighs as one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from bcct_app.clinical.harris import GRADES
+from bcct_app.training.cohort import RANKS, Sample
+from ordinal import metrics
+
+RESAMPLES = 1000
+# Resampling fewer patients than this finds far less doubt than there is.
+FEWEST_TO_RESAMPLE = 10
+_IS_ACCEPTABLE = np.array([grade.is_acceptable for grade in GRADES], dtype=int)
+
+
+def agreement(tests: Sample, predicted: np.ndarray, *, is_constant: bool = False) -> dict[str, Any]:
+    """Each figure is a `value` with the `low` and `high` ends of its 95% interval.
+
+    `is_constant` says that the grader gives one grade by design, so its recalls are certain.
+    """
+    confusion = metrics.confusion_matrix(
+        tests.ranks, predicted, classes=RANKS, sample_weight=tests.weights
+    )
+    two_way = replace(tests, ranks=_IS_ACCEPTABLE[tests.ranks])
+    recalls = zip(*_bootstrap(metrics.recall_per_class, tests, predicted), strict=True)
+    sizes = tests.patients_by_grade.values()
+    return {
+        "patients": len(np.unique(tests.patients)),
+        "accuracy": _accuracy(tests, predicted),
+        "mae": _estimate(*_bootstrap(metrics.mean_absolute_error, tests, predicted)),
+        "weighted_kappa": _estimate(*_bootstrap(metrics.weighted_kappa, tests, predicted)),
+        "two_way_accuracy": _accuracy(two_way, _IS_ACCEPTABLE[predicted]),
+        "recall": {
+            grade.value: _estimate(*recall) if is_constant else _share(*recall, patients=size)
+            for grade, recall, size in zip(GRADES, recalls, sizes, strict=True)
+        },
+        "confusion": confusion.tolist(),
+    }
+
+
+def gain(tests: Sample, predicted: np.ndarray, rival: np.ndarray) -> dict[str, float | None]:
+    """How much more accurate than a rival on the same patients, with a paired t interval."""
+    lead = (predicted == tests.ranks).astype(float) - (rival == tests.ranks)
+    _, owner = np.unique(tests.patients, return_inverse=True)
+    leads = np.bincount(owner, lead * tests.weights) / np.bincount(owner, tests.weights)
+    if len(leads) < FEWEST_TO_RESAMPLE:
+        return _estimate(leads.mean(), math.nan, math.nan)
+    reach = stats.t.ppf(0.975, len(leads) - 1) * stats.sem(leads)
+    return _estimate(leads.mean(), leads.mean() - reach, leads.mean() + reach)
+
+
+def _accuracy(tests: Sample, predicted: np.ndarray) -> dict[str, float | None]:
+    error, low, high = _bootstrap(metrics.error_rate, tests, predicted)
+    return _share(1 - error, 1 - high, 1 - low, patients=len(np.unique(tests.patients)))
+
+
+def _share(value: float, low: float, high: float, *, patients: int) -> dict[str, float | None]:
+    """Resampling sees no doubt in "all of 30", so none, all and few get Clopper and Pearson's."""
+    is_none, is_all = value < 1e-9, value > 1 - 1e-9
+    if is_none or is_all or 0 < patients < FEWEST_TO_RESAMPLE:
+        value = round(value) if is_none or is_all else value
+        right, wrong = patients * value, patients * (1 - value)
+        low = 0 if is_none else stats.beta.ppf(0.025, right, wrong + 1)
+        high = 1 if is_all else stats.beta.ppf(0.975, right + 1, wrong)
+    return _estimate(value, max(low, 0), min(high, 1))
+
+
+def _bootstrap(metric: Callable[..., Any], tests: Sample, predicted: np.ndarray) -> Any:
+    return metrics.bootstrap_interval(
+        metric,
+        tests.ranks,
+        predicted,
+        groups=tests.patients,
+        classes=RANKS,
+        sample_weight=tests.weights,
+        n_resamples=RESAMPLES,
+    )
+
+
+def _estimate(value: float, low: float, high: float) -> dict[str, float | None]:
+    ends = {"value": value, "low": low, "high": high}
+    return {name: None if math.isnan(end) else float(end) for name, end in ends.items()}

@@ -1,0 +1,224 @@
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import Count, Q
+
+from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import MEASURES, SCORES, Family
+from bcct_app.core.forms import DateField, Form, NumberField
+from bcct_app.patients.models import Assessment, Patient, Source, Term
+from bcct_app.training.census import Census
+from bcct_app.training.plan import Costs, Method, Plan, Selection
+
+PAPERS_MEASURES = ("lbc", *SCORES)
+METHOD_LABELS = {
+    Method.OSVM: "oSVM: the published method, and the place to start",
+    Method.AUTOMATIC: "Automatic: an oSVM that picks its settings, and the best of your measures",
+    Method.CSVME: "CSVME: an ensemble of oSVMs, which takes minutes",
+    Method.FIXED_MARGIN: "Fixed margin: Shashua and Levin's method",
+    Method.HERBRICH: "Herbrich: learns from pairs of patients",
+    Method.MULTICLASS: "Multiclass: for comparison only",
+    Method.PAIRWISE: "Pairwise: for comparison only",
+}
+FILTERS = ("surgeon", "technique", "arm", "visit", "since", "until", "include_early")
+OWN_COSTS = {f"cost_{grade}": grade for grade in GRADES}
+
+
+class SelectionForm(Form):
+    sources = forms.MultipleChoiceField(
+        label="Whose reference grades count",
+        help_text="One clinician's grade is less reliable than a panel's.",
+        choices=Source.choices,
+        initial=list(Selection().sources),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose whose reference grades count."},
+    )
+    surgeon = forms.ChoiceField(label="Surgeon", required=False)
+    technique = forms.ChoiceField(label="Technique", required=False)
+    arm = forms.ChoiceField(label="Trial arm", required=False)
+    visit = forms.ChoiceField(label="Visit label", required=False)
+    since = DateField(label="Visits from", required=False)
+    until = DateField(label="Visits up to", required=False)
+    include_early = forms.BooleanField(
+        label="Include visits under 12 months after treatment", required=False
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        terms = list(Term.objects.all())
+        for kind in Term.Kind.values:
+            names = [(term.name, term.name) for term in terms if term.kind == kind]
+            self._choice(kind).choices = [("", "Any"), *names]
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(**{each.name: self.cleaned_data[each.name] for each in fields(Selection)})
+
+    def _choice(self, name: str) -> forms.ChoiceField:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        return field
+
+
+class TrainingForm(SelectionForm):
+    method = forms.ChoiceField(
+        label="Method",
+        choices=[(method.value, label) for method, label in METHOD_LABELS.items()],
+        initial=Method.OSVM.value,
+        widget=forms.RadioSelect,
+    )
+    features = forms.MultipleChoiceField(
+        label="Measures",
+        help_text="The model can grade only an assessment that has all of these.",
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one measure."},
+    )
+    exclude = forms.CharField(
+        label="Patients to exclude",
+        help_text="One identifier on each line. They are left out of training, but still tested.",
+        widget=forms.Textarea(attrs={"rows": 3}),
+        required=False,
+    )
+    costs = forms.ChoiceField(
+        label="Class costs",
+        help_text="Counting rare grades more finds more of them, at some cost in accuracy.",
+        choices=Costs.choices,
+        initial=Costs.EQUAL.value,
+        widget=forms.RadioSelect,
+    )
+    C = NumberField(
+        label="C",
+        help_text="How closely to fit these patients. Left empty, it is 10 (1 for CSVME).",
+        required=False,
+    )
+    h = NumberField(
+        label="h", help_text="For oSVM. A small h draws the thresholds together.", initial=100
+    )
+    s = forms.TypedChoiceField(
+        label="s",
+        help_text="For oSVM: how many grades on each side place a threshold.",
+        choices=[("", "All"), (1, "1"), (2, "2")],
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+    refine_thresholds = forms.BooleanField(
+        label="Refine the thresholds",
+        help_text="For oSVM: place each one again once the weights are known.",
+        required=False,
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Only a measure that some graded patient has can be trained on.
+        counts = _graded_patients_by_measure() or dict.fromkeys(PAPERS_MEASURES, 0)
+        recorded = list(counts)
+        self.measures = [MEASURES[name] for name in recorded]
+        self._choice("features").choices = list(_by_family(recorded))
+        self.fields["features"].initial = _usual_measures(counts)
+        for name, grade in OWN_COSTS.items():
+            self.fields[name] = NumberField(label=f"{grade.label} cost", required=False)
+
+    @staticmethod
+    def initial_for(plan: Plan, excluded: Iterable[Patient]) -> dict[str, Any]:
+        """The form as it was filled in for an earlier run."""
+        initial = vars(plan) | vars(plan.selection)
+        initial["exclude"] = "\n".join(sorted(patient.identifier for patient in excluded))
+        if not isinstance(costs := plan.costs, str):
+            initial["costs"] = Costs.EQUAL.value
+            initial |= {name: costs[grade] for name, grade in OWN_COSTS.items()}
+        return initial
+
+    def clean_exclude(self) -> list[Patient]:
+        wanted = {line.strip() for line in self.cleaned_data["exclude"].splitlines()} - {""}
+        patients = list(Patient.objects.filter(identifier__in=wanted))
+        if unknown := sorted(wanted - {patient.identifier for patient in patients}):
+            raise ValidationError(
+                f"No patient has the identifier {unknown[0]}. Put one identifier on each line."
+            )
+        return patients
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        data = self.cleaned_data
+        own = {grade.value: data[name] for name, grade in OWN_COSTS.items()}
+        self.plan = Plan(
+            selection=self.selection,
+            costs=data["costs"] if set(own.values()) == {None} else own,
+            **{name: data[name] for name in ("features", "method", "C", "h", "s")},
+            refine_thresholds=data["refine_thresholds"],
+        )
+
+    @property
+    def census(self) -> Census | None:
+        """Who qualifies, as the form now stands."""
+        if not self.is_bound:
+            shown = {field.name: field.value() for field in self if field.value() is not None}
+            return TrainingForm(shown).census
+        if not self.is_valid() and not hasattr(self, "plan"):
+            return None
+        excluded = [patient.pk for patient in self.cleaned_data["exclude"]]
+        return Census.take(self.plan.selection, self.plan.features, excluded)
+
+    @property
+    def filters(self) -> list[forms.BoundField]:
+        return [self[name] for name in FILTERS]
+
+    @property
+    def own_costs(self) -> list[forms.BoundField]:
+        return [self[name] for name in OWN_COSTS]
+
+    @property
+    def has_filters(self) -> bool:
+        return any(field.value() for field in (*self.filters, self["exclude"]))
+
+    @property
+    def has_settings(self) -> bool:
+        names = ("costs", "C", "h", "s", "refine_thresholds", *OWN_COSTS)
+        return any(
+            self[name].errors
+            or str(self[name].value() or "") != str(self.fields[name].initial or "")
+            for name in names
+        )
+
+
+class ModelFileForm(Form):
+    file = forms.FileField(
+        label="Model file",
+        help_text="A JSON file exported from a model's page.",
+        widget=forms.FileInput(attrs={"accept": ".json,application/json"}),
+    )
+
+
+def _graded_patients_by_measure() -> dict[str, int]:
+    """Of the measures that anyone has."""
+    present = {name: Q(**{f"{name}__isnull": False}) for name in MEASURES}
+    for name in SCORES:
+        present[name] |= Q(**{f"visit__panel_{name}__isnull": False})
+    counts = (
+        Assessment.objects.live()
+        .exclude(visit__grade="")
+        .aggregate(
+            **{
+                f"with_{n}": Count("visit__patient", distinct=True, filter=present[n])
+                for n in MEASURES
+            }
+        )
+    )
+    return {name: count for name in MEASURES if (count := counts[f"with_{name}"])}
+
+
+def _usual_measures(counts: dict[str, int]) -> list[str]:
+    """Those of the paper's that most of the patients have, or else the commonest measure."""
+    most = max(counts, key=counts.__getitem__)
+    return [name for name in PAPERS_MEASURES if counts.get(name, 0) >= counts[most] / 2] or [most]
+
+
+def _by_family(names: list[str]) -> Iterable[tuple[str, list[tuple[str, str]]]]:
+    for family in Family:
+        if own := [(n, MEASURES[n].label) for n in names if MEASURES[n].family is family]:
+            yield family.value, own

@@ -1,0 +1,34 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from bcct_app.core.commands import BaseCommand
+from bcct_app.training import runs
+from bcct_app.training.plan import Method, Plan
+from bcct_app.training.report import Report
+
+
+class Command(BaseCommand):
+    help = (
+        "Train a model on the panel's and imported reference grades, and print its report. "
+        "It grades no one until it is activated in the admin panel."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--method", choices=Method.values, default=Method.OSVM.value)
+        parser.add_argument("--features", required=True, help="measures, such as lbc,scar,colour")
+        parser.add_argument("--json", action="store_true", help="print the report as JSON")
+
+    def handle(self, *, method: str, features: str, **options: Any) -> None:
+        plan = Plan(features.lower().replace(",", " ").split(), method)
+        self._last_shown: tuple[int, str] | None = None
+        report = Report(runs.train_here(actor=self, plan=plan, listener=self._show))
+        if options["json"]:
+            self.stdout.write(json.dumps(report.as_json(), indent=2))
+        else:
+            self.stdout.write(report.as_text())
+
+    def _show(self, percent: int, message: str) -> None:
+        if (step := (percent // 10, message)) != self._last_shown:
+            self._last_shown = step
+            self.note(f"{percent:3}% {message}")

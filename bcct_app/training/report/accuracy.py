@@ -1,0 +1,104 @@
+"""The sections on how often the model is right, and on whether its chances can be believed."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.documents.blocks import Block, Table, Text
+from bcct_app.grading import chances
+from bcct_app.training.report import wording
+from bcct_app.training.report.pictures import picture
+
+Figures = Mapping[str, Any]
+
+
+def agreement(figures: Figures, name: str) -> Iterator[Block]:
+    columns = {"This model": figures["model"]}
+    if figures["without_excluded"]:
+        columns["This model, excluded patients dropped"] = figures["without_excluded"]
+    columns[f"Always {Grade(figures['commonest']['grade']).label}"] = figures["commonest"]
+    if (active := figures["active"]) and active["models"] != [name]:
+        columns[f"In use: {', '.join(active['models'])}"] = active
+        if active["this_model"]:
+            columns["This model, on those patients"] = active["this_model"]
+    yield agreement_table(columns)
+    yield Text(
+        "Each patient counts once, however many assessments she has. Accuracy is how often the "
+        "grade is exactly right. MAE is how many grades off it is on average, so lower is better. "
+        "Weighted kappa is agreement beyond chance, from 0 for guessing to 1, with linear weights.",
+        "hint",
+    )
+    if figures["without_excluded"]:
+        yield Text(
+            f"{wording.patients(figures['excluded'])} left out of training still count in this "
+            "model's figures, since patients like them will come again. The paper drops such "
+            "patients altogether, as the next column does, which is optimistic.",
+            "hint",
+        )
+    yield Table(
+        "Confusion matrix: patients by reference grade and the model's grade",
+        ["Reference grade", *(f"Graded {grade.label}" for grade in GRADES), "All"],
+        [
+            [grade, *map(wording.share_of_patients, [*row, sum(row)])]
+            for grade, row in zip(GRADES, figures["model"]["confusion"], strict=True)
+        ],
+    )
+    if figures["assessments"] > figures["patients"]:
+        yield Text("A patient whose assessments differ in grade is divided among them.", "hint")
+
+
+def agreement_table(columns: Mapping[str, Figures]) -> Table:
+    def row(label: str, key: str, form: Any) -> list[str]:
+        return [label, *(form(column[key]) for column in columns.values())]
+
+    rows = [
+        row("Patients", "patients", "{:,}".format),
+        row("Accuracy", "accuracy", wording.percent),
+        row("MAE", "mae", wording.decimal),
+        row("Weighted kappa", "weighted_kappa", wording.decimal),
+        row("Excellent or Good against Fair or Poor", "two_way_accuracy", wording.percent),
+        *(
+            row(f"{grade.label} recognised", "recall", lambda by, g=grade: wording.percent(by[g]))
+            for grade in GRADES
+        ),
+    ]
+    return Table("Agreement with the reference grades (95% intervals)", ["Figure", *columns], rows)
+
+
+def calibration(figures: Figures, summary: Figures) -> Iterator[Block]:
+    if not (bands := figures.get("reliability")):
+        yield Text(
+            "This model states no chances. They need a rule with ordered thresholds, "
+            f"{chances.FEWEST_PATIENTS} patients, and {chances.FEWEST_IN_A_GRADE} in a grade."
+        )
+        return
+    yield Text(
+        "With each grade, this model states the chance of all four, to the nearest "
+        f"{chances.rounding_step(summary['patients'])}%. If they can be believed, grades given a "
+        "chance of 30% come true about 30% of the time."
+    )
+    counts = summary["patients_by_grade"]
+    if few := [grade.label for grade in GRADES if counts[grade] < chances.FEWEST_IN_A_GRADE]:
+        yield Text(
+            f"The chance of {' and of '.join(few)} is withheld: a grade needs "
+            f"{chances.FEWEST_IN_A_GRADE} training patients."
+        )
+    yield picture(
+        "reliability",
+        "The chances stated against how often they came true. The table below has the figures.",
+        lambda: ([band["stated"] for band in bands], [band["observed"] for band in bands]),
+    )
+    yield Table(
+        "Calibration, on patients that neither the model nor its chances were fitted to",
+        ["Chance stated", "Patients", "Stated on average", "Came true"],
+        [
+            [
+                f"{band['low']:.0%} to {band['high']:.0%}",
+                f"{band['patients']:,}",
+                f"{band['stated']:.0%}",
+                f"{band['observed']:.0%}",
+            ]
+            for band in bands
+        ],
+    )
+    yield Text("A patient has a chance of each grade, so she can be in several rows.", "hint")

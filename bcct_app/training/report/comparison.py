@@ -1,0 +1,111 @@
+"""A comparison's cells, laid out as the paper's Table 2."""
+
+from collections.abc import Callable, Mapping
+from statistics import mean
+from typing import Any
+
+from bcct_app.documents.blocks import Table
+from bcct_app.grading.evidence import either
+from bcct_app.jobs.models import State
+from bcct_app.training.comparison import METHODS, RATIOS
+from bcct_app.training.models import Cell, Run
+from bcct_app.training.plan import Method
+from bcct_app.training.report import wording
+from bcct_app.training.report.verdict import missed
+from bcct_app.training.runs import measures_title
+
+
+class Comparison:
+    def __init__(self, run: Run) -> None:
+        self.cells = list(run.cells.select_related("job"))
+        self.done = [cell for cell in self.cells if cell.figures]
+        self.failed = [cell for cell in self.cells if _state(cell) == State.FAILED]
+        self.is_running = any(cell.job and not cell.job.is_finished for cell in self.cells)
+        self.has_exclusions = any(cell.drops_excluded for cell in self.cells)
+
+    @property
+    def patients(self) -> str:
+        """As the paper's "59/60"."""
+        counts = {_figures(cell)["patients"] for cell in self.done}
+        return " / ".join(f"{count:,}" for count in sorted(counts))
+
+    @property
+    def data_changed(self) -> bool:
+        """Whether cells that should have shared a cohort did not."""
+        cohorts = {(cell.drops_excluded, _figures(cell)["digest"]) for cell in self.done}
+        return len(cohorts) > len({drops for drops, _ in cohorts})
+
+    @property
+    def finding(self) -> str:
+        if not (cells := [cell for cell in self.done if not cell.drops_excluded]):
+            return ""
+        best = max(cells, key=lambda cell: _figures(cell)["accuracy"]["value"])
+        accuracy = _figures(best)["accuracy"]
+        close = sum(_figures(cell)["accuracy"]["value"] >= accuracy["low"] for cell in cells) - 1
+        blind = missed(_figures(best))
+        but = f", but it almost never recognises {either(blind)}" if blind else ""
+        return (
+            f"The most accurate{' so far' * (len(self.done) < len(self.cells))} is "
+            f"{Method(best.method).label} on {_heading(best.features)}, at "
+            f"{wording.percent(accuracy)}{but}. Of the {len(cells) - 1} others, {close} lie within "
+            "that interval, so their order may be luck. Always giving the commonest grade would be "
+            f"right for {_figures(best)['commonest_share']:.0%}."
+        )
+
+    @property
+    def tables(self) -> list[Table]:
+        return [
+            self._table("Error rate: lower is better", lambda f: 1 - f["accuracy"]["value"], True),
+            self._table("Weighted kappa: higher is better", lambda f: f["weighted_kappa"]["value"]),
+        ]
+
+    def _table(
+        self, caption: str, figure: Callable[[Mapping], float | None], timed: bool = False
+    ) -> Table:
+        def shown(cell: Cell) -> str:
+            if not cell.figures:
+                return _state(cell).label
+            value = figure(cell.figures)
+            return wording.UNDEFINED if value is None else f"{value:z.2f}".replace("-", "−")
+
+        feature_sets = list(dict.fromkeys(tuple(cell.features) for cell in self.cells))
+        rows = []
+        for method in METHODS:
+            own = [cell for cell in reversed(self.cells) if cell.method == method]
+            folded = any(cell.figures and not cell.figures["leaves_one_out"] for cell in own)
+            row = [f"{method.label} (10 folds)" if folded else method.label]
+            for features in feature_sets:
+                row.append(" / ".join(shown(c) for c in own if tuple(c.features) == features))
+            rows.append([*row, self._time(method)] if timed else row)
+        header = ["Method", *map(_heading, feature_sets), *["Training time"] * timed]
+        return Table(caption, header, rows)
+
+    def _time(self, method: Method) -> str:
+        """Relative to oSVM, on the problems that both have finished."""
+        seconds = {
+            (cell.method, tuple(cell.features), cell.drops_excluded): _figures(cell)["seconds"]
+            for cell in self.done
+        }
+        pairs = [
+            (own, seconds[key])
+            for (name, *problem), own in seconds.items()
+            if name == method and (key := (Method.OSVM, *problem)) in seconds
+        ]
+        if not pairs:
+            return wording.UNDEFINED
+        ratio = mean(own for own, _ in pairs) / mean(osvm for _, osvm in pairs)
+        return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}"
+
+
+def _state(cell: Cell) -> State:
+    return State(cell.job.state) if cell.job else State.QUEUED
+
+
+def _figures(cell: Cell) -> Mapping[str, Any]:
+    return cell.figures or {}
+
+
+def _heading(features: Any) -> str:
+    if features[0] in RATIOS:
+        return f"{len(RATIOS)} ratios" + ", Scar and Colour" * (len(features) > len(RATIOS))
+    return measures_title(features)

@@ -1,0 +1,165 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+from django.utils import formats, timezone
+
+from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import labels
+from bcct_app.documents.blocks import Block, Picture, Section, Table, Text, as_text
+from bcct_app.training.census import describe_obstacles
+from bcct_app.training.models import Kind, Run
+from bcct_app.training.plan import Method
+from bcct_app.training.report import accuracy, geometry, patients, wording
+from bcct_app.training.report.verdict import SYNTHETIC, Verdict
+
+
+class Report:
+    """Of a run whose `figures` are there."""
+
+    def __init__(self, run: Run) -> None:
+        assert run.model
+        assert run.figures
+        self.run, self.model, self.figures = run, run.model, run.figures
+        self.is_training = run.kind == Kind.TRAINING
+        self.verdict = Verdict(self.model, self.figures, self.is_training)
+
+    @property
+    def title(self) -> str:
+        cohort = wording.patients(self.figures["patients"])
+        if not self.is_training:
+            return f"{self.model.title}: evaluation on {cohort}"
+        nested = "nested " if self.run.plan.method == Method.AUTOMATIC else ""
+        if self.figures["leaves_one_out"]:
+            return f"{self.model.title}: {nested}leave-one-out report on {cohort}"
+        return f"{self.model.title}: {nested}{self.figures['folds']}-fold report on {cohort}"
+
+    @property
+    def byline(self) -> str:
+        when = formats.date_format(timezone.localtime(self.run.created_at), "DATETIME_FORMAT")
+        return f"{self.model.name}, {when}{', synthetic data' * self.run.is_synthetic}"
+
+    @property
+    def warnings(self) -> list[str]:
+        is_synthetic = self.run.is_synthetic or self.model.is_synthetic
+        return [SYNTHETIC] * is_synthetic + self.verdict.warnings
+
+    def sections(self, *, name_patients: bool = True) -> list[Section]:
+        sections = [*self._about_the_cohort()]
+        if name_patients:
+            sections += [
+                Section("misgraded", "Misgraded patients", [*patients.mistakes(self.run)]),
+                Section(
+                    "contradictions",
+                    "Reference grades that contradict the measures",
+                    [*patients.contradictions(self.run)],
+                ),
+            ]
+        return [*sections, Section("method", "Who counted, and how", [*self._method()])]
+
+    def picture(self, name: str) -> Picture | None:
+        blocks = (block for section in self._about_the_cohort() for block in section.blocks)
+        return next((b for b in blocks if isinstance(b, Picture) and b.name == name), None)
+
+    def as_json(self) -> dict[str, Any]:
+        """It names no patient. `leave_one_out` has `folds` equal to `patients` if it was one."""
+        ours, rule = self.figures["model"], self.model.rule if self.model.has_rule else None
+        headline = ("accuracy", "mae", "weighted_kappa", "two_way_accuracy")
+        results = {
+            **{name: ours[name]["value"] for name in headline},
+            "intervals": {name: [ours[name]["low"], ours[name]["high"]] for name in headline},
+            "recall": {grade.value: ours["recall"][grade]["value"] for grade in GRADES},
+            "confusion": ours["confusion"],
+        }
+        if self.is_training:
+            tested = {"leave_one_out": results | {"folds": self.figures["folds"]}}
+        else:
+            tested = {"evaluation": results}
+        return {
+            "model": self.model.name,
+            "features": self.model.features,
+            "weights": rule and dict(rule.weights),
+            "thresholds": rule and list(rule.thresholds),
+            "patients": self.figures["patients"],
+            "assessments": self.figures["assessments"],
+            **tested,
+            "verdict": self.verdict.headline,
+            "warnings": self.warnings,
+        }
+
+    def as_text(self) -> str:
+        """Without patients, since a command's output may end up in a log."""
+        return as_text(f"{self.title} ({self.model.name})", self.sections(name_patients=False))
+
+    def as_pdf(self) -> bytes:
+        from bcct_app.documents import pdf
+
+        return pdf.render(title=self.title, sections=self.sections(), footer=self.byline)
+
+    def _about_the_cohort(self) -> Iterator[Section]:
+        for name, title, blocks in self._parts():
+            yield Section(name, title, [self._stamped(block) for block in blocks])
+
+    def _parts(self) -> Iterator[tuple[str, str, Iterator[Block]]]:
+        model, figures = self.model, self.figures
+        yield "verdict", "Verdict", self._verdict()
+        yield "rule", "The rule", geometry.rule(model)
+        if model.has_rule and len(self._points.ranks):
+            yield "scores", "Scores and thresholds", geometry.scores(model.rule, self._points)
+            if len(model.features) > 1:  # With one measure, the chart above is this one.
+                space = geometry.feature_space(model.rule, self._points)
+                yield "space", "Patients and boundaries", space
+        if errors := figures.get("errors_by_size"):
+            yield "ensemble", "The ensemble", geometry.ensemble(model, errors)
+        yield "agreement", "How often it is right", accuracy.agreement(figures, model.name)
+        if self.is_training and model.has_rule:
+            yield "chances", "Its chances", accuracy.calibration(figures, model.summary)
+
+    @cached_property
+    def _points(self) -> geometry.Points:
+        return geometry.Points.of(self.run, self.model.features)
+
+    def _stamped(self, block: Block) -> Block:
+        if isinstance(block, Picture) and self.run.is_synthetic:
+            return replace(block, draw=partial(block.draw, stamp="Synthetic data"))
+        return block
+
+    def _verdict(self) -> Iterator[Block]:
+        yield Text(self.verdict.headline, "lead")
+        yield Text(self.verdict.explanation)
+        yield Text(self.verdict.against_active)
+        yield from (Text(warning, "warning") for warning in self.warnings)
+
+    def _method(self) -> Iterator[Block]:
+        figures, plan = self.figures, self.run.plan
+        yield Text(
+            f"{wording.patients(figures['patients'])} with {figures['assessments']:,} assessments "
+            f"had {labels(plan.features)}. {wording.selection(plan.selection)}"
+        )
+        if left_out := describe_obstacles(figures["obstacles"]):
+            yield Text(f"Patients who did not qualify: {'; '.join(left_out)}.")
+        if gone := figures["assessments"] - self.run.cases.count():
+            yield Text(
+                f"Assessments erased since: {gone:,}. The figures still count them, but the "
+                "charts and lists do not."
+            )
+        if not self.is_training:
+            return
+        if figures["leaves_one_out"]:
+            held_out = "Each patient was left out in turn"
+        else:
+            held_out = (
+                "Leaving out one patient at a time would take too long with this method and this "
+                f"many, so they were split into {figures['folds']} groups, each left out in turn"
+            )
+        yield Text(
+            f"{held_out}. The model was built again from the first step on the others, using each "
+            "visit's mean over its operators, and then graded each left-out assessment."
+        )
+        if plan.method == Method.AUTOMATIC:
+            yield Table(
+                "The measures, C and costs were chosen afresh in each fold. The measures chosen",
+                ["Measures", "Folds"],
+                [[labels(names.split(",")), str(n)] for names, n in figures["measures_chosen"][:8]],
+            )

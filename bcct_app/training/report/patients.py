@@ -1,0 +1,128 @@
+"""The sections and the file that name patients. They are read afresh, so erasure reaches them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from django.db.models import Avg, Count, Q, QuerySet
+from django.urls import reverse
+
+from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.documents.blocks import Block, Link, Table, Text
+from bcct_app.panels import provenance
+from bcct_app.patients.models import Visit
+from bcct_app.training.models import Kind, Run
+
+MOST_LISTED = 15
+_VISIT = "assessment__visit__"
+_PATIENT = f"{_VISIT}patient__"
+_WHO = (f"{_PATIENT}identifier", f"{_VISIT}date", f"{_VISIT}label")
+
+
+def visits(run: Run) -> QuerySet:
+    """A row for each visit, with how many of its assessments got each grade."""
+    counts = {grade.value: Count("pk", filter=Q(predicted=grade)) for grade in GRADES}
+    keys = ("assessment__visit", f"{_PATIENT}public_id")
+    columns = (*_WHO, *keys, "reference", "contradicts", "trained_on")
+    return run.cases.values(*columns).annotate(off=Avg("grades_off"), **counts).order_by(*_WHO)
+
+
+def misgraded(run: Run) -> QuerySet:
+    return visits(run).filter(off__gt=0).order_by("-off", *_WHO)
+
+
+def contradictory(run: Run) -> QuerySet:
+    return misgraded(run).filter(contradicts=True)
+
+
+def table(run: Run, caption: str, rows: Iterable[Mapping[str, Any]]) -> Table:
+    is_training = run.kind == Kind.TRAINING
+    rows = list(rows)
+    names_visits = any(row[column] for row in rows for column in _WHO[1:])
+    panels = provenance.agreement_by_visit([row["assessment__visit"] for row in rows])
+
+    def cells(row: Mapping[str, Any]) -> list[str | Link]:
+        identifier, day, label = (row[column] for column in _WHO)
+        given = {grade.label: row[grade] for grade in GRADES if row[grade]}
+        notes = ["Contradicts her measures"] * row["contradicts"]
+        notes += ["Left out of training"] * (is_training and not row["trained_on"])
+        return [
+            Link(identifier, reverse("patient", args=[row[f"{_PATIENT}public_id"]])),
+            *[Visit(date=day, label=label).title] * names_visits,
+            Grade(row["reference"]),
+            ", ".join(
+                name if sum(given.values()) == 1 else f"{name} ×{count}"
+                for name, count in given.items()
+            ),
+            *([panels.get(row["assessment__visit"], "")] if panels else []),
+            ". ".join(notes),
+        ]
+
+    graded = "Held-out grade" if is_training else "Model's grade"
+    header = ["Patient", *["Visit"] * names_visits, "Reference grade", graded]
+    header += [*["The panel"] * bool(panels), "Note"]
+    return Table(caption, header, list(map(cells, rows)), is_numeric=False)
+
+
+def key(run: Run) -> str:
+    """How to read the column of the model's grades."""
+    assert run.figures
+    held_out = "A held-out grade comes from a model that was trained without that patient."
+    several = "“Good ×6” means that six of the visit's assessments were graded Good."
+    return " ".join(
+        [held_out] * (run.kind == Kind.TRAINING)
+        + [several] * (run.figures["assessments"] > run.figures["patients"])
+    )
+
+
+def mistakes(run: Run) -> Iterator[Block]:
+    rows = misgraded(run)
+    if count := rows.count():
+        yield Text(f"Visits with at least one assessment misgraded: {count:,}. {key(run)}".strip())
+        yield _opening(run, "Misgraded visits, furthest off first", rows, count)
+    else:
+        yield Text("No patient was misgraded.")
+    graded = "held-out grade" if run.kind == Kind.TRAINING else "grade"
+    yield Link(f"See each patient's {graded}", reverse("report_patients", args=[run.public_id]))
+
+
+def contradictions(run: Run) -> Iterator[Block]:
+    rows = contradictory(run)
+    if not (count := rows.count()):
+        yield Text("No patient's reference grade contradicts her measures.")
+        return
+    yield Text(
+        "These visits are graded two or more grades off, or lie far from their own grade and well "
+        "inside another. Check each record: a grade or a measure may have been entered wrongly, or "
+        "the raters may have seen something that these measures do not capture."
+    )
+    yield _opening(run, "Visits to check", rows, count)
+
+
+def csv_rows(run: Run) -> Iterator[list[Any]]:
+    """A header, then a row for each assessment."""
+    assert run.model
+    features = list(run.plan.features)
+    graded = "held_out_grade" if run.kind == Kind.TRAINING else "predicted_grade"
+    yield [
+        *("patient_id", "assessed_on", "visit", "operator", *features, "grade", graded),
+        *("left_out_of_training", "contradicts_measures", "model", "synthetic_data"),
+    ]
+    who = (*_WHO, "assessment__operator")
+    columns = ("inputs", "reference", "predicted", "trained_on", "contradicts")
+    cases = run.cases.order_by(*who).values_list(*who, *columns)
+    for *identity, inputs, reference, predicted, trained_on, contradicts in cases:
+        left_out = run.kind == Kind.TRAINING and not trained_on
+        yield [
+            *(*identity, *(inputs[name] for name in features), reference, predicted),
+            *(_yes(left_out), _yes(contradicts), run.model.name, _yes(run.is_synthetic)),
+        ]
+
+
+def _opening(run: Run, caption: str, rows: QuerySet, count: int) -> Table:
+    if count > MOST_LISTED:
+        caption += f" (the first {MOST_LISTED} of {count:,})"
+    return table(run, caption, rows[:MOST_LISTED])
+
+
+def _yes(fact: bool) -> str:
+    return "yes" if fact else "no"

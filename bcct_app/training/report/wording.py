@@ -1,0 +1,67 @@
+"""Figures as a report prints them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bcct_app.clinical.harris import Grade
+from bcct_app.clinical.measures import listed
+from bcct_app.patients.models import Source
+from bcct_app.training.plan import Costs, Selection
+
+Estimate = Mapping[str, float | None]
+UNDEFINED = "–"
+
+
+def percent(estimate: Estimate) -> str:
+    return _with_interval(estimate, "z.0%")
+
+
+def decimal(estimate: Estimate) -> str:
+    return _with_interval(estimate, "z.2f")
+
+
+def with_range(value: str, low: str, high: str) -> str:
+    """In a narrow column it breaks only before the bracket."""
+    return f"{value} ({low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high})"
+
+
+def patients(count: int) -> str:
+    return "1 patient" if count == 1 else f"{count:,} patients"
+
+
+def share_of_patients(weight: float) -> str:
+    """A patient whose assessments got different grades is divided among them."""
+    return "under 0.1" if 0 < weight < 0.05 else f"{weight:,.1f}".removesuffix(".0")
+
+
+def settings(parameters: Mapping[str, Any]) -> str:
+    parts = [f"{name} = {parameters[name]:g}" for name in ("C", "h", "s") if parameters.get(name)]
+    if isinstance(costs := parameters.get("costs"), Mapping):
+        parts.append("costs " + ", ".join(f"{grade.label} {costs[grade]:g}" for grade in Grade))
+    elif costs:
+        parts.append(Costs(costs).label.lower())
+    if parameters.get("refine_thresholds"):
+        parts.append("thresholds refined")
+    if least := parameters.get("least_recall"):
+        parts.append(f"thresholds then moved so as to recognise {least:.0%} of every grade")
+    return "; ".join(parts)
+
+
+def selection(chosen: Selection) -> str:
+    names = {"surgeon": "surgeon", "technique": "technique", "arm": "trial arm", "visit": "visit"}
+    names |= {"since": "from", "until": "up to"}
+    parts = [
+        f"{label} {value}" for name, label in names.items() if (value := getattr(chosen, name))
+    ]
+    if chosen.include_early:
+        parts.append("early visits included")
+    sources = listed(Source(source).label.lower() for source in chosen.sources)
+    return "; ".join([f"The reference grades that count: {sources}", *parts]) + "."
+
+
+def _with_interval(estimate: Estimate, form: str) -> str:
+    value, low, high = (
+        UNDEFINED if (number := estimate[end]) is None else format(number, form).replace("-", "−")
+        for end in ("value", "low", "high")
+    )
+    return value if low == high else with_range(value, low, high)

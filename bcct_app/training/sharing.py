@@ -1,0 +1,97 @@
+"""Sharing a slow run's folds among the workers.
+
+Whoever creates a fold's row fits it. The run's own job never waits: when no fold is left to take,
+it fits those that are still open itself. So a helper that dies or never starts loses nothing, and a
+job that is started again finds the folds that were done.
+"""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+
+from bcct_app.jobs import heartbeat, queue
+from bcct_app.jobs.attempts import Attempt
+from bcct_app.jobs.models import Job, State, Worker
+from bcct_app.training.census import Census
+from bcct_app.training.cohort import Cohort
+from bcct_app.training.fitting import Fit
+from bcct_app.training.models import Fold, Run
+from bcct_app.training.validation import Progress, Validation
+
+
+def fit_folds(attempt: Attempt, run: Run, validation: Validation, progress: Progress) -> list[Fit]:
+    _call_for_help(attempt, run)
+    folds = _take_folds(run, validation, progress)
+    for number in range(validation.folds):
+        if folds.open(number):
+            progress(folds.done(), validation.folds)
+            folds.fit(number)
+    fits = folds.rows.order_by("number").values_list("fit", flat=True)
+    return [Fit(**fit) for fit in fits if fit]
+
+
+def help_with(attempt: Attempt, *, run_id: int, job_id: int) -> None:
+    """The helper's task. It leaves as soon as the run's own job is no longer running."""
+    wanted = Job.objects.filter(pk=job_id, state=State.RUNNING)
+
+    def progress(done: int, total: int) -> None:
+        if not wanted.exists():
+            raise _NoLongerWanted
+        attempt.report(done / total, "Fitting folds")
+
+    if wanted.exists():
+        run = Run.objects.get(pk=run_id)
+        census = Census.take(run.plan.selection, run.plan.features, run.excluded)
+        census.require_enough_to_train()
+        cohort = Cohort.of(census.rows, census.features, census.excluded)
+        with suppress(_NoLongerWanted):
+            _take_folds(run, Validation(run.plan, cohort), progress)
+    with attempt.finishing():
+        Fold.objects.filter(run_id=run_id, run__figures__isnull=False).delete()
+
+
+class _NoLongerWanted(Exception):
+    pass
+
+
+class _Folds:
+    def __init__(self, run: Run, validation: Validation) -> None:
+        self.validation = validation
+        self.key: dict[str, Any] = {"run": run, "digest": validation.cohort.digest}
+        self.rows = Fold.objects.filter(**self.key)
+
+    def take(self, number: int) -> bool:
+        return Fold.objects.get_or_create(number=number, **self.key)[1]
+
+    def open(self, number: int) -> bool:
+        return self.rows.filter(number=number, fit__isnull=True).exists()
+
+    def done(self) -> int:
+        return self.rows.filter(fit__isnull=False).count()
+
+    def fit(self, number: int) -> None:
+        self.rows.filter(number=number).update(fit=asdict(self.validation.fit_fold(number)))
+
+
+def _take_folds(run: Run, validation: Validation, progress: Progress) -> _Folds:
+    folds = _Folds(run, validation)
+    for number in range(validation.folds):
+        progress(folds.done(), validation.folds)
+        if folds.take(number):
+            folds.fit(number)
+    return folds
+
+
+@transaction.atomic
+def _call_for_help(attempt: Attempt, run: Run) -> None:
+    """One helper for each other worker."""
+    workers = Worker.objects.filter(heartbeat_at__gte=heartbeat.cutoff()).count()
+    for _ in range(workers - 1):
+        queue.enqueue(
+            actor=attempt.actor,
+            title=f"Helping to train: {run.title}"[:200],
+            task=f"{__name__}.help_with",
+            arguments={"run_id": run.pk, "job_id": attempt.job.pk},
+        )

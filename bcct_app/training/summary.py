@@ -1,0 +1,56 @@
+"""A fitted model's JSON: its numbers, and figures about the whole cohort. It holds no patient."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bcct_app.clinical.harris import GRADES
+from bcct_app.grading import versions
+from bcct_app.training import calibration
+from bcct_app.training.cohort import Cohort
+from bcct_app.training.fitting import Fit
+from bcct_app.training.validation import HeldOut
+
+_AGREEMENT = ("accuracy", "two_way_accuracy", "mae", "weighted_kappa", "recall")
+
+
+def definition(
+    whole: Fit, cohort: Cohort, held_out: HeldOut, agreement: Mapping[str, Any], **about: Any
+) -> dict[str, Any]:
+    """`about` adds to the summary: `synthetic`, `credit`."""
+    trained = cohort.tests.take(cohort.trained_on).only(whole.features)
+    given = set(whole.predict(trained).tolist())
+    summary = {
+        "patients": len(np.unique(trained.patients)),
+        "patients_by_grade": trained.patients_by_grade,
+        **{name: agreement[name] for name in _AGREEMENT},
+        "commonest_share": cohort.tests.commonest_share,
+        "never_given": [GRADES[rank].value for rank in whole.ranks if rank not in given],
+        "ranges": [_rounded_outwards(column.min(), column.max()) for column in trained.X.T],
+        **about,
+    }
+    if calibration.is_possible(whole, trained):
+        evidence = calibration.evidence(whole, cohort, held_out)
+        summary["calibration"] = calibration.calibrate(whole, *evidence)
+    result = versions.definition(
+        kind=whole.kind,
+        features=whole.features,
+        parameters=whole.parameters,
+        rule=whole.rule,
+        summary=summary,
+    )
+    if whole.rule is None:
+        grades = [GRADES[rank].value for rank in whole.ranks]
+        result["functions"] = {"weights": whole.weights, "cuts": whole.cuts, "grades": grades}
+    return result
+
+
+def _rounded_outwards(low: float, high: float) -> list[float]:
+    """The extremes are two patients' own measurements, so only round numbers are kept."""
+    if high <= 0:
+        return [0, 0]
+    step = 10.0 ** math.floor(math.log10(high))
+    step /= 2 if high > 2 * step else 5
+    return [round(math.floor(low / step) * step, 12), round(math.ceil(high / step) * step, 12)]

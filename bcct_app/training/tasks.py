@@ -1,0 +1,176 @@
+"""The jobs that train, evaluate and compare. Only a worker or a command imports them."""
+
+import time
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from bcct_app.audit import trail
+from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.grading import versions
+from bcct_app.grading.grader import Grader
+from bcct_app.grading.models import ModelVersion, Origin
+from bcct_app.jobs.attempts import Attempt
+from bcct_app.patients.models import Assessment
+from bcct_app.training import calibration, figures, outliers, sharing, summary, validation
+from bcct_app.training.agreement import agreement
+from bcct_app.training.census import Census
+from bcct_app.training.cohort import Cohort, Sample
+from bcct_app.training.fitting import Fit
+from bcct_app.training.models import Case, Cell, Run
+from bcct_app.training.plan import Method, Plan
+from bcct_app.training.runs import model_title
+from bcct_app.training.validation import HeldOut, Validation
+
+SLOW_METHODS = (Method.CSVME, Method.AUTOMATIC)
+
+
+def train(attempt: Attempt, *, run_id: int) -> None:
+    run, active = Run.objects.get(pk=run_id), Grader.active()
+    census = _read(attempt, run, active)
+    census.require_enough_to_train()
+    cohort = Cohort.of(census.rows, census.features, census.excluded)
+
+    attempt.report(0.05, "Fitting the model")
+    whole = validation.fit(run.plan, cohort.training)
+    held_out, validated = _validate(attempt, run, cohort, whole)
+
+    attempt.report(0.9, "Writing the report")
+    predicted = held_out.ranks[cohort.assessments]
+    results = figures.figures(census, cohort, predicted, active) | validated
+    definition = summary.definition(
+        whole, cohort, held_out, results["model"], synthetic=run.is_synthetic
+    )
+    if "calibration" in definition["summary"]:
+        evidence = calibration.evidence(whole, cohort, held_out)
+        results["reliability"] = calibration.reliability(*evidence, cohort.training)
+    cases = _cases(run, census, cohort, held_out, trained_on=cohort.trained_on)
+    title = model_title(run.plan.method, whole.features, is_synthetic=run.is_synthetic)
+    with attempt.finishing(run.get_absolute_url()):
+        run.model = versions.create_version(
+            actor=attempt.actor, title=title, origin=Origin.TRAINED, definition=definition
+        )
+        _store(attempt, run, results, cases)
+
+
+def evaluate(attempt: Attempt, *, run_id: int) -> None:
+    run, active = Run.objects.get(pk=run_id), Grader.active()
+    assert run.model
+    census = _read(attempt, run, active)
+    census.require_someone()
+    cohort = Cohort.of(census.rows, census.features)
+
+    attempt.report(0.3, "Grading the patients")
+    fit = _as_fit(run.model).placed_among(cohort.training)
+    graded = HeldOut(fit.predict(cohort.sample), fit.standard_scores(cohort.sample))
+    results = figures.figures(census, cohort, graded.ranks[cohort.assessments], active)
+    tests = cohort.tests
+    results |= figures.familiarity([run.model], tests.patients, tests.patients_by_grade)
+    cases = _cases(run, census, cohort, graded, trained_on=np.zeros_like(cohort.trained_on))
+    with attempt.finishing(run.get_absolute_url()):
+        _store(attempt, run, results, cases)
+
+
+def compare(attempt: Attempt, *, cell_id: int) -> None:
+    cell = Cell.objects.select_related("run").get(pk=cell_id)
+    run = cell.run
+    attempt.report(0, "Reading the patients")
+    # Those who have every cell's measures, so that all cells use the same patients.
+    census = Census.take(run.plan.selection, run.plan.features, run.excluded)
+    census.require_enough_to_train()
+    dropped = census.excluded if cell.drops_excluded else ()
+    rows = [row for row in census.rows if row.patient not in dropped]
+    plan, cohort = Plan(cell.features, cell.method), Cohort.of(rows, cell.features)
+
+    whole, seconds = _timed_fit(plan, cohort.training)
+    scheme = Validation(plan, cohort, in_few_folds=plan.method in SLOW_METHODS)
+    held_out = scheme.run(whole, lambda done, total: attempt.report(done / total, "Testing"))
+    cell.figures = {
+        **agreement(cohort.tests, held_out.ranks[cohort.assessments]),
+        "commonest_share": cohort.tests.commonest_share,
+        "leaves_one_out": scheme.leaves_one_out,
+        "seconds": seconds,
+        "digest": Cohort.of(rows, census.features).digest,
+    }
+    with attempt.finishing(run.get_absolute_url()):
+        cell.save(update_fields=["figures"])
+
+
+def _timed_fit(plan: Plan, sample: Sample) -> tuple[Fit, float]:
+    """The least processor time of a few fits, which other work on the machine barely affects."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 1:
+        start = time.process_time()
+        whole = validation.fit(plan, sample)
+        times.append(max(time.process_time() - start, 1e-6))
+    return whole, min(times)
+
+
+def _read(attempt: Attempt, run: Run, active: Grader) -> Census:
+    attempt.report(0, "Reading the patients")
+    return Census.take(run.plan.selection, run.plan.features, run.excluded, active.features)
+
+
+def _validate(attempt: Attempt, run: Run, cohort: Cohort, whole: Fit) -> tuple[HeldOut, dict]:
+    def progress(done: int, total: int) -> None:
+        attempt.report(0.1 + 0.8 * done / total, "Testing it on patients that it has not seen")
+
+    scheme = Validation(run.plan, cohort)
+    about: dict[str, Any] = {
+        "folds": scheme.folds,
+        "leaves_one_out": scheme.leaves_one_out,
+        "converged": whole.converged,
+        "errors_by_size": whole.errors_by_size,
+    }
+    if run.plan.method not in SLOW_METHODS:
+        return scheme.run(whole, progress), about
+    fits = sharing.fit_folds(attempt, run, scheme, progress)
+    about["converged"] &= all(fit.converged for fit in fits)
+    about["measures_chosen"] = Counter(",".join(fit.features) for fit in fits).most_common()
+    return scheme.apply(fits), about
+
+
+def _as_fit(model: ModelVersion) -> Fit:
+    if model.has_rule:
+        rule = model.rule
+        grades: Sequence[str] = rule.grades
+        weights = [[weight / rule.margin for weight in rule.weights.values()]]
+        cuts = [threshold / rule.margin for threshold in rule.thresholds]
+    else:
+        functions = model.definition["functions"]
+        grades, weights, cuts = functions["grades"], functions["weights"], functions["cuts"]
+    ranks = [Grade(grade).rank for grade in grades]
+    return Fit(model.definition["kind"], model.features, ranks, weights, cuts)
+
+
+def _cases(
+    run: Run, census: Census, cohort: Cohort, held_out: HeldOut, *, trained_on: np.ndarray
+) -> list[Case]:
+    predicted = held_out.ranks[cohort.assessments].tolist()
+    contradicts = outliers.contradictions(cohort, held_out).tolist()
+    return [
+        Case(
+            run=run,
+            assessment_id=row.assessment,
+            inputs={name: row.inputs[name] for name in census.features},
+            reference=row.grade,
+            predicted=GRADES[rank].value,
+            grades_off=abs(rank - Grade(row.grade).rank),
+            trained_on=trained,
+            contradicts=odd,
+        )
+        for row, rank, trained, odd in zip(
+            census.rows, predicted, trained_on.tolist(), contradicts, strict=True
+        )
+    ]
+
+
+def _store(attempt: Attempt, run: Run, results: dict, cases: Collection[Case]) -> None:
+    remaining = set(Assessment.objects.values_list("pk", flat=True))  # Some may have been erased.
+    Case.objects.bulk_create((case for case in cases if case.assessment_id in remaining), 2000)
+    run.figures, run.job = results, attempt.job
+    run.save()
+    run.folds.all().delete()
+    trail.record(actor=attempt.actor, action=f"{run.kind}.finished", subject=run)

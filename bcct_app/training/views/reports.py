@@ -1,0 +1,89 @@
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
+from bcct_app.documents.tables import csv_lines
+from bcct_app.training.models import Kind, Run
+from bcct_app.training.report import Report, patients
+
+VISITS_PER_PAGE = 200
+_RUNS = Run.objects.exclude(kind=Kind.COMPARISON).select_related("model")
+
+
+@allow(CLINICIANS)
+def report(request: UserRequest, public_id: UUID) -> HttpResponse:
+    run = get_object_or_404(_RUNS, public_id=public_id)
+    if run.figures is None and run.job:
+        return redirect(run.job)
+    context = {
+        "report": _report(public_id),
+        "run": run,
+        "model": run.model,
+        "can_leave_out": run.cases.filter(contradicts=True, trained_on=True).exists(),
+    }
+    _note_viewing(request, run)
+    return render(request, "training/report.html", context)
+
+
+@allow(CLINICIANS)
+def each_patient(request: UserRequest, public_id: UUID) -> HttpResponse:
+    report = _report(public_id)
+    only_misgraded = "misgraded" in request.GET
+    rows = (patients.misgraded if only_misgraded else patients.visits)(report.run)
+    page = Paginator(rows, VISITS_PER_PAGE).get_page(request.GET.get("page"))
+    caption = "Misgraded visits, furthest off first" if only_misgraded else "Every visit"
+    context = {
+        "report": report,
+        "page": page,
+        "only_misgraded": only_misgraded,
+        "key": patients.key(report.run),
+        "table": patients.table(report.run, caption, page),
+    }
+    _note_viewing(request, report.run)
+    return render(request, "training/each_patient.html", context)
+
+
+@allow(CLINICIANS)
+def chart(request: UserRequest, public_id: UUID, name: str) -> HttpResponse:
+    if picture := _report(public_id).picture(name):
+        return HttpResponse(picture.draw(), content_type="image/png")
+    raise Http404
+
+
+@allow(CLINICIANS)
+def as_pdf(request: UserRequest, public_id: UUID) -> HttpResponse:
+    report = _report(public_id)
+    return _download(request, report, report.as_pdf(), "pdf", "application/pdf")
+
+
+@allow(DATA_MANAGERS)
+def as_csv(request: UserRequest, public_id: UUID) -> HttpResponse:
+    report = _report(public_id)
+    content = "".join(csv_lines(patients.csv_rows(report.run))).encode("utf-8-sig")
+    return _download(request, report, content, "csv", "text/csv; charset=utf-8")
+
+
+def _report(public_id: UUID) -> Report:
+    return Report(get_object_or_404(_RUNS, public_id=public_id, figures__isnull=False))
+
+
+def _note_viewing(request: UserRequest, run: Run) -> None:
+    """A report names the patients whom its model misgrades."""
+    trail.note(actor=request.user, action="report.viewed", subject=run)
+
+
+def _download(
+    request: UserRequest, report: Report, content: bytes, extension: str, content_type: str
+) -> HttpResponse:
+    """Both files name patients, so taking one is audited."""
+    after = {"format": extension}
+    trail.note(actor=request.user, action="report.downloaded", subject=report.run, after=after)
+    name = f"{report.model.name}-{report.run.kind}.{extension}"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content, content_type=content_type, headers=headers)
