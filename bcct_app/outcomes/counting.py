@@ -1,0 +1,109 @@
+"""The rules by which each patient counts once: which visit stands for her, or why none does."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from bcct_app.clinical.eligibility import Procedure
+from bcct_app.clinical.harris import Grade
+from bcct_app.outcomes.question import Window
+from bcct_app.outcomes.reading import Occasion, Person
+from bcct_app.training.census import OBSTACLES
+
+# Of her visits in the window, the one that got furthest down this list gives her reason.
+_HURDLES = ("not_gradable", "early", "no_grade", "source", "measures")
+REASONS = {
+    "mastectomy": "a mastectomy, and no grade in the window",
+    "not_due": "surgery too recent for the window",
+    "no_visit": "no visit, or only withdrawn assessments",
+    "outside": "no visit in the window",
+    "undated": "no date of surgery or of a visit to place in the window",
+    **{name: OBSTACLES[name] for name in _HURDLES},
+    "source": "only a clinician's own grade",  # Every other source always counts here.
+    "unordered": "several graded visits and no dates to order them (choose a visit label)",
+    "not_later": "no graded visit known to be later",
+}
+
+
+class Result(NamedTuple):
+    """One patient in one figure. She has a visit and its grade, or a reason to be missing."""
+
+    patient: Person
+    visit: Occasion | None
+    grade: Grade | None
+    missing: str
+    was_revised: bool
+    had_mastectomy: bool
+    earlier: Occasion | None = None  # Where two visits are compared.
+
+    @property
+    def was_reoperated(self) -> bool:
+        return self.was_revised or self.had_mastectomy
+
+    @property
+    def was_reoperated_later(self) -> bool:
+        """Only after the window."""
+        return self.patient.was_ever_reoperated and not self.was_reoperated
+
+    @property
+    def is_acceptable(self) -> bool:
+        return self.grade is not None and self.grade.is_acceptable
+
+
+def results(people: Iterable[Person], window: Window, *, earliest: bool = False) -> list[Result]:
+    """Each patient at her latest graded visit in the window."""
+    today = timezone.localdate()
+    return [_result(her, window, earliest, today) for her in people]
+
+
+def changes(people: Sequence[Person], first: Window, second: Window) -> list[Result]:
+    """Each patient graded at the first visit, with her result at the second if that is later.
+
+    Left open, the first is her earliest graded visit and the second her latest.
+    """
+    are_labelled = bool(first.label and second.label)  # Then whoever asks has given their order.
+    befores = results(people, first, earliest=first == Window())
+    followed = []
+    for before, after in zip(befores, results(people, second), strict=True):
+        if not before.visit:
+            continue
+        if after.visit:
+            one, other = before.visit.date, after.visit.date
+            if not (one < other if one and other else are_labelled):
+                after = after._replace(visit=None, grade=None, missing="not_later")
+        followed.append(after._replace(earlier=before.visit))
+    return followed
+
+
+def _result(her: Person, window: Window, earliest: bool, today: date) -> Result:
+    # An operation counts unless the record shows that it came after the window.
+    done = [what for what, day in her.operations if not window.ends_before(her.months_until(day))]
+    operations = (Procedure.REVISION in done, Procedure.MASTECTOMY in done)
+    inside = [visit for visit in her.visits if window.holds(visit.months, visit.label)]
+    graded = [visit for visit in inside if visit.grade]
+    dated = sorted((visit for visit in graded if visit.date), key=lambda visit: str(visit.date))
+    if dated or len(graded) == 1:
+        visit = (dated or graded)[0 if earliest else -1]
+        return Result(her, visit, visit.grade, "", *operations)
+    if graded:
+        reason = "unordered"
+    elif Procedure.MASTECTOMY in done:
+        reason = "mastectomy"
+    elif inside:
+        reason = max((str(visit.obstacle) for visit in inside), key=_HURDLES.index)
+    else:
+        reason = _why_unseen(her, window, today)
+    return Result(her, None, None, reason, *operations)
+
+
+def _why_unseen(her: Person, window: Window, today: date) -> str:
+    so_far = her.months_until(today)
+    if window.start and so_far is not None and so_far < window.start:
+        return "not_due"
+    if not her.visits:
+        return "no_visit"
+    untimed = Window(label=window.label, undated=True)
+    could_be = any(untimed.holds(visit.months, visit.label) for visit in her.visits)
+    return "undated" if could_be else "outside"

@@ -1,0 +1,123 @@
+"""A report, and the patients behind it, as files."""
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from django.conf import settings
+from django.utils import formats, timezone
+
+from bcct_app.audit import trail
+from bcct_app.audit.wording import actor_in_words
+from bcct_app.documents import blocks, pdf
+from bcct_app.documents.blocks import Section, Text
+from bcct_app.documents.tables import csv_lines
+from bcct_app.exchange.exporting import rounded
+from bcct_app.exchange.filenames import download_name
+from bcct_app.grading import portable
+from bcct_app.outcomes.counting import Result
+from bcct_app.outcomes.question import Question
+from bcct_app.outcomes.report import Report
+from bcct_app.patients.fields import LISTED
+
+
+def footer(actor: trail.Actor) -> str:
+    when = formats.date_format(timezone.localtime(), "j M Y, H:i T")
+    who = actor_in_words(actor.actor_name)
+    return f"{'SYNTHETIC DATA. ' * settings.DEMO}Produced with BCCT on {when} by {who}"
+
+
+def as_pdf(actor: trail.Actor, report: Report, sections: Iterable[Section]) -> bytes:
+    return pdf.render(title=report.title, sections=sections, footer=footer(actor))
+
+
+def as_csv(actor: trail.Actor, report: Report, sections: Iterable[Section]) -> bytes:
+    return _csv([*blocks.as_rows(report.title, sections), [], [footer(actor)]], is_data=False)
+
+
+def export_rows(*, actor: trail.Actor, question: Question, results: Sequence[Result]) -> bytes:
+    """A row for each patient, the missing too. The export is audited."""
+    trail.record(actor=actor, action="outcomes.exported", after={"patients": len(results)})
+    return _csv(_rows(question, results), is_data=True)
+
+
+def export_bundle(*, actor: trail.Actor, report: Report) -> bytes:
+    """The PDF with its rows and model, all from one reading of the database."""
+    model = report.question.model
+    assert model
+    files = {
+        download_name("patients", "csv"): export_rows(
+            actor=actor, question=report.question, results=report.results
+        ),
+        download_name("model", "json"): portable.export_model(actor=actor, model=model).encode(),
+    }
+    digests = [
+        Text(f"SHA-256 of {title}: {hashlib.sha256(content).hexdigest()}", "hint")
+        for title, content in files.items()
+    ]
+    sections = [*report.sections(), Section("files", "The files behind this report", digests)]
+    files[download_name("report", "pdf")] = as_pdf(actor, report, sections)
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as bundle:
+        for title, file in files.items():
+            bundle.writestr(title, file)
+    return content.getvalue()
+
+
+def _rows(question: Question, results: Sequence[Result]) -> Iterator[list[Any]]:
+    columns = ["patient_id", *LISTED, "surgery_date", "counted_grade", "why_missing"]
+    columns += ["revision", "mastectomy", "assessed_on", "visit", "months_since_surgery"]
+    columns += ["reference_grade", "grade_source"]
+    if question.model:
+        columns += ["model", "assessments", *question.model.features, "score", "predicted_grade"]
+    if any(result.earlier for result in results):
+        columns += ["first_assessed_on", "first_visit", "first_grade"]
+    yield [*columns, "synthetic_data"]
+    for result in sorted(results, key=lambda each: each.patient.identifier):
+        values = _values(result) | {"model": question.model and question.model.name}
+        yield [*map(values.get, columns), _yes(settings.DEMO)]
+
+
+def _values(result: Result) -> dict[str, Any]:
+    her = result.patient
+    values: dict[str, Any] = {
+        "patient_id": her.identifier,
+        **{kind: term and term.name for kind, term in her.listed.items()},
+        "surgery_date": her.surgery_date,
+        "counted_grade": result.grade,
+        "why_missing": result.missing,
+        "revision": _yes(result.was_revised),
+        "mastectomy": _yes(result.had_mastectomy),
+    }
+    if visit := result.visit:
+        values |= {
+            "assessed_on": visit.date,
+            "visit": visit.label,
+            "months_since_surgery": visit.months,
+            "reference_grade": visit.reference,
+            "grade_source": visit.reference and visit.source,
+        }
+    if visit and (scoring := visit.scoring):
+        values |= {
+            **scoring.inputs,
+            "assessments": scoring.assessments,
+            "score": rounded(scoring.score),
+            "predicted_grade": scoring.grade,
+        }
+    if first := result.earlier:
+        values |= {
+            "first_assessed_on": first.date,
+            "first_visit": first.label,
+            "first_grade": first.grade,
+        }
+    return values
+
+
+def _yes(fact: bool) -> str:
+    return "yes" if fact else "no"
+
+
+def _csv(rows: Iterable[Sequence[Any]], *, is_data: bool) -> bytes:
+    # Without the byte order mark, Excel misreads accents.
+    return "".join(csv_lines(rows, is_data=is_data)).encode("utf-8-sig")

@@ -1,0 +1,180 @@
+"""The choices behind a report. They live in its address, and none of them names a patient."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from django import forms
+from django.db.models import F
+from django.http import QueryDict
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from bcct_app.core.forms import Form
+from bcct_app.grading.models import ModelVersion
+from bcct_app.outcomes.question import PERIODS, Question, Window
+from bcct_app.outcomes.report import Comparison, Overview, Report
+from bcct_app.patients.fields import LABELS, LISTED
+from bcct_app.patients.models import Source, Term
+from bcct_app.training.plan import Selection
+
+MOST_MONTHS = 1200
+
+
+def _choice(label: str, **options: Any) -> forms.ChoiceField:
+    gone = f"{label}: that choice no longer exists. Choose another."
+    return forms.ChoiceField(
+        label=label, required=False, error_messages={"invalid_choice": gone}, **options
+    )
+
+
+def _months(label: str) -> forms.IntegerField:
+    return forms.IntegerField(
+        label=label,
+        min_value=0,
+        max_value=MOST_MONTHS,
+        required=False,
+        error_messages={"invalid": f"{label} must be a whole number of months."},
+    )
+
+
+class QuestionForm(Form):
+    report_class: ClassVar[type[Report]]
+
+    grades = _choice("Grades", choices=[("reference", "Reference"), ("predicted", "Predicted")])
+    model = _choice("Model")
+    start = _months("From month")
+    end = _months("To month")
+    label = _choice("Visit label")
+    surgeon = _choice(LABELS["surgeon"])
+    technique = _choice(LABELS["technique"])
+    arm = _choice(LABELS["arm"])
+    early = forms.BooleanField(
+        label="Include early visits, under 12 months after treatment", required=False
+    )
+    clinicians = forms.BooleanField(
+        label="Count a clinician's own grade as a reference grade", required=False
+    )
+
+    def __init__(self, query: QueryDict) -> None:
+        versions = ModelVersion.objects.order_by(
+            F("activation__position").asc(nulls_last=True), "-pk"
+        )
+        self.models = {each.name: each for each in versions if not each.cannot_grade_because}
+        self.terms = {str(term.public_id): term for term in Term.objects.all()}
+        # Defaults are written into every link, so that a link keeps its meaning when they change.
+        super().__init__(self.defaults() | {name: value for name, value in query.items() if value})
+        self.offer("model", [(name, f"{each} [{name}]") for name, each in self.models.items()])
+        self.offer("label", [("", "Any"), *self.entries(Term.Kind.VISIT)])
+        for kind in LISTED:
+            self.offer(kind, [("", "Any"), *self.entries(kind)])
+
+    def defaults(self) -> dict[str, str]:
+        return {"grades": "reference", "model": next(iter(self.models))}
+
+    def offer(self, name: str, choices: list[Any]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = choices
+
+    def entries(self, kind: str) -> list[tuple[str, str]]:
+        return [(key, term.name) for key, term in self.terms.items() if term.kind == kind]
+
+    def clean(self) -> None:
+        start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
+        if start is not None and end is not None and start > end:
+            self.add_error("end", "The window ends before it starts. Check both months.")
+
+    @property
+    def query(self) -> str:
+        return urlencode({name: self.data[name] for name in self.fields if name in self.data})
+
+    @property
+    def address(self) -> str:
+        return f"{reverse(self.report_class.name)}?{self.query}"
+
+    @property
+    def is_narrowed(self) -> bool:
+        return any(name in self.data for name in (*LISTED, "early", "clinicians"))
+
+    def report(self) -> Report:
+        raise NotImplementedError
+
+    def basis(self, *, needs_scores: bool = False) -> tuple[Question, str]:
+        data = self.cleaned_data
+        sources = Source.values if data["clinicians"] else Selection().sources
+        is_used = needs_scores or data["grades"] == "predicted"
+        question = Question(
+            grades=data["grades"],
+            model=self.models[data["model"]] if is_used else None,
+            selection=Selection(sources, include_early=data["early"]),
+            window=Window(data["start"], data["end"], str(self.terms.get(data["label"], ""))),
+            only=[self.terms[data[kind]] for kind in LISTED if data[kind]],
+        )
+        return question, f"{reverse(f'{self.report_class.name}_patients')}?{self.query}&figure="
+
+
+class OverviewForm(QuestionForm):
+    report_class = Overview
+
+    before = _choice("First visit")
+    after = _choice("Second visit")
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query)
+        periods = [(key, window.months.capitalize()) for key, window in PERIODS.items()]
+        visits = [("After surgery", periods), ("Labelled", self.entries(Term.Kind.VISIT))]
+        for name, usual in (("before", "Her earliest"), ("after", "Her latest")):
+            self.offer(name, [("", usual), *visits])
+            self.fields[name].widget.attrs["form"] = "question"  # They stand beside their figures.
+
+    def clean(self) -> None:
+        super().clean()
+        if (before := self.cleaned_data.get("before")) and before == self.cleaned_data.get("after"):
+            self.add_error("after", "Choose two different visits to see a change.")
+
+    def report(self) -> Overview:
+        chosen = (self.cleaned_data[name] for name in ("before", "after"))
+        first, second = (
+            PERIODS.get(key) or Window(label=str(self.terms.get(key, ""))) for key in chosen
+        )
+        return Overview(*self.basis(), first, second)
+
+
+class ComparisonForm(QuestionForm):
+    report_class = Comparison
+
+    first = _choice("First group")
+    second = _choice("Second group")
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query)
+        self.fields["model"].label = "Model, for scores and predicted grades"
+        for name in ("first", "second"):
+            self.offer(name, list(self.lists()))
+
+    def lists(self) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+        """Those that have two entries to compare, with the trial's arms first."""
+        for kind in reversed(LISTED):
+            if len(entries := self.entries(kind)) > 1:
+                yield LABELS[kind], entries
+
+    @property
+    def has_groups(self) -> bool:
+        return any(self.lists())
+
+    def defaults(self) -> dict[str, str]:
+        _, entries = next(self.lists(), ("", []))
+        pair = zip(("first", "second"), (key for key, _ in entries), strict=False)
+        return super().defaults() | dict(pair)
+
+    def clean(self) -> None:
+        super().clean()
+        if self.has_error("first") or self.has_error("second"):
+            return
+        first, second = (self.terms.get(self.cleaned_data[name]) for name in ("first", "second"))
+        if not first or not second or first == second or first.kind != second.kind:
+            self.add_error("second", "Choose two different arms, techniques or surgeons.")
+
+    def report(self) -> Comparison:
+        first, second = (self.terms[self.cleaned_data[name]] for name in ("first", "second"))
+        return Comparison(*self.basis(needs_scores=True), first, second)

@@ -1,0 +1,38 @@
+"""The patients behind a figure, each with the visit that she is counted at."""
+
+from collections.abc import Iterator, Sequence
+
+from bcct_app.documents.blocks import Cell, Link, Table
+from bcct_app.outcomes.counting import REASONS, Result
+from bcct_app.outcomes.question import Question
+from bcct_app.outcomes.reading import Occasion
+from bcct_app.patients.models import Patient, Visit
+
+
+def table(question: Question, results: Sequence[Result]) -> Table:
+    patients = Patient.objects.in_bulk([result.patient.pk for result in results])
+    is_paired = any(result.earlier for result in results)
+
+    def cells(result: Result) -> Iterator[Cell]:
+        her, visit = result.patient, result.visit
+        yield Link(her.identifier, patients[her.pk].get_absolute_url())
+        if result.earlier:
+            yield from (_title(result.earlier), result.earlier.grade or "")
+        yield _title(visit) if visit else ""
+        yield result.grade or f"Missing, with {REASONS[result.missing]}"
+        if question.predicted_by:
+            yield (visit and visit.reference) or ""
+        operations = ["revision"] * result.was_revised + ["mastectomy"] * result.had_mastectomy
+        yield " and ".join(operations).capitalize()
+
+    header = ["Patient"]
+    header += ["First visit", "First grade", "Second visit"] if is_paired else ["Visit"]
+    header += ["Predicted grade"] * bool(question.predicted_by)
+    header += ["Reference grade", "Later operation"]
+    rows = [list(cells(result)) for result in results if result.patient.pk in patients]
+    return Table("In order of identifier", header, rows, is_numeric=False)
+
+
+def _title(visit: Occasion) -> str:
+    months = "" if visit.months is None else f" (month {visit.months})"
+    return Visit(date=visit.date, label=visit.label).title + months

@@ -1,0 +1,65 @@
+"""Which patients, visits and grades a set of figures is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bcct_app.grading.models import ModelVersion
+from bcct_app.patients.models import Term
+from bcct_app.training.plan import Selection
+
+
+@dataclass(frozen=True)
+class Window:
+    """Visits from `start` to `end` whole months after surgery, both included, with this label."""
+
+    start: int | None = None
+    end: int | None = None
+    label: str = ""
+    undated: bool = False  # Instead, the visits whose time since surgery is not known.
+
+    @property
+    def is_timed(self) -> bool:
+        return self.start is not None or self.end is not None
+
+    def holds(self, months: int | None, label: str) -> bool:
+        if self.label and label != self.label:
+            return False
+        if months is None:
+            return not self.is_timed
+        is_late_enough = self.start is None or months >= self.start
+        return is_late_enough and not self.ends_before(months) and not self.undated
+
+    def ends_before(self, months: int | None) -> bool:
+        return months is not None and self.end is not None and months > self.end
+
+    @property
+    def months(self) -> str:
+        if self.end is None:
+            return f"{self.start} months or more"
+        return f"{self.start} to {self.end} months" if self.start else f"up to {self.end} months"
+
+    def __str__(self) -> str:
+        """As it follows "visits"."""
+        parts = [f"labelled “{self.label}”"] * bool(self.label)
+        parts += [f"{self.months} after surgery"] * self.is_timed
+        return " and ".join(parts) or "at any time"
+
+
+PERIODS = {
+    f"{window.start}m": window
+    for window in (Window(0, 11), Window(12, 23), Window(24, 35), Window(36, 59), Window(60))
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    grades: Literal["reference", "predicted"]
+    model: ModelVersion | None  # Needed for predicted grades, and for scores.
+    selection: Selection  # Whose reference grades count, and whether early visits do.
+    window: Window
+    only: Sequence[Term]  # The patients have all of these.
+
+    @property
+    def predicted_by(self) -> ModelVersion | None:
+        return self.model if self.grades == "predicted" else None

@@ -1,0 +1,114 @@
+"""Patients and their visits as plain rows, in a fixed number of queries."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from statistics import fmean
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from bcct_app.clinical.eligibility import Procedure, standing, whole_months
+from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.grading.rule import Rule
+from bcct_app.outcomes.question import Question
+from bcct_app.patients import later_operations
+from bcct_app.patients.fields import LISTED
+from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
+from bcct_app.training import census, rows
+
+_GRADES = {grade.value: grade for grade in GRADES}
+
+
+class Scoring(NamedTuple):
+    """A model's view of a visit: the mean of the assessments that have all its measures."""
+
+    inputs: Mapping[str, float]
+    assessments: int
+    score: float
+    grade: Grade
+
+
+class Occasion(NamedTuple):
+    date: datetime.date | None
+    label: str
+    months: int | None  # Since surgery.
+    reference: Grade | None  # Only from a source that counts.
+    source: str
+    scoring: Scoring | None
+    grade: Grade | None  # The one that the question counts, unless there is an obstacle.
+    obstacle: str | None  # A key of `census.OBSTACLES`.
+
+
+class Person(NamedTuple):
+    pk: int
+    identifier: str
+    surgery_date: datetime.date | None
+    listed: Mapping[str, Term | None]
+    operations: list[tuple[str, datetime.date]]
+    visits: list[Occasion]  # In the order that they were entered.
+
+    @property
+    def was_ever_reoperated(self) -> bool:
+        return any(what != Procedure.OTHER_BREAST for what, _ in self.operations)
+
+    def months_until(self, day: datetime.date | None) -> int | None:
+        return whole_months(self.surgery_date, day) if self.surgery_date and day else None
+
+
+def read(question: Question) -> list[Person]:
+    """Everyone whom the question is about, whether or not she has a visit."""
+    patients = Patient.objects.filter(**{term.kind: term for term in question.only})
+    scorings = dict(_scorings(patients, question.model.rule)) if question.model else {}
+    operations, visits = later_operations.by_patient(patients), _visits(patients)
+    columns = ("pk", "identifier", "treated_side", "surgery_date", "radiotherapy_end", *LISTED)
+    records = list(patients.order_by("pk").values_list(*columns))
+    terms, people = Term.objects.in_bulk(), []
+    for pk, identifier, side, surgery, radiotherapy, *entries in records:
+        listed = dict(zip(LISTED, map(terms.get, entries), strict=True))
+        people.append(her := Person(pk, identifier, surgery, listed, operations.get(pk, []), []))
+        for visit, day, label, given, source in visits.get(pk, ()):
+            status = standing(
+                visited_on=day,
+                label=label,
+                treated_side=side,
+                surgery_date=surgery,
+                radiotherapy_end=radiotherapy,
+                operations=her.operations,
+            )
+            lacking = census.reference_obstacle(given, source, question.selection)
+            grade = reference = None if lacking else _GRADES[given]
+            scoring = scorings.get(visit)
+            if question.predicted_by:
+                grade, lacking = (scoring.grade, None) if scoring else (None, "measures")
+            obstacle = census.standing_obstacle(status, question.selection) or lacking
+            facts = (day, label, her.months_until(day), reference, source, scoring)
+            her.visits.append(Occasion(*facts, None if obstacle else grade, obstacle))
+    return people
+
+
+def live_visits() -> QuerySet[Visit]:
+    """All but those wholly withdrawn. A panel's grade does not rest on anyone's measures."""
+    own = Assessment.objects.filter(visit=OuterRef("pk"))
+    return Visit.objects.filter(Exists(own.live()) | ~Exists(own) | Q(grade_source=Source.PANEL))
+
+
+def _visits(patients: QuerySet[Patient]) -> dict[int, list[tuple]]:
+    visits = live_visits().filter(patient__in=patients)
+    columns = ("patient_id", "pk", "date", "label", "grade", "grade_source")
+    by_patient = defaultdict(list)
+    for row in visits.order_by("pk").values_list(*columns):
+        by_patient[row[0]].append(row[1:])
+    return by_patient
+
+
+def _scorings(patients: QuerySet[Patient], rule: Rule) -> Iterator[tuple[int, Scoring]]:
+    """Graded afresh, since stored predictions come from whichever model was active at the time."""
+    complete = defaultdict(list)
+    for row in rows.read(Assessment.objects.filter(visit__patient__in=patients), rule.weights):
+        if not rule.missing(row.inputs):
+            complete[row.visit].append(row.inputs)
+    for visit, measured in complete.items():
+        means = {name: fmean([each[name] for each in measured]) for name in rule.weights}
+        score = rule.score(means)
+        yield visit, Scoring(means, len(measured), score, rule.grade(score))

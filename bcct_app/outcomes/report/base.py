@@ -1,0 +1,172 @@
+"""What every report has: its cautions, its model's record, and its method."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from django.conf import settings
+
+from bcct_app.clinical.measures import labels
+from bcct_app.documents.blocks import Block, Section, Table, Text
+from bcct_app.outcomes import counting, reading
+from bcct_app.outcomes.counting import Result
+from bcct_app.outcomes.question import Question
+from bcct_app.outcomes.reading import Person
+from bcct_app.outcomes.report import accuracy
+from bcct_app.outcomes.report.groups import Figure, Group, percent
+from bcct_app.patients.models import Source
+from bcct_app.training.report.verdict import SYNTHETIC
+
+Parts = dict[str, tuple[str, Callable[[], Iterable[Block]]]]  # A title and blocks, by name.
+
+CASE_MIX = (
+    "Nothing is adjusted for case mix. Groups may differ in tumour size, breast size, radiotherapy "
+    "or length of follow-up, so unless they were randomised a difference does not show its cause."
+)
+_ALWAYS = ("cautions", "model", "method")
+
+
+@dataclass(frozen=True)
+class Report(ABC):
+    name: ClassVar[str]  # Of its page's route.
+    title: ClassVar[str]
+
+    question: Question
+    address: str  # Of the list of a figure's patients, up to the figure's key.
+
+    @abstractmethod
+    def findings(self) -> Parts: ...
+
+    @cached_property
+    def people(self) -> list[Person]:
+        return reading.read(self.question)
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return counting.results(self.people, self.question.window)
+
+    @cached_property
+    def parts(self) -> Parts:
+        """The model's record follows the first findings, so that it is read with them."""
+        (first, lead), *others = self.findings().items()
+        parts: Parts = {"cautions": ("", self.cautions), first: lead}
+        if self.question.predicted_by:
+            parts["model"] = ("How far to trust these predicted grades", self._model)
+        return parts | dict(others) | {"method": ("How patients are counted", self.method)}
+
+    def sections(self, only: str = "") -> list[Section]:
+        """One section goes nowhere without what is needed to read it."""
+        names = [name for name in self.parts if not only or name in (only, *_ALWAYS)]
+        return [Section(name, self.parts[name][0], list(self.parts[name][1]())) for name in names]
+
+    def behind(self, key: str) -> Group | None:
+        """A figure's patients, taken from the table itself so that the two cannot differ."""
+        _, blocks = self.parts.get(key.partition(".")[0], ("", list))
+        rows = (row for block in blocks() if isinstance(block, Table) for row in block.rows)
+        groups = (cell.group for row in rows for cell in row if isinstance(cell, Figure))
+        return next((group for group in groups if group.key == key), None)
+
+    def group(self, key: str, name: str, results: Sequence[Result]) -> Group:
+        return Group(self.address, key, name, results)
+
+    def visits_in(self, key: str) -> str:
+        """Which visits the figure with this key is about."""
+        return f"Visits {self.question.window}."
+
+    @property
+    def basis(self) -> str:
+        question = self.question
+        if model := question.predicted_by:
+            grades = f"Grades predicted by {model.title} [{model.name}]"
+            grades += f". {model.caveat}" if model.caveat else ""
+        else:
+            sources = (Source(each).label.lower() for each in question.selection.sources)
+            grades = f"Reference grades ({', '.join(sources)})"
+        only = "".join(f" {term.get_kind_display()}: {term} only." for term in question.only)
+        early = "included" if question.selection.include_early else "left out"
+        return f"{grades}. Early visits are {early}.{only}"
+
+    def cautions(self) -> Iterator[Block]:
+        if settings.DEMO:
+            yield Text(SYNTHETIC, "warning")
+        yield Text(f"{self.visits_in('cautions')} {self.basis}")
+        yield Text(CASE_MIX, "warning")
+        if self.question.predicted_by:
+            yield Text(
+                "These grades are a model's, and predicted grades can flatter. "
+                "Read its sensitivity and specificity before quoting them.",
+                "warning",
+            )
+
+    def gaps(self, group: Group) -> Iterator[Text]:
+        """What the record does not say about these patients."""
+        if missing := len(group.missing):
+            yield Text(
+                f"No grade for {missing:,} of {len(group):,} ({percent(missing / len(group))}). "
+                "Shares are of the graded alone, and the others may have fared differently."
+            )
+        yield from self._ways_to_count(group)
+        if group and not any(each.patient.was_ever_reoperated for each in group.results):
+            yield Text(
+                "No revision or mastectomy is recorded for these patients. So 0% may only mean "
+                "that none has been imported, or added on a patient's page.",
+                "warning",
+            )
+        if later := sum(each.was_reoperated_later for each in group.results):
+            yield Text(f"A further {later:,} had a revision or mastectomy after the window.")
+        if undated := sum(each.visit.months is None for each in group.results if each.visit):
+            yield Text(
+                f"For {undated:,} of the graded, the visit or the surgery has no date. They are "
+                "counted, though the visit is not known to be a year after treatment.",
+                "warning",
+            )
+
+    def _ways_to_count(self, group: Group) -> Iterator[Text]:
+        """For those who are missing only because of a choice on the page."""
+        where = "under “Which patients and visits count”"
+        ways = {
+            "early": f"an early visit was left out. Early visits can be included {where}",
+            "source": f"a clinician's own grade was left out. It can be counted {where}",
+        }
+        if model := self.question.predicted_by:
+            needs = labels(model.features)
+            ways["measures"] = f"this model lacks a measure. It needs {needs}, so try another"
+        missing = Counter(each.missing for each in group.results)
+        for reason, way in ways.items():
+            if count := missing[reason]:
+                yield Text(f"For {count:,} of them, {way}.", "hint")
+
+    def method(self) -> Iterator[Block]:
+        yield Text(
+            "Each patient counts once, at her latest graded visit in the window. An undated visit "
+            "counts only if it is her one graded visit. Visits before surgery, after a mastectomy "
+            "or after surgery to both breasts have no grade, and neither has a visit whose "
+            "assessments are all withdrawn, unless a panel graded it. A visit is early until 12 "
+            "months after surgery or radiotherapy, whichever ended later."
+        )
+        if model := self.question.model:
+            yield Text(
+                f"Every score is from one model, {model.name}: {model.rule.formula}. It scores the "
+                "mean of a visit's assessments that have all those measures, with a panel's scar "
+                "and colour in place of an operator's. A visit with none has no score."
+            )
+        yield Text(
+            "A patient keeps a grade that she had before a revision or a mastectomy, and one after "
+            "a revision counts as it stands. So the later operations are shown too, with a share "
+            "that takes either one for a bad result. That share errs low where many are missing, "
+            "since an operation is known even without a grade. An operation counts unless it is "
+            "known to have come after the window's last month. Length of follow-up is not "
+            "allowed for."
+        )
+        yield Text(
+            "Shares have Wilson's 95% interval. Each bar shows the four grades in the colours of "
+            "their headings, and the line under it is the interval of Excellent or Good."
+        )
+
+    def _model(self) -> Iterator[Block]:
+        assert self.question.model
+        everyone = self.group("model", "Graded", self.results)
+        return accuracy.blocks(self.question.model, everyone)

@@ -1,0 +1,166 @@
+"""Two groups compared, as a trial reports them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from statistics import fmean, median, stdev
+
+from bcct_app.clinical import intervals
+from bcct_app.documents.blocks import Block, Cell, Table, Text
+from bcct_app.grading.presenters import Scale
+from bcct_app.outcomes.counting import Result
+from bcct_app.outcomes.reading import Person
+from bcct_app.outcomes.report import groups
+from bcct_app.outcomes.report.base import Parts, Report
+from bcct_app.outcomes.report.groups import (
+    SMALL_GROUP,
+    Group,
+    percent,
+    points,
+    signed,
+    with_interval,
+)
+from bcct_app.patients.models import Term
+
+
+@dataclass(frozen=True)
+class Comparison(Report):
+    name = "compare_groups"
+    title = "Two groups compared"
+
+    first: Term
+    second: Term  # From the same list, so that no patient is in both.
+
+    def findings(self) -> Parts:
+        return {
+            "effects": (f"{self.first} against {self.second}", self._effects),
+            "grades": ("Each group's results", self._grades),
+            "flow": ("Enrolled, assessed and missing", self._flow),
+        }
+
+    @cached_property
+    def people(self) -> list[Person]:
+        pair = (self.first, self.second)
+        return [her for her in super().people if her.listed[self.first.kind] in pair]
+
+    def cautions(self) -> Iterator[Block]:
+        yield from super().cautions()
+        if not self.question.window.is_timed and not self.question.window.label:
+            text = "No window is chosen, so the groups may be graded at different times."
+            yield Text(text, "warning")
+
+    def method(self) -> Iterator[Block]:
+        yield from super().method()
+        yield Text(
+            "Enrolled means recorded in the group, whatever happened afterwards. Differences in "
+            "share have Newcombe's interval, and the difference in score has Welch's. The chance "
+            "of a better grade is the Mann–Whitney effect, where a tie counts half, with Brunner "
+            "and Munzel's interval on the logit scale. Where a group has one patient, or nothing "
+            "varies, the last two have no interval. None allows for looking at several outcomes, "
+            "windows or groups."
+        )
+
+    def _sides(self, section: str) -> tuple[Group, Group]:
+        def side(key: str, term: Term) -> Group:
+            own = [each for each in self.results if each.patient.listed[term.kind] == term]
+            return self.group(f"{section}.{key}", term.name, own)
+
+        return side("first", self.first), side("second", self.second)
+
+    def _effects(self) -> Iterator[Block]:
+        sides = one, other = self._sides("effects")
+        chance = intervals.superiority(*([*map(len, side.by_grade)] for side in sides))
+        rows: list[list[Cell]] = [
+            _shares("Excellent or Good", [(side.acceptable, side.graded) for side in sides]),
+            [
+                "Chance of the better grade (0.50 is no difference)",
+                *(side.graded.shown_as(f"{len(side.graded):,} graded") for side in sides),
+                with_interval(chance, partial(signed, decimals=2)),
+            ],
+            self._scores(sides),
+            _shares("Revision or mastectomy", [(side.reoperated, side) for side in sides]),
+        ]
+        if one.graded and other.graded:
+            untroubled = [(side.untroubled, side.known) for side in sides]
+            rows.append(_shares("Excellent or Good with neither", untroubled))
+        header = ["Outcome", one.name, other.name, "First against second (95% interval)"]
+        yield Table("Effects", header, rows, widths=(5, 4, 4, 5))
+        yield Text(
+            "Differences are the first group less the second, and points are percentage points. "
+            "An interval that includes no difference does not show that the groups are alike.",
+            "hint",
+        )
+        for side in sides:
+            if len(side.graded) < SMALL_GROUP:
+                text = f"{side.name} has fewer than {SMALL_GROUP} graded patients."
+                yield Text(f"{text} The intervals are wide, and only approximate.", "warning")
+        if one and other and (one.missing or other.missing):
+            low, high = _least(one) - _most(other), _most(one) - _least(other)
+            yield Text(
+                "Had every missing patient been graded, the observed difference in Excellent or "
+                f"Good could have been anything from {points(low)} to {points(high)} points. That "
+                "range makes no allowance for chance, and is not a 95% interval."
+            )
+
+    def _scores(self, sides: tuple[Group, Group]) -> list[Cell]:
+        model = self.question.model
+        assert model
+        show = partial(signed, decimals=Scale(model.rule).decimals)
+        scored = [side.part("scored", "with a score", _is_scored) for side in sides]
+        scores = [
+            [each.visit.scoring.score for each in side.results if each.visit and each.visit.scoring]
+            for side in scored
+        ]
+        cells: list[Cell] = []
+        for side, own in zip(scored, scores, strict=True):
+            spread = f" (SD {show(stdev(own))})" if len(own) > 1 else ""
+            cells.append(
+                side.shown_as(f"{show(fmean(own))}{spread} in {len(own):,}" if own else "–")
+            )
+        effect = with_interval(intervals.mean_difference(*scores), show)
+        caveat = f". {model.caveat}" if model.caveat else ""
+        return [f"Mean score by {model.name} (lower is better){caveat}", *cells, effect]
+
+    def _grades(self) -> Iterator[Block]:
+        rows = [(side.name, side) for side in self._sides("grades")]
+        return groups.tables(self.first.get_kind_display(), rows)
+
+    def _flow(self) -> Iterator[Block]:
+        sides = self._sides("flow")
+        rows: list[list[Cell]] = [
+            ["Enrolled", *(side.figure for side in sides)],
+            ["Assessed, with a grade that counts", *(side.graded.figure for side in sides)],
+            ["Missing", *(side.missing.figure for side in sides)],
+            ["Months from surgery to that visit: median (range)", *map(_timing, sides)],
+        ]
+        yield Table("Patients", ["", *(side.name for side in sides)], rows, widths=(4, 1, 1))
+        yield from groups.reasons([(side.name, side) for side in sides])
+        yield from self.gaps(self.group("flow", "Both groups", self.results))
+
+
+def _shares(name: str, sides: list[tuple[Group, Group]]) -> list[Cell]:
+    shares = [part.share_of(whole) for part, whole in sides]
+    cells = [
+        part.shown_as(f"{len(part):,} of {len(whole):,} ({percent(share.value)})") if whole else "–"
+        for (part, whole), share in zip(sides, shares, strict=True)
+    ]
+    effect = with_interval(intervals.difference(shares[0], shares[1]), points, " points")
+    return [name, *cells, effect]
+
+
+def _is_scored(result: Result) -> bool:
+    return bool(result.visit and result.visit.scoring)
+
+
+def _timing(side: Group) -> str:
+    visits = (each.visit for each in side.results if each.visit)
+    months = [visit.months for visit in visits if visit.months is not None]
+    return f"{median(months):g} ({min(months)} to {max(months)})" if months else "–"
+
+
+def _least(side: Group) -> float:
+    return len(side.acceptable) / len(side)
+
+
+def _most(side: Group) -> float:
+    return (len(side.acceptable) + len(side.missing)) / len(side)

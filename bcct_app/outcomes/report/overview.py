@@ -1,0 +1,109 @@
+"""The unit's results, as a whole and by group."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from bcct_app.documents.blocks import Block, Text
+from bcct_app.outcomes import counting
+from bcct_app.outcomes.counting import Result
+from bcct_app.outcomes.question import PERIODS, Window
+from bcct_app.outcomes.report import change, groups
+from bcct_app.outcomes.report.base import Parts, Report
+from bcct_app.patients.fields import LABELS, LISTED
+
+HEADINGS = {kind: LABELS[kind] for kind in LISTED} | {"year": "Year of surgery"}
+NOT_RECORDED = "(not recorded)"
+
+
+@dataclass(frozen=True)
+class Overview(Report):
+    name = "outcomes"
+    title = "The unit's results"
+
+    first: Window  # The two visits between which change is measured.
+    second: Window
+
+    def findings(self) -> Parts:
+        return {
+            "all": ("All patients", self._all),
+            **{by: (f"By {text.lower()}", partial(self._by, by)) for by, text in HEADINGS.items()},
+            "time": ("By time since surgery", self._by_time),
+            "change": ("Change between two visits", self._change),
+        }
+
+    def visits_in(self, key: str) -> str:
+        match key.partition(".")[0]:
+            case "time":
+                return "Visits in this period, whichever window was chosen."
+            case "change":
+                return change.pairing(self.first, self.second)
+        return super().visits_in(key)
+
+    def _all(self) -> Iterator[Block]:
+        everyone = self.group("all", "All patients", self.results)
+        if graded := everyone.graded:
+            share = groups.share_text(everyone.acceptable.share_of(graded))
+            counts = f"{len(everyone.acceptable):,} of {len(graded):,} graded"
+            yield Text(f"Excellent or Good: {share}, or {counts}.", "lead")
+        else:
+            other = "reference grades" if self.question.predicted_by else "predicted grades"
+            yield Text(f"Nobody has a grade that counts. See why below, or choose {other}.", "lead")
+        yield from self.gaps(everyone)
+        yield from groups.tables("", [("All", everyone)])
+        yield from groups.reasons([("Patients", everyone)])
+
+    def _by(self, by: str) -> Iterator[Block]:
+        heading = HEADINGS[by]
+        members: dict[object, list[Result]] = defaultdict(list)
+        for result in self.results:
+            her = result.patient
+            year = her.surgery_date and her.surgery_date.year
+            members[year if by == "year" else her.listed[by]].append(result)
+        unknown = members.pop(None, [])
+        if not members:
+            yield Text(f"No {heading.lower()} is recorded. Import it, or add it on each patient.")
+            return
+        named = [
+            (str(getattr(entry, "public_id", entry)), str(entry), members[entry])
+            for entry in sorted(members, key=lambda entry: str(entry).casefold())
+        ]
+        named += [("none", NOT_RECORDED, unknown)] * bool(unknown)
+        rows = [
+            (name, self.group(f"{by}.{key}", f"{heading} {name}", own)) for key, name, own in named
+        ]
+        yield from groups.tables(heading, rows)
+
+    def _by_time(self) -> Iterator[Block]:
+        rows = []
+        for key, period in PERIODS.items():
+            if period.start == 0 and not self.question.selection.include_early:
+                continue
+            dated = (her for her in self.people if her.surgery_date)
+            due = [each for each in counting.results(dated, period) if each.missing != "not_due"]
+            name = period.months.capitalize()
+            rows.append((name, self.group(f"time.{key}", f"{name} after surgery", due)))
+        unplaced = (
+            her
+            for her in self.people
+            if not her.surgery_date or any(visit.months is None for visit in her.visits)
+        )
+        undated = counting.results(unplaced, Window(undated=True))
+        rows.append(("(dates not recorded)", self.group("time.none", "Undated", undated)))
+        if not (graded := [(name, group) for name, group in rows if group.graded]):
+            yield Text("Nobody has a grade that counts, in any period.")
+            return
+        yield Text(
+            "Each row is a window of its own, whichever is chosen above, and holds the patients "
+            "whose surgery was long enough ago. A period with no grade is not shown. One patient "
+            "can be in several rows, and each row grades different women, so read a trend from "
+            "the change between two visits.",
+            "hint",
+        )
+        yield from groups.tables("Time since surgery", graded)
+
+    def _change(self) -> Iterator[Block]:
+        followed = counting.changes(self.people, self.first, self.second)
+        group = self.group("change", "Change between two visits", followed)
+        return change.blocks(group, self.first, self.second, self.question)

@@ -1,0 +1,98 @@
+import io
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
+from bcct_app.exchange.filenames import download_name
+from bcct_app.outcomes import files, listing, sheet
+from bcct_app.outcomes.forms import ComparisonForm, QuestionForm
+from bcct_app.patients.models import Assessment, Patient
+
+PAGE_SIZE = 50
+
+
+@allow(CLINICIANS)
+def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
+    form, name = form_class(request.GET), form_class.report_class.name
+    context = {
+        "title": form_class.report_class.title,
+        "form": form,
+        "has_patients": Patient.objects.exists(),
+        "sections": form.report().sections() if form.is_valid() else [],
+        "pdf": f"{reverse(f'{name}_pdf')}?{form.query}",
+        "csv": f"{reverse(f'{name}_csv')}?{form.query}",
+    }
+    return render(request, f"outcomes/{name}.html", context)
+
+
+@allow(CLINICIANS)
+def download(request: UserRequest, form_class: type[QuestionForm], kind: str) -> HttpResponseBase:
+    """The figures, which name no patient."""
+    if not (form := form_class(request.GET)).is_valid():
+        return redirect(form.address)
+    report, section = form.report(), request.GET.get("section", "")
+    if section and section not in report.parts:
+        raise Http404
+    write = files.as_pdf if kind == "pdf" else files.as_csv
+    content = write(request.user, report, report.sections(section))
+    trail.note(actor=request.user, action="outcomes.downloaded", after={"format": kind})
+    return _file(content, "-".join(filter(None, (report.name, section))), kind)
+
+
+@allow(CLINICIANS)
+def patients(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
+    if not (form := form_class(request.GET)).is_valid():
+        return redirect(form.address)
+    report = form.report()
+    context: dict[str, object] = {"report": report, "back": form.address}
+    if group := report.behind(request.GET.get("figure", "")):
+        ordered = sorted(group.results, key=lambda each: each.patient.identifier)
+        shown = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
+        trail.note(actor=request.user, action="patients.listed")
+        context |= {
+            "group": group,
+            "visits": report.visits_in(group.key),
+            "page": shown,
+            "table": listing.table(report.question, list(shown)),
+            "export": f"{reverse(f'{report.name}_rows')}?{form.query}&figure={group.key}",
+        }
+    return render(request, "outcomes/patients.html", context)
+
+
+@allow(DATA_MANAGERS)
+def rows(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponseBase:
+    if not (form := form_class(request.GET)).is_valid():
+        return redirect(form.address)
+    report = form.report()
+    if not (group := report.behind(request.GET.get("figure", ""))):
+        return redirect(form.address)
+    content = files.export_rows(actor=request.user, question=report.question, results=group.results)
+    return _file(content, "patients", "csv")
+
+
+@allow(DATA_MANAGERS)
+def bundle(request: UserRequest) -> HttpResponseBase:
+    if not (form := ComparisonForm(request.GET)).is_valid():
+        return redirect(form.address)
+    report = form.report()
+    return _file(files.export_bundle(actor=request.user, report=report), report.name, "zip")
+
+
+@allow(CLINICIANS)
+def assessment_pdf(request: UserRequest, public_id: UUID) -> HttpResponseBase:
+    assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
+    asked = request.GET.get("photographs") == "yes"
+    content = sheet.produce(actor=request.user, assessment=assessment, with_photographs=asked)
+    return _file(content, f"assessment-{public_id.hex[:8]}", "pdf")
+
+
+def _file(content: bytes, stem: str, extension: str) -> FileResponse:
+    name = download_name(stem.replace("_", "-"), extension)
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
