@@ -1,0 +1,110 @@
+"""What every route of the REST and FHIR APIs shares."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from rest_framework.exceptions import MethodNotAllowed, NotAuthenticated
+from rest_framework.parsers import BaseParser
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from bcct_app.accounts.keys.models import ApiKey, Scope
+from bcct_app.api import idempotency, rate_limit
+from bcct_app.api.parsing import StrictJSONParser
+from bcct_app.api.problems import Problem, problem_from
+from bcct_app.audit import trail
+from bcct_app.core.access import public
+from bcct_app.patients.models import Patient
+
+
+class KeyedView(APIView):
+    """Demands a key of the right scope, limits and audits its calls, and does a POST once."""
+
+    http_method_names = ["get", "head", "post", "patch"]
+    parser_classes: Sequence[type[BaseParser]] = [StrictJSONParser]
+    write_scope = Scope.WRITE  # What a POST or a PATCH needs. READ says that it stores nothing.
+    most_bytes = 2**20
+    may_quote_anyone = False  # Whether a reply can hold more than `tells_of` names.
+
+    key: ApiKey  # The actor of whatever the call writes.
+
+    @classmethod
+    def as_view(cls, **attributes: Any) -> Any:
+        return public(super().as_view(**attributes))  # To the sign-in check only.
+
+    def tells_of(self, *patients: Patient) -> None:
+        """Name each patient whose data the reply holds, for her trail and for her erasure."""
+        self._patients.update(patient.public_id for patient in patients)
+
+    def render_problem(self, problem: Problem) -> Response:
+        """The body of an error. Its status and headers are set afterwards."""
+        return Response(problem.as_json(), content_type="application/problem+json")
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        self._patients: set[UUID] = set()
+        self._is_audited = False
+        response = super().dispatch(request, *args, **kwargs)
+        if self._is_audited:
+            try:
+                self._audit(response.status_code)
+            except Exception as error:  # Nothing leaves that is not on record.
+                return self.finalize_response(self.request, self.handle_exception(error))
+        return response
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        if not isinstance(request.auth, ApiKey):
+            raise NotAuthenticated("Send an API key in the header Authorization: Bearer KEY.")
+        self.key, self._is_audited = request.auth, True
+        rate_limit.count_call(self.key)
+        super().initial(request, *args, **kwargs)
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > self.most_bytes:
+            raise Problem(413, f"The body may be at most {self.most_bytes // 2**20} MB.")
+        stores = request.method == "POST" and self.write_scope != Scope.READ
+        if stores and idempotency.HEADER in request.headers:
+            vars(self)["post"] = partial(self._once, getattr(self, "post"))  # noqa: B009
+
+    def check_permissions(self, request: Request) -> None:
+        if request.method not in self.allowed_methods:
+            raise MethodNotAllowed(str(request.method))
+        scope = Scope.READ if request.method in SAFE_METHODS else self.write_scope
+        if not self.key.allows(scope):
+            raise Problem(403, f"This needs a key whose scope is {scope}.")
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, rate_limit.TooManyCalls):
+            self._is_audited = exc.is_first  # Or a runaway client could fill the trail.
+        self._patients.clear()
+        problem = problem_from(exc)
+        response = self.render_problem(problem)
+        response.status_code = problem.status
+        for name, value in problem.headers.items():
+            response[name] = value
+        return response
+
+    def _once(self, post: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
+        def answer() -> Response:
+            try:
+                return post(request, **kwargs)
+            except Exception as error:
+                return self.handle_exception(error)
+
+        return idempotency.once(self.key, request, answer, self._patients, self.may_quote_anyone)
+
+    def _audit(self, status: int) -> None:
+        """By the route's name, since an address, like a body, may hold an identifier."""
+        method, match = str(self.request.method).lower(), self.request.resolver_match
+        route = (match and match.url_name) or ""
+        known = method if method in self.http_method_names else "other"
+        trail.note(
+            actor=self.key,
+            action=f"api.{known}.{route.removeprefix('api_')}",
+            after={"status": status} if status >= 400 else None,
+            read=self._patients,
+        )

@@ -1,0 +1,167 @@
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import urlencode
+
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+from django.shortcuts import get_object_or_404
+from rest_framework.parsers import BaseParser, FormParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from bcct_app.accounts.keys.models import Scope
+from bcct_app.api.base import KeyedView
+from bcct_app.api.fhir import capability, identities, parameters, resources, terminology
+from bcct_app.api.fhir.posting import record_observation
+from bcct_app.api.fhir.protocol import SpeaksFhir, version_headers
+from bcct_app.api.fhir.search import CURSOR, FORMATTING, search
+from bcct_app.api.fhir.terminology import Json
+from bcct_app.api.problems import Problem, problem_from
+from bcct_app.core.models import Conflict
+from bcct_app.grading.grader import Grader
+from bcct_app.grading.models import ModelVersion
+from bcct_app.patients.models import Assessment, Patient, Removal
+
+
+class FhirView(SpeaksFhir, KeyedView):
+    def one(self, resource: Json, version: str | None = None) -> Response:
+        if version and version != resource.get("meta", {}).get("versionId"):
+            raise Problem(404, f"Only the current version is served: {self.url_of(resource)}")
+        return Response(resource, headers=version_headers(resource))
+
+    def patients(self, patients: list[Patient]) -> list[Json]:
+        self.tells_of(*patients)
+        return [resources.patient(patient) for patient in patients]
+
+    def observations(self, assessments: list[Assessment]) -> list[Json]:
+        self.tells_of(*(assessment.visit.patient for assessment in assessments))
+        grader = Grader.active()
+        return [resources.observation(assessment, grader) for assessment in assessments]
+
+    def observation(self, id: str) -> Json:
+        found = Assessment.objects.for_grading().filter(identities.has_id(id))
+        if not found:
+            raise _missing("assessment", id)
+        return self.observations(list(found))[0]
+
+
+class ReadPatient(FhirView):
+    def get(self, request: Request, id: str, version: str | None = None) -> Response:
+        if not (patient := identities.patient_with_id(id)):
+            raise _missing("patient", id)
+        (resource,) = self.patients([patient])
+        if resource["id"] != id:
+            resource = resources.merged_patient(id, into=patient)
+        return self.one(resource, version)
+
+
+class ReadObservation(FhirView):
+    def get(self, request: Request, id: str, version: str | None = None) -> Response:
+        return self.one(self.observation(id), version)
+
+
+class ReadDevice(FhirView):
+    def get(self, request: Request, id: str) -> Response:
+        model = get_object_or_404(ModelVersion, identities.has_id(id))
+        if not model.has_rule:
+            raise Problem(404, model.cannot_grade_because)
+        return self.one(resources.device(model))
+
+
+class Search(FhirView):
+    """By GET, or by a POST to `_search`, which keeps identifiers out of a proxy's log."""
+
+    parser_classes: Sequence[type[BaseParser]] = [FormParser]
+    write_scope = Scope.READ
+
+    def get(self, request: Request, kind: str) -> Response:
+        return self._answer(kind, request.query_params.copy())
+
+    def post(self, request: Request, kind: str) -> Response:
+        query = request.query_params.copy()
+        query.update(request.data)
+        return self._answer(kind, query)
+
+    def _answer(self, kind: str, query: QueryDict) -> Response:
+        if kind == "Patient":
+            page = search(Patient.objects.all(), query, parameters.of_patient())
+            found = self.patients(page.rows)
+        else:
+            searchable = parameters.of_observation(self.base)
+            page = search(Assessment.objects.for_grading(), query, searchable)
+            found = self.observations(page.rows)
+        links = {"self": f"{self.base}{kind}?{query.urlencode()}"}
+        if page.next_cursor:
+            query[CURSOR] = page.next_cursor
+            links["next"] = f"{self.base}{kind}?{query.urlencode()}"
+        return self.bundle(found, page.total, links)
+
+
+class Patients(Search):
+    http_method_names = ["get", "head"]
+
+
+class Observations(Search):
+    """Here a POST creates."""
+
+    parser_classes = SpeaksFhir.parser_classes
+    write_scope = Scope.WRITE
+
+    def post(self, request: Request, kind: str) -> Response:
+        if "If-None-Exist" in request.headers or request.query_params.keys() - FORMATTING:
+            raise Problem(
+                400, "Leave out the condition: the same assessment is never stored twice anyway."
+            )
+        posted = request.data
+        try:
+            assessment, is_new = record_observation(actor=self.key, resource=posted, base=self.base)
+        except ValidationError as error:
+            problem = problem_from(error)
+            raise problem if isinstance(error, Conflict) else replace(problem, status=422) from None
+        resource = self.observation(str(assessment.public_id))
+        location = f"{self.url_of(resource)}/_history/{resource['meta']['versionId']}"
+        headers = version_headers(resource) | {"Location": location}
+        return Response(resource, 201 if is_new else 200, headers=headers)
+
+
+class Unknown(FhirView):
+    def check_permissions(self, request: Request) -> None:
+        raise Problem(404, f"There is nothing at this address. See {self.base}metadata")
+
+
+class PublicView(SpeaksFhir):
+    """Clients fetch these before they send a key, and they are the same in every installation."""
+
+    http_method_names = ["get", "head"]
+    authentication_classes = []
+    permission_classes = []
+
+    def handle_exception(self, exc: Exception) -> Response:
+        return self.render_problem(problem_from(exc))
+
+
+class Metadata(PublicView):
+    def get(self, request: Request) -> Response:
+        return Response(capability.statement(self.base))
+
+
+class ReadCodeSystem(PublicView):
+    def get(self, request: Request) -> Response:
+        return Response(terminology.code_system())
+
+
+class CodeSystems(PublicView):
+    """The way from a coding's system to its definition."""
+
+    def get(self, request: Request) -> Response:
+        urls = request.query_params.getlist("url")
+        matches = all(terminology.BCCT in parameters.split(each, ",") for each in urls)
+        found = [terminology.code_system()] if matches else []
+        used = urlencode({"url": urls}, doseq=True)
+        return self.bundle(found, len(found), {"self": f"{self.base}CodeSystem?{used}"})
+
+
+def _missing(kind: str, id: str) -> Problem:
+    if Removal.objects.filter(identities.has_id(id), kind=kind).exists():
+        return Problem(410, f"This {kind} has been deleted.")
+    return Problem(404, f"No {kind} has that id. If it is an identifier, search for it instead.")

@@ -1,0 +1,121 @@
+"""Doing a POST once, however often it is sent with the same Idempotency-Key.
+
+The reply's row is inserted first, in the transaction of the write. A concurrent retry waits on
+its unique constraint, and a crash takes back the row and the write together.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Q
+from django.http import QueryDict
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.encoders import JSONEncoder
+
+from bcct_app.accounts.keys.models import ApiKey
+from bcct_app.api.models import Reply
+from bcct_app.api.problems import Problem
+from bcct_app.audit import trail
+from bcct_app.jobs import recovery
+from bcct_app.patients.erasure import ids_in_trail, on_erasure
+from bcct_app.patients.models import Patient
+
+HEADER = "Idempotency-Key"
+LONGEST = 255
+KEPT_FOR = timedelta(hours=24)
+
+
+def once(
+    key: ApiKey,
+    request: Request,
+    answer: Callable[[], Response],
+    patients: set[UUID],
+    may_quote_anyone: bool,
+) -> Response:
+    """`answer` adds to `patients` whom it tells of, and so does a replay."""
+    name = request.headers[HEADER]
+    if not 0 < len(name) <= LONGEST:
+        raise Problem(400, f"An {HEADER} has 1 to {LONGEST} characters. A UUID works well.")
+    fingerprint = _fingerprint(request)
+    with transaction.atomic():
+        reply, is_new = Reply.objects.get_or_create(
+            key=key, idempotency_key=_digest(name), defaults={"request": fingerprint}
+        )
+        if not is_new:
+            return _replay(reply, fingerprint, patients)
+        response = answer()
+        if response.status_code >= 500:
+            transaction.set_rollback(True)
+        elif response.status_code >= 400:
+            reply.delete()  # Nothing was done, so the corrected call may use the same key.
+        else:
+            _keep(reply, response, () if may_quote_anyone else patients)
+        return response
+
+
+@recovery.regularly
+def discard_old() -> None:
+    old = Reply.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
+    if old.exists():  # Deleting nothing would still wait for SQLite's write lock.
+        old.delete()
+
+
+@on_erasure
+def blank_replies(patient: Patient) -> None:
+    """The rows stay, or a late retry would store her again.
+
+    A reply about no one patient may quote an uploaded file, so those are blanked too.
+    """
+    ids = ids_in_trail(patient)
+    former_owners = trail.about(ids).values("patient")
+    hers = Q(patient__in=ids) | Q(patient__in=former_owners) | Q(patient=None)
+    Reply.objects.filter(hers).update(request="", body="", patient=None)
+
+
+def _keep(reply: Reply, response: Response, patients: Collection[UUID]) -> None:
+    reply.status = response.status_code
+    reply.headers = {name: value for name, value in response.items() if name != "Content-Type"}
+    reply.body = json.dumps(response.data, cls=JSONEncoder)
+    reply.patient = next(iter(patients)) if len(patients) == 1 else None
+    reply.save()
+
+
+def _replay(reply: Reply, fingerprint: str, patients: set[UUID]) -> Response:
+    if not reply.request:
+        raise Problem(
+            410,
+            "This call was carried out, but its reply went when a patient was erased. "
+            "Do not send it again.",
+            headers={name: value for name, value in reply.headers.items() if name == "Location"},
+        )
+    if reply.request != fingerprint:
+        raise Problem(422, f"This {HEADER} was used for a different call. Use a new one.")
+    patients.update(filter(None, [reply.patient]))
+    headers = reply.headers | {"Idempotent-Replayed": "true"}
+    return Response(json.loads(reply.body), reply.status, headers=headers)
+
+
+def _fingerprint(request: Request) -> str:
+    """Of what was meant: spacing, the order of fields and a multipart boundary may differ."""
+    data = dict(request.data.lists()) if isinstance(request.data, QueryDict) else request.data
+    meant = [request.get_full_path(), request.headers.get("If-Match"), data]
+    return _digest(json.dumps(meant, sort_keys=True, default=_file_digest))
+
+
+def _file_digest(file: "UploadedFile[Any]") -> str:
+    digest = hashlib.sha256(file.read()).hexdigest()
+    file.seek(0)
+    return digest
+
+
+def _digest(text: str) -> str:
+    return salted_hmac("api.reply", text, algorithm="sha256").hexdigest()

@@ -1,0 +1,164 @@
+"""Importing a file: upload it, answer its questions, and confirm what it would do."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from bcct_app.accounts.keys.models import ACTOR_PREFIX
+from bcct_app.api.rest.inputs import Closed
+from bcct_app.api.rest.jobs import JobSerializer
+from bcct_app.api.rest.openapi import operation, page_of
+from bcct_app.api.rest.reviews import Review
+from bcct_app.api.rest.views import Paged, RestView, many
+from bcct_app.documents.tables import MOST_BYTES
+from bcct_app.exchange import uploads
+from bcct_app.exchange.models import Import, State
+from bcct_app.exchange.reading import QUESTIONS, Options
+from bcct_app.exchange.reading.options import column_choice
+from bcct_app.patients import fields
+from bcct_app.patients.models import Patient
+
+
+@extend_schema_field({"type": "string", "format": "binary"})
+class File(serializers.FileField):
+    pass
+
+
+class Answers(Closed):
+    # The commands' options. Each is empty by default, or the docs page would fill in an answer.
+    sheet = serializers.CharField(default="", allow_blank=True, help_text="Of a workbook.")
+    column = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        default=[],
+        help_text="What a column holds: `Their header=lbc` or `Their header=ignore`.",
+    )
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            name: serializers.ChoiceField(["", *each.choices], default="", help_text=each.text)
+            for name, each in QUESTIONS.items()
+        }
+
+    def validate_column(self, choices: list[str]) -> dict[str, str]:
+        try:
+            return dict(map(column_choice, filter(None, choices)))
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+
+class Upload(Answers):
+    file = File(help_text="CSV, TSV or .xlsx")
+
+
+class Confirmation(Closed):
+    digest = serializers.CharField(help_text="That of the review which you agree to.")
+    update = serializers.BooleanField(default=False, help_text="Let it change stored values.")  # type: ignore[assignment]
+    skip_faults = serializers.BooleanField(default=False, help_text="Leave faulty rows out.")
+
+
+class ImportSummary(serializers.Serializer):
+    id = serializers.UUIDField(source="public_id")
+    state = serializers.ChoiceField(State.values)
+    created_at = serializers.DateTimeField()
+    job = JobSerializer(allow_null=True, help_text="A large file's latest step.")
+    new = serializers.IntegerField(help_text="These four count rows, once it is stored.")
+    unchanged = serializers.IntegerField()
+    changed = serializers.IntegerField()
+    left_out = serializers.IntegerField()
+
+
+class ImportSerializer(ImportSummary):
+    review = Review(allow_null=True, help_text="While it is pending, checked and still kept.")
+
+
+class Base(RestView):
+    may_quote_anyone = True
+
+    @property
+    def rows(self) -> QuerySet[Import]:
+        return Import.objects.filter(created_by__startswith=ACTOR_PREFIX).select_related("job")
+
+    def find(self, public_id: UUID) -> Import:
+        return get_object_or_404(self.rows, public_id=public_id)
+
+    def reply(self, public_id: UUID, status: int = 200) -> Response:
+        run = self.find(public_id)
+        summary = uploads.summary(run)
+        quoted = {change["patient_id"] for change in (summary or {}).get("changes", ())}
+        self.tells_of(*Patient.objects.filter(identifier__in=quoted))
+        review = Review(summary).data if summary else None
+        is_started = run.is_busy and self.request.method == "POST"
+        return Response(
+            {**ImportSummary(run).data, "review": review}, 202 if is_started else status
+        )
+
+
+class ImportsView(Base):
+    filters = Paged
+    parser_classes = [MultiPartParser]
+    most_bytes = MOST_BYTES + RestView.most_bytes
+
+    @operation("list_imports", {200: page_of(ImportSummary)})
+    def get(self, request: Request) -> Response:
+        """Those that were uploaded through the API."""
+        return self.page(self.rows, many(ImportSummary))
+
+    @operation("upload_a_file", dict.fromkeys((201, 202), ImportSerializer), body=Upload)
+    def post(self, request: Request) -> Response:
+        """Checks the file and stores none of its rows. It is kept for a day, to be confirmed."""
+        given = Upload.read(request.data)
+        file = given.pop("file")
+        run = uploads.upload(
+            actor=self.key, name=file.name, content=file.read(), options=_options(**given)
+        )
+        response = self.reply(run.public_id, 201)
+        response["Location"] = reverse("api_import", args=[run.public_id])
+        return response
+
+
+class ImportView(Base):
+    @operation("read_an_import", {200: ImportSerializer})
+    def get(self, request: Request, id: UUID) -> Response:
+        """Ask again while its job is `queued` or `running`."""
+        return self.reply(id)
+
+
+_STEP = dict.fromkeys((200, 202), ImportSerializer)
+
+
+class CheckView(Base):
+    @operation("answer_its_questions", _STEP, body=Answers, example={"date_order": "dmy"})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Checks the file again. These answers replace all the earlier ones."""
+        options = _options(**Answers.read(request.data))
+        uploads.check(actor=self.key, run=self.find(id), options=options)
+        return self.reply(id)
+
+
+class ConfirmView(Base):
+    @operation("confirm_an_import", _STEP, body=Confirmation)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Stores and grades the rows as they were reviewed: all of them, or none."""
+        uploads.confirm(actor=self.key, run=self.find(id), **Confirmation.read(request.data))
+        return self.reply(id)
+
+
+class UndoView(Base):
+    @operation("undo_an_import", _STEP)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Removes what it created and restores what it changed, unless that has been used since."""
+        Closed.read(request.data)
+        uploads.undo(actor=self.key, run=self.find(id))
+        return self.reply(id)
+
+
+def _options(sheet: str, column: dict[str, str], **answers: str) -> Options:
+    return Options(fields.filled(answers), sheet, column)

@@ -1,0 +1,119 @@
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from bcct_app.api.rest import flat
+from bcct_app.api.rest.inputs import Closed
+from bcct_app.api.rest.openapi import operation, page_of
+from bcct_app.api.rest.records import ByPatient, Revised, revised
+from bcct_app.api.rest.views import RestView, etag, find
+from bcct_app.clinical.eligibility import Procedure
+from bcct_app.patients import fields, later_operations, records
+from bcct_app.patients.models import Patient
+
+EXAMPLE = {"patient_id": "P001", "treated_side": "left", "surgery_date": "2022-11-02"}
+
+NewPatient = flat.sent("NewPatient", fields.OF_PATIENT, needed=["patient_id"])
+Correction = flat.sent(
+    "PatientCorrection",
+    fields.OF_PATIENT,
+    reason=serializers.CharField(required=False, help_text="Needed unless only blanks are filled."),
+)
+Values: Any = flat.shown(fields.OF_PATIENT)
+
+
+class LaterOperation(Closed):
+    procedure = serializers.ChoiceField([each.value for each in Procedure])
+    date = serializers.DateField()
+
+
+class PatientSerializer(Revised, Values):
+    operations = LaterOperation(many=True)
+
+
+class Base(RestView):
+    @property
+    def rows(self) -> QuerySet[Patient]:
+        return Patient.objects.prefetch_related(*fields.LISTED, "operations")
+
+    def show(self, rows: Sequence[Patient]) -> list[dict[str, Any]]:
+        self.tells_of(*rows)
+        return [*map(_shown, rows)]
+
+    def reply(self, public_id: UUID, status: int = 200) -> Response:
+        patient = find(self.rows, public_id)
+        return Response(self.show([patient])[0], status, headers={"ETag": etag(patient)})
+
+
+class PatientsView(Base):
+    filters = ByPatient
+
+    @operation("list_patients", {200: page_of(PatientSerializer)})
+    def get(self, request: Request) -> Response:
+        """In the order in which they were stored."""
+        identifier = self.query.get("patient_id")
+        rows = self.rows.filter(identifier=identifier) if identifier else self.rows
+        return self.page(rows, self.show)
+
+    @operation(
+        "store_a_patient",
+        dict.fromkeys((200, 201), PatientSerializer),
+        body=NewPatient,
+        example=EXAMPLE,
+        has_etag=True,
+    )
+    def post(self, request: Request) -> Response:
+        """If she is known, it fills the blanks in her record and answers 200. A value that
+        contradicts a stored one answers 409."""
+        patient, is_new = records.register_patient(actor=self.key, values=flat.read(request.data))
+        response = self.reply(patient.public_id, 201 if is_new else 200)
+        response["Location"] = reverse("api_patient", args=[patient.public_id])
+        return response
+
+
+class PatientView(Base):
+    @operation("read_a_patient", {200: PatientSerializer}, has_etag=True)
+    def get(self, request: Request, id: UUID) -> Response:
+        """Her treatment and later operations."""
+        return self.reply(id)
+
+    @operation(
+        "correct_a_patient",
+        {200: PatientSerializer},
+        body=Correction,
+        example={"treated_side": "right", "reason": "Checked against her notes"},
+        has_etag=True,
+        if_match=True,
+    )
+    def patch(self, request: Request, id: UUID) -> Response:
+        """Sets the fields sent, where null clears one, and grades her assessments again."""
+        patient, values = find(Patient.objects.all(), id), flat.read(request.data)
+        reason = values.pop("reason", None) or ""
+        revision = self.revision_meant(patient)
+        records.correct_patient(
+            actor=self.key, patient=patient, revision=revision, values=values, reason=reason
+        )
+        return self.reply(id)
+
+
+class OperationsView(Base):
+    @operation("add_a_later_operation", {201: PatientSerializer}, body=LaterOperation)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Visits after a mastectomy, or after surgery to the other breast, lose their grades."""
+        patient = find(Patient.objects.all(), id)
+        later_operations.add_operation(
+            actor=self.key, patient=patient, **LaterOperation.read(request.data)
+        )
+        return self.reply(id, 201)
+
+
+def _shown(patient: Patient) -> dict[str, Any]:
+    operations = [{"procedure": o.procedure, "date": o.date} for o in patient.operations.all()]
+    values = flat.written(fields.patient_values(patient))
+    return revised(patient) | values | {"operations": operations}

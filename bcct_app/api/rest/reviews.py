@@ -1,0 +1,76 @@
+"""The public part of what `exchange.reviews` finds in a file."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from bcct_app.exchange.reading import QUESTIONS
+
+
+def _sentences(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), help_text=help_text)
+
+
+class Column(serializers.Serializer):
+    header = serializers.CharField(source="title")
+    field = serializers.CharField(source="name", allow_null=True, help_text="Null if ignored.")
+
+
+class Question(serializers.Serializer):
+    name = serializers.ChoiceField([*QUESTIONS], help_text="The option that answers it.")
+    text = serializers.CharField()
+    why = serializers.CharField(help_text="What the file shows.")
+    choices = serializers.ListField(child=serializers.CharField())
+    answer = serializers.CharField(allow_null=True, help_text="Null while it is open.")
+    basis = serializers.ChoiceField(["given", "file", "remembered", "assumed"], allow_null=True)
+
+
+class RowFault(serializers.Serializer):
+    row = serializers.IntegerField()
+    column = serializers.CharField(allow_blank=True)
+    value = serializers.CharField(allow_blank=True)
+    message = serializers.CharField()
+
+
+class Change(serializers.Serializer):
+    row = serializers.IntegerField()
+    patient_id = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    before = serializers.CharField(allow_blank=True)
+    after = serializers.CharField(allow_blank=True)
+
+
+class Review(serializers.Serializer):
+    digest = serializers.CharField(
+        allow_null=True, help_text="Confirms it. Null while a problem or a question is open."
+    )
+    problems = _sentences("Why its rows cannot be read.")
+    sheets = _sentences("Of a workbook.")
+    columns = Column(many=True)
+    questions = Question(many=True)
+    new = serializers.IntegerField(allow_null=True, help_text="These four count rows.")
+    unchanged = serializers.IntegerField(allow_null=True)
+    changed = serializers.IntegerField(allow_null=True)
+    left_out = serializers.IntegerField(allow_null=True)
+    faults = RowFault(many=True, help_text="The first 500.")
+    changes = Change(many=True, help_text="Stored values that it would replace: the first 500.")
+    warnings = _sentences("They keep no row out.")
+
+    def to_representation(self, summary: dict[str, Any]) -> dict[str, Any]:
+        """A summary goes only as far as the reading got."""
+        problems = summary.get("refusal") or summary.get("problems", [])
+        if summary.keys() == {"sheets"}:
+            problems = ["The workbook has several sheets. Name one as `sheet`."]
+        lists = {
+            name: summary.get(name, []) for name in ("sheets", "faults", "changes", "warnings")
+        }
+        columns = [each | {"name": each["name"] or None} for each in summary.get("columns", ())]
+        questions = [_question(**each) for each in summary.get("questions", ())]
+        found = {"problems": problems, "columns": columns, "questions": questions}
+        return super().to_representation(summary | lists | found)
+
+
+def _question(name: str, why: str, answer: str, basis: str) -> dict[str, Any]:
+    wording = QUESTIONS[name]
+    asked = {"name": name, "text": wording.text, "why": why, "choices": [*wording.choices]}
+    return asked | {"answer": answer or None, "basis": basis or None}
