@@ -1,0 +1,3 @@
+from bcct_app.cli import main
+
+main()

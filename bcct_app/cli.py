@@ -1,0 +1,55 @@
+"""The program behind both `bcct` and `manage.py`."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django.db import DatabaseError
+
+from bcct_app import __version__
+
+# Django has many more, which would change accounts and data without a word in the audit trail.
+COMMANDS = (
+    *("serve", "web", "worker", "migrate", "check", "backup", "restore", "recover_account"),
+    *("score", "import_assessments", "export_assessments", "train", "create_api_key"),
+)
+FOR_DEVELOPERS = ("dumpdata", "makemigrations", "shell", "showmigrations", "spectacular")
+USAGE = "\n  ".join(["The commands are below, and `help NAME` explains each.\n", *COMMANDS])
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case [] | ["help" | "--help" | "-h"]:
+            print(USAGE)
+        case ["--version"]:
+            print(__version__)
+        case ["help", name, *_] | [name, *_] if name not in COMMANDS + FOR_DEVELOPERS:
+            sys.exit(f"There is no command {name}. {USAGE}")
+        case _:
+            _run()
+
+
+def _run() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "bcct_app.settings"
+    # The settings choose the data folder before any command reads its options.
+    if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
+        os.environ["BCCT_DEMO"] = "1"
+    try:
+        from bcct_app import settings  # noqa: F401  (Django would hide why they fail to load)
+
+        execute_from_command_line()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except DatabaseError as error:
+        sys.exit(
+            f"Cannot use the database: {error}\nCheck DATABASE_URL and BCCT_DATA_DIR. "
+            "If it is locked, try again when the import or other work has finished. "
+            "If it is damaged, restore a backup into a new data folder and database."
+        )
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Running an installation: the home page, health, the server and the demonstration."""

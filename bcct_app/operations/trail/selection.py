@@ -1,0 +1,89 @@
+"""Choosing events, and going through them newest first at the same speed however many there are."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from operator import itemgetter
+from typing import Any
+
+from django import forms
+from django.db import connection
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from bcct_app.audit.models import Event
+from bcct_app.audit.wording import action_in_words, actor_in_words
+from bcct_app.core.forms import DateField, Form
+
+Events = QuerySet[Event]
+
+
+class TrailFilter(Form):
+    actor = forms.ChoiceField(label="Who", required=False)
+    action = forms.ChoiceField(label="What", required=False)
+    since = DateField(label="From", required=False)
+    until = DateField(label="To", required=False)
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        offers = {"actor": ("Anyone", actor_in_words), "action": ("Anything", action_in_words)}
+        for name, (blank, in_words) in offers.items():
+            choices = sorted(
+                ((each, in_words(each)) for each in _distinct(name)), key=itemgetter(1)
+            )
+            self.fields[name].choices = [("", blank), *choices]  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
+        if any(day and not 1900 < day.year < 9000 for day in (since, until)):
+            raise forms.ValidationError("Give the year in full, like 2025.")
+        if since and until and until < since:
+            self.add_error("until", "The last day is before the first.")
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+    def narrow(self, events: Events) -> Events:
+        if not self.is_valid():
+            return events.none()
+        conditions = self.chosen
+        if since := conditions.pop("since", None):
+            conditions["at__gte"] = _moment(since, time.min)
+        if until := conditions.pop("until", None):
+            conditions["at__lte"] = _moment(until, time.max)
+        return events.filter(**conditions)
+
+
+def page(events: Events, size: int, after: Event | None = None) -> list[Event]:
+    """It starts from an event and not from a page number, which would mean counting to it."""
+    if after:
+        events = events.filter(at__lte=after.at).exclude(at=after.at, pk__gte=after.pk)
+    return list(events.select_related("detail").order_by("-at", "-pk")[:size])
+
+
+def pages(events: Events, size: int) -> Iterator[list[Event]]:
+    last = None
+    while found := page(events, size, last):
+        yield found
+        last = found[-1]
+
+
+def _moment(day: date, clock: time) -> datetime:
+    return timezone.make_aware(datetime.combine(day, clock))
+
+
+def _distinct(column: str) -> list[str]:
+    """Hop along the column's index from one value to the next. DISTINCT would read all of it."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""
+            WITH RECURSIVE hop(value) AS (
+                SELECT MIN({column}) FROM audit_event
+                UNION ALL
+                SELECT (SELECT MIN({column}) FROM audit_event WHERE {column} > value)
+                FROM hop WHERE value IS NOT NULL
+            )
+            SELECT value FROM hop WHERE value IS NOT NULL
+            """
+        )
+        return [value for (value,) in cursor]

@@ -1,0 +1,43 @@
+"""Synthetic records, made through the product's own write functions."""
+
+from datetime import date
+
+from bcct_app.audit.trail import Named
+from bcct_app.clinical.harris import GRADES
+from bcct_app.grading import versions
+from bcct_app.grading.models import ModelVersion, Origin
+from bcct_app.grading.rule import Rule
+from bcct_app.patients.assessments import record_assessment
+from bcct_app.patients.models import Assessment, Source
+
+ACTOR = Named("user:tester")
+DAY = date(2024, 3, 14)
+
+
+def assess(patient_id="P1", *, source=Source.IMPORT, **values):
+    """An assessment that the published rule grades Good, with a score of 1.706."""
+    usual = {"patient_id": patient_id, "assessed_on": DAY, "lbc": 1.2, "scar": 1, "colour": 1}
+    assessment, _ = record_assessment(actor=ACTOR, values=usual | values, grade_source=source)
+    return fresh(assessment)
+
+
+def fresh(assessment):
+    return Assessment.objects.get(pk=assessment.pk)
+
+
+def model(weights=None, thresholds=(1, 2, 3), *, grades=GRADES, position=None):
+    """A stored model, on LBC alone unless told otherwise, and active if it has a position."""
+    rule = Rule(weights or {"lbc": 1.0}, tuple(thresholds), grades)
+    definition = versions.definition(
+        kind="osvm", features=list(rule.weights), parameters={}, rule=rule, summary={}
+    )
+    version = versions.create_version(
+        actor=ACTOR, title="Test model", origin=Origin.TRAINED, definition=definition
+    )
+    if position is not None:
+        versions.activate(actor=ACTOR, version=version, position=position)
+    return version
+
+
+def use_only_the_published_rule():
+    versions.set_active(actor=ACTOR, versions=[ModelVersion.objects.get(origin=Origin.PUBLISHED)])

@@ -1,0 +1,88 @@
+"""What each release stored has to open, whole, in this one."""
+
+import csv
+import io
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from bcct_app.grading import portable
+from tests.factories import ACTOR
+from tests.releases.freeze import RELEASES, thaw
+
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+OPEN_EVERYTHING = """
+import json
+from django.test.utils import setup_test_environment
+from django.urls import reverse
+from tests.accounts.people import is_signed_in, sign_in, totp
+
+facts = json.loads({facts!r})
+setup_test_environment()
+assert not is_signed_in(sign_in("careful"))
+assert is_signed_in(sign_in("careful", code=totp(facts["authenticator"])))
+browser = sign_in("admin")
+pages = [
+    row.get_absolute_url()
+    for model in (Patient, Assessment, Import, Panel, Run, Job)
+    for row in model.objects.all()
+]
+pages += [reverse("model", args=[row.name]) for row in ModelVersion.objects.all()]
+pages += [reverse("photograph", args=[row.public_id]) for row in Photograph.objects.all()]
+pages += [reverse("panel_report", args=[row.public_id]) for row in Panel.objects.all()]
+for page in pages:
+    response = browser.get(page, follow=True)
+    assert response.status_code == 200 and response.wsgi_request.user.is_authenticated, page
+
+key = dict(Authorization="Bearer " + facts["key"])
+print(browser.post("/api/v1/score/", facts["case"], "application/json", headers=key).text)
+"""
+
+
+def assert_same_export(installation, release):
+    """A later release may add columns, but has to keep these."""
+    for name, options in ("export.csv", []), ("coded.csv", ["--coded"]):
+        then = list(csv.DictReader(io.StringIO((release / name).read_text())))
+        now = csv.DictReader(io.StringIO(installation.run("export_assessments", *options).stdout))
+        assert [{column: row[column] for column in then[0]} for row in now] == then
+
+
+def assert_everything_opens(installation, release):
+    facts = (release / "facts.json").read_text()
+    graded = json.loads(installation.python(OPEN_EVERYTHING.format(facts=facts)))
+    assert graded["predicted_grade"] == json.loads(facts)["grade"]
+    assert graded["score"] == pytest.approx(json.loads(facts)["score"], abs=1e-9)
+
+
+def row_counts(installation):
+    with closing(sqlite3.connect(installation.data_dir / "bcct.sqlite3")) as database:
+        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {t: database.execute(f"SELECT count(*) FROM {t}").fetchone()[0] for (t,) in tables}
+
+
+def test_its_data_folder_upgrades(installation, release):
+    thaw(release, installation)
+    before = row_counts(installation)
+    installation.run("migrate", "--skip-checks")
+    after = row_counts(installation)
+    assert not [table for table, rows in before.items() if after.get(table, 0) < rows]
+    assert_same_export(installation, release)
+    assert_everything_opens(installation, release)
+
+
+def test_its_backup_restores_into_postgresql(installation, postgresql_url, release):
+    installation.environment["DATABASE_URL"] = postgresql_url
+    installation.run("restore", release / "backup.zip")
+    assert_same_export(installation, release)
+    assert_everything_opens(installation, release)
+
+
+@pytest.mark.django_db
+def test_its_exported_model_imports_and_grades_as_it_did(release):
+    facts = json.loads((release / "facts.json").read_text())
+    rule = portable.import_model(actor=ACTOR, content=(release / "model.json").read_bytes()).rule
+    assert rule.score(facts["case"]) == pytest.approx(facts["score"], abs=1e-9)
+    assert rule.grade(facts["score"]) == facts["grade"]

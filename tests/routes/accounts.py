@@ -1,0 +1,25 @@
+from tests.routes import ADMINISTRATORS, ANYONE, SIGNED_IN
+
+TABLE = {
+    "/accounts/sign-in/": ANYONE,
+    "/accounts/sign-in/code/": ANYONE,
+    "/accounts/sign-out/": ANYONE,
+    "/accounts/inactive/": ANYONE,
+    "/accounts/session/": ANYONE,
+    "/accounts/welcome/{token}/": ANYONE,
+    "/accounts/": SIGNED_IN,
+    "/accounts/signed-in/": SIGNED_IN,
+    "/accounts/password/": SIGNED_IN,
+    "/accounts/password/confirm/": SIGNED_IN,
+    "/accounts/two-factor/set-up/": SIGNED_IN,
+    "/accounts/two-factor/remove/": SIGNED_IN,
+    "/accounts/two-factor/codes/": SIGNED_IN,
+    "/accounts/two-factor/codes/renew/": SIGNED_IN,
+    "/accounts/invite/": ADMINISTRATORS,
+    "/accounts/links/{invitation}/withdraw/": ADMINISTRATORS,
+    "/accounts/users/{user}/": ADMINISTRATORS,
+    "/accounts/users/{user}/reset/": ADMINISTRATORS,
+    "/accounts/users/{user}/two-factor/": ADMINISTRATORS,
+    "/accounts/keys/new/": ADMINISTRATORS,
+    "/accounts/keys/{key}/revoke/": ADMINISTRATORS,
+}

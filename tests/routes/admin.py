@@ -1,0 +1,13 @@
+from tests.routes import ADMINISTRATORS, DATA_MANAGERS
+
+TABLE = {
+    "/admin/": DATA_MANAGERS,
+    "/admin/accounts/apikey/": ADMINISTRATORS,
+    "/admin/accounts/invitation/": ADMINISTRATORS,
+    "/admin/accounts/user/": ADMINISTRATORS,
+    "/admin/jobs/job/": DATA_MANAGERS,
+    "/admin/patients/term/": DATA_MANAGERS,
+    "/admin/patients/term/{term}/merge/": DATA_MANAGERS,
+    "/admin/trail/": ADMINISTRATORS,
+    "/patients/{patient}/trail/": ADMINISTRATORS,
+}

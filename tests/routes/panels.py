@@ -1,0 +1,26 @@
+from tests.routes import CLINICIANS, DATA_MANAGERS, SIGNED_IN
+
+TABLE = {
+    "/panels/": DATA_MANAGERS,
+    "/panels/new/": DATA_MANAGERS,
+    "/panels/{panel}/": DATA_MANAGERS,
+    "/panels/{panel}/rule/": DATA_MANAGERS,
+    "/panels/{panel}/visits/": DATA_MANAGERS,
+    "/panels/{panel}/discard/": DATA_MANAGERS,
+    "/panels/{panel}/invite/": DATA_MANAGERS,
+    "/panels/{panel}/account/": DATA_MANAGERS,
+    "/panels/{panel}/rounds/1/open/": DATA_MANAGERS,
+    "/panels/{panel}/rounds/1/close/": DATA_MANAGERS,
+    "/panels/{panel}/finish/": DATA_MANAGERS,
+    "/panels/{panel}/import/": DATA_MANAGERS,
+    "/panels/{panel}/report/": DATA_MANAGERS,
+    "/panels/{panel}/export/ratings.csv": DATA_MANAGERS,
+    "/panels/raters/{seat}/link/": DATA_MANAGERS,
+    "/panels/raters/{seat}/drop/": DATA_MANAGERS,
+    "/panels/raters/{seat}/return/": DATA_MANAGERS,
+    "/panels/cases/{case}/": CLINICIANS,
+    "/panels/cases/{case}/withdraw/": DATA_MANAGERS,
+    "/rate/{sitting}/": SIGNED_IN,
+    "/rate/{sitting}/1/1/": SIGNED_IN,
+    "/rate/{sitting}/1/1/1/": SIGNED_IN,
+}

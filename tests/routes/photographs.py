@@ -1,0 +1,17 @@
+from tests.routes import CLINICIANS
+
+TABLE = {
+    "/photographs/new/": CLINICIANS,
+    "/photographs/{photograph}/": CLINICIANS,
+    "/photographs/{photograph}/delete/": CLINICIANS,
+    "/photographs/{photograph}/mark/": CLINICIANS,
+    "/patients/{patient}/photographs/new/": CLINICIANS,
+    "/patients/{patient}/consent/": CLINICIANS,
+    "/patients/{patient}/mark/": CLINICIANS,
+    "/visits/{visit}/photographs/": CLINICIANS,
+    "/visits/{visit}/photographs/new/": CLINICIANS,
+    "/assessments/new/mark/": CLINICIANS,
+    "/assessments/{assessment}/mark/": CLINICIANS,
+    "/assessments/{assessment}/mark/{photograph}/": CLINICIANS,
+    "/assessments/{assessment}/unmark/": CLINICIANS,
+}

@@ -1,0 +1,25 @@
+from tests.routes import CLINICIANS, DATA_MANAGERS
+
+TABLE = {
+    "/models/": CLINICIANS,
+    "/models/{model}/": CLINICIANS,
+    "/reports/{run}/": CLINICIANS,
+    "/reports/{run}/patients/": CLINICIANS,
+    "/reports/{run}/charts/scores_by_grade.png": CLINICIANS,
+    "/reports/{run}/report.pdf": CLINICIANS,
+    "/reports/{run}/patients.csv": DATA_MANAGERS,
+    "/comparisons/{comparison}/": CLINICIANS,
+    "/admin/models/train/": DATA_MANAGERS,
+    "/admin/models/train/census/": DATA_MANAGERS,
+    "/admin/models/train/{run}/": DATA_MANAGERS,
+    "/admin/models/train/{run}/without-contradictions/": DATA_MANAGERS,
+    "/admin/models/compare/": DATA_MANAGERS,
+    "/admin/models/compare/{run}/": DATA_MANAGERS,
+    "/admin/models/comparisons/{comparison}/stop/": DATA_MANAGERS,
+    "/admin/models/comparisons/{comparison}/resume/": DATA_MANAGERS,
+    "/admin/models/active/": DATA_MANAGERS,
+    "/admin/models/import/": DATA_MANAGERS,
+    "/admin/models/{model}/activate/": DATA_MANAGERS,
+    "/admin/models/{model}/evaluate/": DATA_MANAGERS,
+    "/admin/models/{model}/export/": DATA_MANAGERS,
+}
