@@ -1,0 +1,55 @@
+"""The built-in models against BCCT.core's stored grades, under nested leave-one-patient-out."""
+
+from typing import Any
+
+import numpy as np
+
+import benchmarks._installation  # noqa: F401
+from bcct_app.training.agreement import agreement, gain
+from bcct_app.training.comparison import RATIOS
+from bcct_app.training.report import wording
+from benchmarks._built_in import Recipe, porto
+from benchmarks._data import GRADES, reference_table
+from benchmarks._report import print_table, verdict
+
+LEAST_RECALL = 0.3
+# The neighbours of the shipped recipe show how much of its lead is luck.
+MODELS = {
+    "Landmark model": (RATIOS, Recipe()),
+    "LBC model": (("lbc",), Recipe()),
+    "Landmark recipe, pLBC alone": (("plbc",), Recipe()),
+    "Landmark recipe, C = 10": (RATIOS, Recipe(C=10)),
+    "Landmark recipe, half the blur": (RATIOS, Recipe(blur=0.05)),
+    "Landmark recipe, twice the blur": (RATIOS, Recipe(blur=0.2)),
+    "Landmark recipe, least recall 0.4": (RATIOS, Recipe(least_recall=0.4)),
+}
+
+
+def run() -> bool:
+    stored = reference_table("porto/assessments.csv").merge(
+        reference_table("porto/bcct_core_grades.csv"), how="left", on=["patient_id", "operator"]
+    )
+    predictions = {"BCCT.core": np.array([GRADES.index(g) for g in stored["bcct_core_grade"]])}
+    for name, (features, recipe) in MODELS.items():
+        cohort = porto(features)
+        predictions[name] = recipe.validated(cohort).ranks[cohort.assessments]
+    results = {name: agreement(cohort.tests, ranks) for name, ranks in predictions.items()}
+    print_table(
+        "Porto cohort, 113 patients",
+        ["Grades from", "Accuracy", "Weighted kappa", "Recall E / G / F / P"],
+        [[name, *_cells(figures)] for name, figures in results.items()],
+    )
+    ours, theirs = results["Landmark model"], results["BCCT.core"]
+    met = all(ours[key]["value"] > theirs[key]["value"] for key in ("accuracy", "weighted_kappa"))
+    met &= all(recall["value"] >= LEAST_RECALL for recall in ours["recall"].values())
+    lead = gain(cohort.tests, predictions["Landmark model"], predictions["BCCT.core"])
+    print(
+        f"\nThe landmark model's lead in accuracy, with its 95% interval: {wording.decimal(lead)}"
+    )
+    print(f"Above BCCT.core on both figures, every recall at least {LEAST_RECALL}: {verdict(met)}")
+    return met
+
+
+def _cells(figures: dict[str, Any]) -> list[str]:
+    recalls = " / ".join(f"{recall['value']:.2f}" for recall in figures["recall"].values())
+    return [*(f"{figures[key]['value']:.3f}" for key in ("accuracy", "weighted_kappa")), recalls]
