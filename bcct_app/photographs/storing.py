@@ -29,8 +29,9 @@ def add_photographs(
     values: Mapping[str, Any],
     pictures: Mapping[View, Picture],
     consents: Collection[Purpose] = (),
+    withdrawals: Collection[Purpose] = (),
 ) -> Visit:
-    """Store pictures from `pictures.prepare`, all or none, with the consents just given.
+    """Store pictures from `pictures.prepare`, all or none, with her decisions on consent.
 
     `values` names the patient and the visit, which are created if they are new.
     """
@@ -41,8 +42,9 @@ def add_photographs(
         with transaction.atomic():
             named = terms.respell(fields.clean({**dict.fromkeys(OCCASION), **values}, OCCASION))
             patient, _ = records.lock_or_create(actor=actor, identifier=named["patient_id"])
-            for purpose in consents:
-                consent.record_consent(actor=actor, patient=patient, purpose=purpose, given=True)
+            for purpose in (*consents, *withdrawals):
+                given = purpose not in withdrawals
+                consent.record_consent(actor=actor, patient=patient, purpose=purpose, given=given)
             if not consent.is_given(patient, Purpose.CARE):
                 fault = "Photographs can be stored only with her consent to their use in her care."
                 raise ValidationError({"care": fault})

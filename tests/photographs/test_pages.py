@@ -1,5 +1,6 @@
 import io
 
+import pytest
 from django.urls import reverse
 
 from bcct_app.audit.models import Event
@@ -16,8 +17,12 @@ def upload(client, address="/photographs/new/", **data):
     return client.post(address, usual | data, headers=HTMX)
 
 
-def withdraw(client, patient):
-    client.post(reverse("consent", args=[patient.public_id]), {"purpose": "care", "given": "no"})
+def confirm(response):
+    return {"confirmed": response.context["form"].confirmation}
+
+
+def withdraw(client, patient, purpose="care"):
+    client.post(reverse("consent", args=[patient.public_id]), {"purpose": purpose, "given": "no"})
 
 
 def test_an_upload_stores_each_view_with_its_own_crop(clinician):
@@ -45,6 +50,42 @@ def test_a_page_opened_before_a_withdrawal_cannot_store_more(clinician):
     assert 'name="care"' not in clinician.get(address).text
     withdraw(clinician, visit.patient)
     assert "only with her consent" in upload(clinician, address, care="").text
+
+
+@pytest.mark.parametrize(("ticked", "seen_outside"), [("on", 2), ("", 0)])
+def test_an_empty_box_against_a_recorded_consent_has_to_be_settled(clinician, ticked, seen_outside):
+    photograph("P 1", consents=list(Purpose), colour="peru")
+    response = upload(clinician, patient_id="P  1")
+    assert "shows her consent to outside review" in response.text
+    assert Photograph.objects.count() == 1
+    upload(clinician, patient_id="P  1", review=ticked, **confirm(response))
+    assert Photograph.objects.count() == 2
+    assert consent.viewable(Purpose.REVIEW).count() == seen_outside
+
+
+def test_an_empty_box_for_care_stores_nothing_whatever_her_record_says(clinician):
+    photograph(colour="peru")
+    assert "shows her consent to photographs in her care" in upload(clinician, care="").text
+    assert consent.viewable(Purpose.CARE).count() == 1
+
+
+@pytest.mark.parametrize("purpose", Purpose.values)
+@pytest.mark.parametrize("from_her_page", [False, True])
+def test_a_tick_overturns_a_withdrawal_only_once_confirmed(clinician, purpose, from_her_page):
+    patient = photograph(consents=list(Purpose), colour="peru").visit.patient
+    withdraw(clinician, patient, purpose)
+    address = reverse("add_photographs", args=[patient.public_id] * from_her_page)
+    response = upload(clinician, address, review="on")
+    assert "refused or withdrew" in response.text
+    assert (Photograph.objects.count(), consent.viewable(Purpose.REVIEW).count()) == (1, 0)
+    upload(clinician, address, review="on", **confirm(response))
+    assert consent.viewable(Purpose.REVIEW).count() == 2
+
+
+def test_her_page_asks_nothing_about_a_consent_that_stands(clinician):
+    visit = photograph(consents=list(Purpose), colour="peru").visit
+    upload(clinician, reverse("add_to_visit", args=[visit.public_id]), care="")
+    assert consent.viewable(Purpose.REVIEW).count() == 2
 
 
 def test_her_page_shows_no_photograph_until_asked(clinician):

@@ -1,6 +1,5 @@
 """The forms that record and correct an assessment."""
 
-import hashlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -10,9 +9,9 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
-from bcct_app.core.forms import Form
 from bcct_app.patients import assessments, fields, preview, visits
 from bcct_app.patients.forms import inputs
+from bcct_app.patients.forms.querying import QueryingForm
 from bcct_app.patients.models import Assessment, Patient, Source
 from bcct_app.patients.presenters import Outcome
 
@@ -25,7 +24,7 @@ class Saved(NamedTuple):
     message: str
 
 
-class AssessmentForm(Form):
+class AssessmentForm(QueryingForm):
     patient_id = inputs.identifier_field("A study or hospital number, never a name.")
     assessed_on = inputs.date_field("assessed_on", "Leave it empty if it is not known.")
     visit = inputs.listed_field("visit", "Optional, such as “year 1”.")
@@ -61,22 +60,6 @@ class AssessmentForm(Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields |= {name: inputs.measure_field(each) for name, each in MEASURES.items()}
-        self.values: dict[str, Any] = {}
-        self.queries: list[str] = []
-
-    def clean(self) -> None:
-        # Field by field, so that the preview has the sound values while others are still wrong.
-        for name, value in fields.pick(self.cleaned_data, fields.LABELS).items():
-            with self.catching_errors():
-                self.values |= fields.clean({name: value})
-        self.queries = list(self._queries())
-        if self.queries and self.data.get("confirmed") != self.confirmation:
-            self.add_error(None, "Check what is queried at the end of the form, and confirm it.")
-
-    @property
-    def confirmation(self) -> str:
-        """Names exactly these queries, so that confirming one value does not confirm the next."""
-        return hashlib.sha256("".join(self.queries).encode()).hexdigest()[:16]
 
     @property
     def faults_in_the_way(self) -> list[str]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.utils import formats, timezone
 
 from bcct_app.core.forms import Form
-from bcct_app.patients import fields
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm
+from bcct_app.patients.forms.querying import QueryingForm
 from bcct_app.patients.models import Patient
 from bcct_app.photographs import consent, pictures
 from bcct_app.photographs.models import Purpose, View
@@ -18,9 +19,10 @@ _CONSENTS = {
     Purpose.CARE: "She consents to photographs being kept and seen in this unit, for her care",
     Purpose.REVIEW: "She consents to their review by people outside the unit, such as a panel",
 }
+_USES = {Purpose.CARE: "photographs in her care", Purpose.REVIEW: "outside review"}
 
 
-class UploadForm(Form):
+class UploadForm(QueryingForm):
     patient_id = AssessmentForm.base_fields["patient_id"]
     assessed_on = inputs.date_field("assessed_on", "The day they were taken, if it is known.")
     visit = AssessmentForm.base_fields["visit"]
@@ -28,6 +30,7 @@ class UploadForm(Form):
     def __init__(self, *args: Any, patient: Patient | None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.pictures: dict[View, Picture] = {}
+        self.withdrawals: list[Purpose] = []
         self.fields["patient_id"].disabled = patient is not None
         for purpose, label in _CONSENTS.items():
             # Never ticked in advance: a page left open must not give a consent since withdrawn.
@@ -46,10 +49,6 @@ class UploadForm(Form):
                 )
 
     def clean(self) -> None:
-        if query := inputs.lookalike(self.cleaned_data.get("patient_id", "")):
-            self.add_error(
-                "patient_id", f"{query} Type it that way, or first grade her as a new one."
-            )
         for view in View:
             if file := self.cleaned_data.get(view):
                 edges = (self.cleaned_data.get(f"{view}_{edge}") or 0 for edge in Crop._fields)
@@ -57,10 +56,11 @@ class UploadForm(Form):
                     self.pictures[view] = pictures.prepare(file, Crop(*edges))
                 except forms.ValidationError as fault:
                     self.add_error(view, f"{view.label}: {fault.message}")
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return fields.pick(self.cleaned_data, fields.IDENTITY)
+        super().clean()  # After the slow work, so that her consent is read just before the write.
+        if query := inputs.lookalike(self.values.get("patient_id", "")):
+            self.add_error(
+                "patient_id", f"{query} Type it that way, or first grade her as a new one."
+            )
 
     @property
     def consents(self) -> list[Purpose]:
@@ -74,6 +74,30 @@ class UploadForm(Form):
     def slots(self) -> Iterator[dict[str, Any]]:
         for view in View:
             yield {"file": self[view], "edges": [self[f"{view}_{edge}"] for edge in Crop._fields]}
+
+    def _queries(self) -> Iterator[str]:
+        patient = Patient.objects.filter(identifier=self.values.get("patient_id", "")).first()
+        for purpose in Purpose:
+            recorded = patient and purpose in self.fields and consent.decision(patient, purpose)
+            if not recorded or recorded.given == self.cleaned_data[purpose]:
+                continue
+            day = formats.date_format(timezone.localdate(recorded.created_at))
+            shown = f"her consent to {_USES[purpose]} ({day})"
+            if not recorded.given:
+                yield (
+                    f"Her record shows that she refused or withdrew {shown}, but that box is "
+                    "ticked. Untick it, or confirm that she now consents, for her earlier "
+                    "photographs too."
+                )
+            elif purpose is Purpose.CARE:
+                fault = "Tick the box if it stands: without it no photograph can be stored."
+                self.add_error(purpose, f"Her record shows {shown}. {fault}")
+            else:
+                yield (
+                    f"Her record shows {shown}, but that box is not ticked. Tick it, or confirm "
+                    "that she has withdrawn this consent, for all her photographs."
+                )
+                self.withdrawals.append(purpose)
 
 
 class ConsentForm(Form):

@@ -97,6 +97,7 @@ def _upload(request: UserRequest, patient: Patient | None, initial: dict[str, An
                 values=form.values,
                 pictures=form.pictures,
                 consents=form.consents,
+                withdrawals=form.withdrawals,
             )
             messages.success(request, "Photographs stored.")
             return staying.leave(request, reverse("photographs", args=[visit.public_id]))
