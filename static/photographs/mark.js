@@ -39,6 +39,14 @@ function showPicture(image, size, marks) {
   if (image) form.scrollIntoView();
 }
 
+/** Another picture may be of another woman. A correction goes back to what is stored. */
+function clear() {
+  form.reset();
+  field.value = ""; // A reset spares hidden fields.
+  find("#problems").replaceChildren();
+  forgetPreview();
+}
+
 function hideMarks(hidden) {
   find("#bare").ariaPressed = stage.classList.toggle("bare", hidden);
 }
@@ -74,12 +82,12 @@ const TOOLS = {
 for (const [id, act] of Object.entries(TOOLS)) find(`#${id}`).addEventListener("click", act);
 
 followPointer(parts);
-followPreview(form, (answer) => {
+const forgetPreview = followPreview(form, (answer) => {
   captions = answer;
   draw();
 });
 guard(form, () => history.canUndo);
 // htmx starts listening only once the document is ready.
 addEventListener("DOMContentLoaded", () => {
-  followSource({ ...parts, warn: (text) => form.before(notice(text)) }, showPicture);
+  followSource({ ...parts, form, clear, warn: (text) => form.before(notice(text)) }, showPicture);
 });

@@ -2,7 +2,7 @@
 
 import { notice, onFailure } from "./sending.js";
 
-/** Calls `onAnswer` with a caption for each measure, whenever they change. */
+/** Calls `onAnswer` with a caption for each measure, whenever they change. Returns `forget`. */
 export function followPreview(form, onAnswer) {
   const [preview, readout, warning] = ["#preview", "#readout", "#warning"].map((each) => form.querySelector(each));
 
@@ -30,4 +30,13 @@ export function followPreview(form, onAnswer) {
     preview.classList.remove("outdated");
     repeat();
   });
+
+  /** Drop the last answer, any that is on its way, and the lock that they put on the own grade. */
+  return function forget() {
+    preview.replaceChildren();
+    form.querySelector("[name=grade_when_seen]")?.remove();
+    for (const radio of form.querySelectorAll("[name=grade]")) radio.disabled = false;
+    htmx.trigger(preview, "htmx:abort");
+    repeat();
+  };
 }

@@ -1,27 +1,31 @@
 // Which picture is marked: a stored one, one from this computer, or none behind a saved marking.
 
+import { isEdited } from "../unsaved.js";
 import { load, open } from "./local.js";
 import { fromMarking, points, resize } from "./marks.js";
 
 const sizeOf = (image) => [image.naturalWidth, image.naturalHeight];
 const hasSameShape = (a, b) => Math.abs((a[0] / a[1]) * (b[1] / b[0]) - 1) < 0.002;
 
-/** Calls `show(image, size, marks)` for each picture that is opened. */
-export async function followSource({ stage, history, warn }, show) {
+/** Calls `show(image, size, marks)` for each picture that is opened, after `clear()` if it starts a new marking. */
+export async function followSource({ form, stage, history, warn, clear }, show) {
   const input = document.getElementById("local");
   let isFirst = true;
 
   /** The marks to put on this picture, or null to keep the picture that is open. */
   function marksFor(size) {
     const marks = structuredClone(history.marks);
-    if (!points(marks).length) return { ...marks, image_size: size };
+    const isMarked = points(marks).length > 0;
+    if (isFirst && !isMarked) return { ...marks, image_size: size };
     if (isFirst && !marks.image_size) return marks;
     if (isFirst && hasSameShape(marks.image_size, size)) {
       resize(marks, size);
       return marks;
     }
-    const cause = isFirst ? "This is not the picture that was marked: its shape differs." : "The points belong to the picture that is open.";
-    return confirm(`${cause} Start a new marking on this one?`) ? { ...fromMarking(null), image_size: size } : null;
+    const cause = isFirst ? "This is not the picture that was marked: its shape differs." : "What you have entered belongs to the picture that is open.";
+    if ((isMarked || isEdited(form)) && !confirm(`${cause} Start a new marking on this one? ${form.dataset.restart}`)) return null;
+    clear();
+    return { ...fromMarking(null), image_size: size };
   }
 
   input?.addEventListener("change", async () => {

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from bcct_app.clinical import asymmetry, landmarks
 from bcct_app.photographs.drawings import PIXELS_PER_CM, RULER, SIZE, pixel
-from tests.fixtures.browser import TABLET, assert_accessible, create_account
+from tests.fixtures.browser import TABLET, assert_accessible, choose, create_account
 from tests.fixtures.waiting import wait_for
 from tests.photographs.marker import KNOWN, SIDES, TRUTH, Marker, drawing
 
@@ -50,14 +50,23 @@ def test_a_local_photograph_is_measured_by_mouse_and_never_sent(page, server, se
 
     # At the size that fits.
     marker.open(drawing())
-    page.get_by_role("group", name="Your own grade").get_by_label("Fair").check()
+    choose(page, "Your own grade", "Poor")
     marker.mark_five_points_and_scale()
     assert_known(marker.measures)
     expect(page.locator("#stage")).to_contain_text("LBC 2.5 cm")
+    marker.score("Fair", "Fair")
+    expect_grade(page, "Fair")
+    page.get_by_label("Patient identifier").fill("Another woman")
 
-    # Zoomed in and panned, on a larger copy that is upright only by its EXIF orientation.
+    # Another picture keeps nothing of the first, not even the lock on the own grade.
     marker.open(drawing(sideways=True, times=2))
     expect(page.locator("#stage .point")).to_have_count(0)
+    assert not page.locator("#marking [type=radio]:checked:not([name=scale], [value=''])").count()
+    expect(page.get_by_label("Patient identifier")).to_be_empty()
+    choose(page, "Your own grade", "Fair")
+    page.locator("#marking").evaluate("form => form.scrollIntoView()")
+
+    # Zoomed in and panned, on this larger copy that is upright only by its EXIF orientation.
     fitted = page.locator("#stage img").bounding_box()["width"]
     marker.click("Zoom in")
     assert page.locator("#stage img").bounding_box()["width"] == pytest.approx(1.5 * fitted)
@@ -103,6 +112,12 @@ def test_a_local_photograph_is_measured_by_mouse_and_never_sent(page, server, se
     marker.open(drawing())
     assert marker.marking["notch"] == pytest.approx(TRUTH["notch"], abs=0.5)
     assert marker.measures == pytest.approx(measures, abs=1e-3)
+
+    # In a correction, another picture goes back to the scores that are stored.
+    marker.score("Fair", "Fair")
+    marker.open(drawing(times=2))
+    expect(page.locator("#stage .point")).to_have_count(0)
+    expect(page.locator("[name=scar_word]:checked")).to_have_value("1")
 
     network = [each for each in sent if not each.url.startswith("blob:")]
     posts = [each for each in network if each.method != "GET"]
