@@ -1,5 +1,7 @@
 // Saving without leaving the page, so that a refusal loses neither the picture nor the typing.
 
+import { guardLeaving } from "../unsaved.js";
+
 export function notice(text) {
   const paragraph = document.createElement("p");
   paragraph.className = "notice warning";
@@ -16,11 +18,7 @@ export function onFailure(element, report) {
 }
 
 export function guard(form, hasUnsavedWork) {
-  let saved = false;
-  form.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
-    saved ||= Boolean(detail.xhr.getResponseHeader("HX-Redirect"));
-  });
-  addEventListener("beforeunload", (event) => !saved && hasUnsavedWork() && event.preventDefault());
+  guardLeaving(form, hasUnsavedWork);
   form.querySelector("#problems").addEventListener("htmx:afterSettle", () => {
     form.querySelector("#save").scrollIntoView({ block: "nearest" });
   });

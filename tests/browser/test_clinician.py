@@ -12,6 +12,16 @@ def follow(page, name, role="link"):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
+def assert_stays(page):
+    """The links to photographs come first, and following one asks before it discards anything."""
+    link = page.get_by_role("link", name="measure without uploading it")
+    identifier = page.get_by_label("Patient identifier")
+    assert link.bounding_box()["y"] < identifier.bounding_box()["y"]
+    with page.expect_event("dialog"):
+        link.click(no_wait_after=True)
+    expect(identifier).to_have_value("0012")
+
+
 def test_a_clinician_on_a_tablet_grades_corrects_and_withdraws(installation, page):
     # Given a new installation
     page.set_viewport_size(TABLET)
@@ -20,6 +30,9 @@ def test_a_clinician_on_a_tablet_grades_corrects_and_withdraws(installation, pag
 
     # When she gives her own grade and then the measures, the preview fixes her grade
     page.get_by_label("Patient identifier").fill("0012")
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    assert_stays(page)
     choose(page, "Your own grade", "Fair")
     page.get_by_label("LBC (cm)").fill("1,2")
     page.keyboard.press("Enter")  # Out of habit. It must not save half an assessment.
@@ -35,6 +48,7 @@ def test_a_clinician_on_a_tablet_grades_corrects_and_withdraws(installation, pag
         re.compile("between 0 and 25 cm")
     )
     expect(page.get_by_label("LBC (cm)")).to_have_value("1,2")
+    assert_stays(page)
     page.get_by_label("BRA (cm)").fill("2.3")
 
     # When the date is half typed, she is taken back to it and no undated visit is saved
@@ -64,6 +78,7 @@ def test_a_clinician_on_a_tablet_grades_corrects_and_withdraws(installation, pag
         follow(page, "0012")
         follow(page, name)
     expect(page.get_by_role("row", name="Assessment corrected")).to_contain_text("Scar: 1.0 → 2.4")
+    assert asked == ["beforeunload"] * 2  # Saving never asks.
 
 
 def test_an_administrator_invites_a_clinician_and_manages_a_key(installation, page):
