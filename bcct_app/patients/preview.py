@@ -28,6 +28,14 @@ def stored_visit(values: Mapping[str, Any]) -> Visit | None:
     return hers.filter(**_occasion(values)).first()
 
 
+def visits_beside(values: Mapping[str, Any]) -> list[Visit]:
+    """Her visits on that day under other labels, if these values would start one more."""
+    if not values.get("assessed_on") or stored_visit(values):
+        return []
+    hers = Visit.objects.filter(patient__identifier=values.get("patient_id", ""))
+    return list(hers.filter(date=values["assessed_on"]).order_by("pk"))
+
+
 def _occasion(values: Mapping[str, Any]) -> dict[str, Any]:
     label = terms.Lists(adding=False).spell("visit", values.get("visit", ""))
     return {"date": values.get("assessed_on"), "label": label}

@@ -5,6 +5,7 @@ from bcct_app.patients.views import assessments, patients
 patient = [
     path("", patients.detail, name="patient"),
     path("assess/", assessments.record, name="assess"),
+    path("assess/<uuid:visit>/", assessments.record, name="assess"),
     path("edit/", patients.edit, name="edit_patient"),
     path("operation/", patients.add_operation, name="add_operation"),
     path("history/", patients.history, name="patient_history"),

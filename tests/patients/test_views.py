@@ -268,3 +268,33 @@ def test_showing_a_patient_is_audited_but_is_not_in_her_history_of_changes(clini
     ] == [3, 2]
     assert events.filter(action="patients.listed").count() == 2
     assert "viewed" not in clinician.get(f"{her}history/").text
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("year 1", ""), ("year 1", "1 yr"), ("", "year 1")])
+def test_a_second_visit_on_one_day_is_made_only_once_confirmed(clinician, stored, typed):
+    assess("0012", visit=stored, operator="a colleague")
+    form = ENTRY | {"visit": typed}
+    response = clinician.post(NEW, form)
+    assert "already has a visit on 14 Mar 2024" in response.text
+    assert Visit.objects.count() == 1
+    clinician.post(NEW, form | {"confirmed": value_of("confirmed", response)})
+    assert Visit.objects.count() == 2
+
+
+def test_a_correction_is_queried_only_if_it_makes_a_second_visit_on_one_day(clinician):
+    assessment, _ = assess("0012"), assess("0012", assessed_on=date(2024, 3, 15), visit="year 1")
+    url = f"{assessment.get_absolute_url()}correct/"
+    moved = correction(assessment, assessed_on="2024-03-15")
+    assert "already has a visit on 15 Mar 2024" in clinician.post(url, moved).text
+    assert clinician.post(url, correction(assessment, visit="year 2")).status_code == 302
+
+
+def test_measures_can_be_typed_into_a_visit_that_has_none(clinician):
+    patient = Patient.objects.create(identifier="0012")
+    visit = patient.visits.create(date=date(2023, 2, 1), label="year 1")
+    page = clinician.get(patient.get_absolute_url()).text
+    url = re.search(r'href="([^"]*)">Type measures', page)[1]
+    form = clinician.get(url)
+    shown = {name: value_of(name, form) for name in ("patient_id", "assessed_on", "visit")}
+    clinician.post(url, ENTRY | shown)
+    assert Assessment.objects.get().visit == visit

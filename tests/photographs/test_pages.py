@@ -88,6 +88,15 @@ def test_her_page_asks_nothing_about_a_consent_that_stands(clinician):
     assert consent.viewable(Purpose.REVIEW).count() == 2
 
 
+def test_photographs_start_a_second_visit_on_one_day_only_once_confirmed(clinician):
+    assess(visit="year 1")
+    response = upload(clinician)
+    assert "labelled “year 1”" in response.text
+    assert not Photograph.objects.exists()
+    upload(clinician, **confirm(response))
+    assert Photograph.objects.get().visit.label == ""
+
+
 def test_her_page_shows_no_photograph_until_asked(clinician):
     stored = photograph()
     page = clinician.get(stored.visit.patient.get_absolute_url()).text

@@ -4,6 +4,7 @@ TABLE = {
     "/patients/": CLINICIANS,
     "/patients/{patient}/": CLINICIANS,
     "/patients/{patient}/assess/": CLINICIANS,
+    "/patients/{patient}/assess/{visit}/": CLINICIANS,
     "/patients/{patient}/edit/": CLINICIANS,
     "/patients/{patient}/operation/": CLINICIANS,
     "/patients/{patient}/history/": CLINICIANS,

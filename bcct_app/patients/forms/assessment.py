@@ -11,7 +11,7 @@ from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
 from bcct_app.patients import assessments, fields, preview, visits
 from bcct_app.patients.forms import inputs
-from bcct_app.patients.forms.querying import QueryingForm
+from bcct_app.patients.forms.querying import QueryingForm, second_visit
 from bcct_app.patients.models import Assessment, Patient, Source
 from bcct_app.patients.presenters import Outcome
 
@@ -131,6 +131,10 @@ class NewAssessmentForm(AssessmentForm):
         outcome = self.outcome
         return (self.values.get("grade") or NO_GRADE) if outcome and outcome.explanation else ""
 
+    def _queries(self) -> Iterator[str]:
+        yield from super()._queries()
+        yield from second_visit(self.values)
+
     def _comes_too_late(self, grade: str) -> bool:
         if self.data.get("grade_when_seen", grade) != grade:
             return True
@@ -175,6 +179,8 @@ class CorrectionForm(AssessmentForm):
         yield from super()._queries()
         former = self.assessment.visit.patient.identifier
         identifier = self.values.get("patient_id", former)
+        takes_visit = visits.takes_visit_along(self.assessment, identifier)
+        yield from second_visit(self.values, self.assessment.visit if takes_visit else None)
         if identifier == former:
             return
         query = f"This moves the assessment from {former} to {identifier}"
@@ -185,7 +191,7 @@ class CorrectionForm(AssessmentForm):
                 f"{query}, a new patient with no treatment or consent on record. If {former} was "
                 "only mistyped, edit the identifier on her page instead."
             )
-        if visits.takes_visit_along(self.assessment, identifier):
+        if takes_visit:
             yield (
                 "The visit goes too, with any photographs, reference grade and panel's ratings. "
                 f"If those really are of {former}, withdraw this assessment and enter it again."

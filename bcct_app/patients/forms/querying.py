@@ -1,11 +1,14 @@
 """Forms that query what may be a slip, and take it once it is confirmed."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from django.utils import formats
+
 from bcct_app.core.forms import Form
-from bcct_app.patients import fields
+from bcct_app.patients import fields, preview
+from bcct_app.patients.models import Visit
 
 
 class QueryingForm(Form):
@@ -32,3 +35,15 @@ class QueryingForm(Form):
 
     def _queries(self) -> Iterator[str]:
         raise NotImplementedError
+
+
+def second_visit(values: Mapping[str, Any], moving: Visit | None = None) -> Iterator[str]:
+    """A forgotten label would part the measures from that day's photographs and panel's grade."""
+    for other in preview.visits_beside(values):
+        if other != moving:
+            label = f"labelled “{other.label}”" if other.label else "with no label"
+            remedy = "give that label" if other.label else "leave the label empty"
+            yield (
+                f"She already has a visit on {formats.date_format(values['assessed_on'])}, "
+                f"{label}. To add to it, {remedy}. Otherwise this is a separate visit."
+            )

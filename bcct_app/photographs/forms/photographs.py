@@ -9,7 +9,7 @@ from django.utils import formats, timezone
 from bcct_app.core.forms import Form
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm
-from bcct_app.patients.forms.querying import QueryingForm
+from bcct_app.patients.forms.querying import QueryingForm, second_visit
 from bcct_app.patients.models import Patient
 from bcct_app.photographs import consent, pictures
 from bcct_app.photographs.models import Purpose, View
@@ -76,6 +76,7 @@ class UploadForm(QueryingForm):
             yield {"file": self[view], "edges": [self[f"{view}_{edge}"] for edge in Crop._fields]}
 
     def _queries(self) -> Iterator[str]:
+        yield from second_visit(self.values)
         patient = Patient.objects.filter(identifier=self.values.get("patient_id", "")).first()
         for purpose in Purpose:
             recorded = patient and purpose in self.fields and consent.decision(patient, purpose)
