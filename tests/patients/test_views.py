@@ -298,3 +298,18 @@ def test_measures_can_be_typed_into_a_visit_that_has_none(clinician):
     shown = {name: value_of(name, form) for name in ("patient_id", "assessed_on", "visit")}
     clinician.post(url, ENTRY | shown)
     assert Assessment.objects.get().visit == visit
+
+
+def test_the_form_and_the_preview_say_when_a_panels_means_are_used_instead(clinician):
+    assessment = assess("0012")
+    visit, url = assessment.visit, assessment.get_absolute_url()
+    assert "in place of" not in clinician.post(PREVIEW, ENTRY).text
+    Visit.objects.update(panel_scar=2.5, panel_colour=0)
+    for response in (
+        clinician.get(f"{url}correct/"),
+        clinician.get(f"{visit.patient.get_absolute_url()}assess/{visit.public_id}/"),
+        clinician.post(f"{url}preview/", correction(assessment, assessed_on="2024-03-15")),
+        clinician.post(PREVIEW, ENTRY),
+    ):
+        assert "(Scar 2.5, Colour 0) in place of" in response.text
+    assert "in place of" not in clinician.post(PREVIEW, ENTRY | {"assessed_on": "2024-03-15"}).text

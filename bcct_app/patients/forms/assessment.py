@@ -1,6 +1,7 @@
 """The forms that record and correct an assessment."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django import forms
@@ -67,13 +68,32 @@ class AssessmentForm(QueryingForm):
         errors = fields.pick(self.errors, (*MEASURES, "assessed_on"))
         return [message for messages in errors.values() for message in messages]
 
-    @property
+    @cached_property
     def outcome(self) -> Outcome | None:
         if not self.is_bound or self.faults_in_the_way:
             return None
         # A correction keeps whatever its form does not show.
         stored = fields.assessment_values(self.assessment) if self.assessment else {}
         return Outcome(preview.draft(stored | self.values, self.assessment))
+
+    @property
+    def panel_note(self) -> str:
+        """It names the visit, since the form's copy stays while the date or label is changed."""
+        visit = (
+            self.outcome.assessment.visit
+            if self.outcome
+            else preview.stored_visit(self.values if self.is_bound else self.initial)
+        )
+        if not visit or not visit.panel_scores:
+            return ""
+        means = ", ".join(
+            f"{MEASURES[name].label} {MEASURES[name].format(mean)}"
+            for name, mean in visit.panel_scores.items()
+        )
+        return (
+            f"{visit.title}: the grade uses a panel's scores ({means}) in place of those entered "
+            "here, which are only kept on record."
+        )
 
     @property
     def usual_lengths(self) -> list[forms.BoundField]:
