@@ -313,3 +313,20 @@ def test_the_form_and_the_preview_say_when_a_panels_means_are_used_instead(clini
     ):
         assert "(Scar 2.5, Colour 0) in place of" in response.text
     assert "in place of" not in clinician.post(PREVIEW, ENTRY | {"assessed_on": "2024-03-15"}).text
+
+
+def test_a_new_identifier_that_looks_like_another_patients_is_queried(clinician):
+    patient, _ = assess("T1").visit.patient, assess("T2")
+
+    def rename(identifier, **more):
+        patient.refresh_from_db()
+        form = {"patient_id": identifier, "reason": "A slip", "revision": patient.revision}
+        return clinician.post(f"{patient.get_absolute_url()}edit/", form | more)
+
+    assert rename("t1").status_code == 302  # She is not her own look-alike.
+    assert "Another patient has that identifier" in rename("T2").text
+    response = rename("t2")
+    assert "another patient is T2" in response.text
+    assert not Patient.objects.filter(identifier="t2").exists()
+    assert rename("t2", confirmed=value_of("confirmed", response)).status_code == 302
+    assert rename("t2", treated_side="left").status_code == 302

@@ -66,12 +66,18 @@ def identifier_field(help_text: str = "") -> forms.CharField:
     return forms.CharField(label=LABELS["patient_id"], help_text=help_text, widget=widget)
 
 
-def lookalike(identifier: str) -> str | None:
+def lookalike(identifier: str, renaming: Patient | None = None) -> str | None:
     """Why this identifier may be a slip for a stored one, or None."""
     alike = Patient.objects.filter(identifier__iexact=identifier)
-    if (other := alike.first()) and not alike.filter(identifier=identifier).exists():
-        return f"{identifier} would be a new patient, but there is a {other.identifier}."
-    return None
+    other = (alike.exclude(pk=renaming.pk) if renaming else alike).first()
+    if not other or alike.filter(identifier=identifier).exists():
+        return None
+    if renaming:
+        return (
+            f"She would be {identifier}, but another patient is {other.identifier}. "
+            "If they are one person, merge the records instead."
+        )
+    return f"{identifier} would be a new patient, but there is a {other.identifier}."
 
 
 def reason_field(help_text: str = "", *, required: bool = True) -> forms.CharField:

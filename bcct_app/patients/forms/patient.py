@@ -1,5 +1,6 @@
 """The forms about a patient's own record."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
@@ -8,10 +9,11 @@ from bcct_app.clinical.eligibility import Side
 from bcct_app.core.forms import DateField, Form
 from bcct_app.patients import fields
 from bcct_app.patients.forms import inputs
+from bcct_app.patients.forms.querying import QueryingForm
 from bcct_app.patients.models import Operation, Patient
 
 
-class PatientForm(Form):
+class PatientForm(QueryingForm):
     patient_id = inputs.identifier_field()
     treated_side = forms.ChoiceField(
         label=fields.LABELS["treated_side"],
@@ -29,6 +31,15 @@ class PatientForm(Form):
         "It is needed only to change what is already there.", required=False
     )
     revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, *, patient: Patient) -> None:
+        initial = fields.patient_values(patient) | {"revision": patient.revision}
+        super().__init__(data, initial=initial)
+        self.patient = patient
+
+    def _queries(self) -> Iterator[str]:
+        if query := inputs.lookalike(self.values.get("patient_id", ""), renaming=self.patient):
+            yield query
 
 
 class OperationForm(Form):

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import ADMINISTRATORS, CLINICIANS, allow
-from bcct_app.core.pages import form_page, posted
-from bcct_app.patients import erasure, fields, later_operations, merging, records
+from bcct_app.core.pages import posted
+from bcct_app.patients import erasure, later_operations, merging, records
 from bcct_app.patients.forms import patient as forms
 from bcct_app.patients.forms.search import PatientFilter
 from bcct_app.patients.models import Assessment, Operation, Patient
@@ -59,14 +59,13 @@ def history(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(CLINICIANS)
 def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
-    initial = fields.patient_values(patient) | {"revision": patient.revision}
-    form = forms.PatientForm(posted(request), initial=initial)
+    form = forms.PatientForm(posted(request), patient=patient)
     if form.is_valid():
         with form.catching_errors():
             records.correct_patient(
                 actor=request.user,
                 patient=patient,
-                values=fields.pick(form.cleaned_data, fields.LABELS),
+                values=form.values,
                 revision=form.cleaned_data["revision"],
                 reason=form.cleaned_data["reason"],
             )
@@ -166,4 +165,4 @@ def _form_page(
     request: UserRequest, patient: Patient, *, title: str, button: str, **context: object
 ) -> HttpResponse:
     context |= {"caption": f"Patient {patient.identifier}", "back": patient.get_absolute_url()}
-    return form_page(request, title=title, button=button, **context)
+    return render(request, "patients/form_page.html", {"title": title, "button": button, **context})
