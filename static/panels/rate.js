@@ -20,12 +20,19 @@ function say(text, isFault = false) {
   statusLine.className = isFault ? "notice error" : "hint";
 }
 
+// The server passes over an answer that equals this, since another tab may have a newer one.
+function noteSaved(name, answer) {
+  form.elements[`saved_${name}`].value = answer;
+}
+
 async function send(change) {
   if (change !== latestChange) return; // A later save will carry this answer too.
+  const body = new FormData(form);
+  const chosen = [...form.querySelectorAll(":checked")];
   let reply;
   try {
     const options = { method: "POST", headers: { Accept: "application/json" }, redirect: "error" };
-    reply = await (await fetch(location.href, { ...options, body: new FormData(form) })).json();
+    reply = await (await fetch(location.href, { ...options, body })).json();
   } catch {
     reply = { refusal: OFFLINE };
   }
@@ -33,6 +40,7 @@ async function send(change) {
   isSaved = !reply.refusal;
   say(reply.refusal ?? "Saved.", !isSaved);
   if (!isSaved) return;
+  for (const { name, value } of chosen) noteSaved(name, value);
   document.getElementById("progress").value = reply.done;
   document.getElementById("done").textContent = reply.done;
 }
@@ -42,6 +50,7 @@ form.addEventListener("click", ({ target }) => {
   if (target.type !== "radio") return;
   // Move on, or the next key would overwrite this answer. After the last, none is marked.
   mark(questions[questions.indexOf(target.closest("fieldset")) + 1]);
+  noteSaved(target.name, ""); // A choice counts even if it is the one that this tab saved last.
   const change = ++latestChange;
   isSaved = false;
   say("Saving…");

@@ -58,8 +58,16 @@ def test_a_rater_works_through_two_rounds_while_the_manager_runs_the_panel(insta
     page.context.set_offline(False)
     chosen(page, "Colour difference").click()
     expect(page.get_by_role("status")).to_have_text("Saved.")
+
+    # When she changes that answer in another tab, moving on in this one keeps the change
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_role("group", name="Colour difference").get_by_label("Good").check()
+    expect(other.get_by_role("status")).to_have_text("Saved.")
+    other.close()
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).not_to_have_text(first)
+    expect(page.get_by_text("was kept. Colour difference: Good.")).to_be_visible()
     expect(page.get_by_text("1 of 2 rated")).to_be_visible()
 
     # When she rates the other on a tablet, she has finished

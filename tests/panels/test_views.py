@@ -125,6 +125,19 @@ def test_a_late_or_impossible_answer_is_refused_with_its_reason():
     assert "no longer in the round" in gone.json()["refusal"]
 
 
+def test_an_older_tab_saves_only_what_was_changed_in_it():
+    delphi = panel(visit())
+    ana, address = seated(delphi), url("rate_case", delphi, 1, 1)
+    ana.post(address, {"grade": "excellent", "scar": "good"})
+    sent = r'<input type="(?:hidden"|radio"(?=[^>]* checked)) name="(\w+)" value="(\w*)"'
+    older_tab = dict(re.findall(sent, ana.get(address).text))
+    assert "newer answer" not in ana.post(address, older_tab | {"grade": "poor"}, follow=True).text
+
+    moved_on = ana.post(address, older_tab | {"scar": "fair", "colour": "good"}, follow=True)
+    assert Rating.objects.get().answers == {"grade": "poor", "scar": "fair", "colour": "good"}
+    assert "newer answer was kept. Overall result: Poor." in moved_on.text
+
+
 def test_a_rater_who_is_dropped_in_mid_case_is_told_why_nothing_is_saved():
     delphi = panel(visit())
     ana, address = seated(delphi), url("rate_case", delphi, 1, 1)

@@ -12,7 +12,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.clinical.harris import GRADES
 from bcct_app.core.access import ALL_ROLES, allow
 from bcct_app.panels import presenters, rating, results
-from bcct_app.panels.models import QUESTIONS, Case, Rater, Round
+from bcct_app.panels.models import ANSWER_CHOICES, QUESTIONS, Case, Rater, Round
 from bcct_app.panels.rating import Sitting
 from bcct_app.photographs import viewing
 from bcct_app.photographs.models import Purpose
@@ -40,13 +40,14 @@ def case(request: UserRequest, public_id: UUID, round: int, number: int) -> Http
         messages.warning(request, "That case is not open for rating.")
         return redirect("rate", public_id)
 
-    earlier = results.of_case(case)
+    earlier, answers = results.of_case(case), sitting.answers(case)
     context = {
         "panel": rater.panel,
         "sitting": sitting,
         "case": case,
         "photographs": rating.photographs(case),
-        "questions": presenters.choices(rater, sitting.answers(case), earlier),
+        "questions": presenters.choices(rater, answers, earlier),
+        "saved": {question: answers.get(question, "") for question in QUESTIONS},
         "last_round": max(earlier.answers, default=None),
         "grades": GRADES,
         "previous": sitting.before(case),
@@ -69,15 +70,14 @@ def photograph(
 def _save(request: UserRequest, sitting: Sitting, number: int) -> HttpResponse:
     """The page's script saves each answer as it is chosen, and its buttons save and move on."""
     panel, is_script = sitting.rater.panel, not request.accepts("text/html")
+    sent = {question: request.POST.get(question, "") for question in QUESTIONS}
+    # An answer that this tab has not changed may be older than one from another tab.
+    changed = {name: new for name, new in sent.items() if new != request.POST.get(f"saved_{name}")}
     try:
         if not (case := panel.cases.filter(number=number).first()):
             raise ValidationError(rating.GONE)
         rating.save_rating(
-            actor=request.user,
-            rater=sitting.rater,
-            round=sitting.round,
-            case=case,
-            answers={question: request.POST.get(question, "") for question in QUESTIONS},
+            actor=request.user, rater=sitting.rater, round=sitting.round, case=case, answers=changed
         )
     except ValidationError as refusal:
         if is_script:
@@ -86,6 +86,13 @@ def _save(request: UserRequest, sitting: Sitting, number: int) -> HttpResponse:
         return redirect("home") if sitting.rater.left_at else redirect("rate", panel.public_id)
     if is_script:
         return JsonResponse({"done": sitting.done})
+    for question, stored in sitting.answers(case).items():
+        if stored and sent[question] not in ("", stored):
+            messages.warning(
+                request,
+                f"You changed {case} in another tab or window, and the newer answer was kept. "
+                f"{QUESTIONS[question]}: {dict(ANSWER_CHOICES)[stored]}.",
+            )
     step = sitting.before if "back" in request.POST else sitting.after
     if case in sitting.cases and (target := step(case)):
         args = [panel.public_id, sitting.round.number, target.number]
