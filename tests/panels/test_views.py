@@ -218,6 +218,7 @@ def test_a_data_manager_runs_a_panel_from_its_pages(data_manager):
     data_manager.post(url("close_round", delphi, 1))
     again = data_manager.post(url("close_round", delphi, 1), follow=True)
     assert "already been closed" in again.text
+    assert again.text.count("a consensus.") == again.text.count("Every case has a consensus.") == 1
 
     preview = data_manager.get(url("finish_panel", delphi))
     assert "1 visit has a different reference grade" in preview.text
