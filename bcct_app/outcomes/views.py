@@ -21,11 +21,13 @@ PAGE_SIZE = 50
 @allow(CLINICIANS)
 def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
     form, name = form_class(request.GET), form_class.report_class.name
+    report = form.report() if form.is_valid() else None
     context = {
         "title": form_class.report_class.title,
         "form": form,
         "has_patients": Patient.objects.exists(),
-        "sections": form.report().sections() if form.is_valid() else [],
+        "question": report.question if report else None,
+        "sections": report.sections() if report else [],
         "pdf": f"{reverse(f'{name}_pdf')}?{form.query}",
         "csv": f"{reverse(f'{name}_csv')}?{form.query}",
     }

@@ -71,6 +71,17 @@ def test_a_clinician_downloads_the_figures_but_no_patients_rows(trial, clinician
         assert clinician.get(url).status_code == 403
 
 
+@pytest.mark.parametrize("address", PAGES)
+def test_the_downloads_stand_apart_from_the_choices_and_say_what_they_hold(
+    trial, data_manager, address
+):
+    page = data_manager.get(address, {"grades": "predicted", "start": 36}).text
+    choices, figures = page.partition('id="question"')[2].split("</form>", 1)
+    assert "href" not in choices
+    assert "figures below (predicted grades, visits 36 months or more after surgery)" in figures
+    assert f'href="{address}report.pdf?grades=predicted' in figures
+
+
 def test_the_comparison_downloads_with_the_rows_and_model_that_reproduce_it(trial, data_manager):
     content = data_manager.get("/outcomes/compare/report.zip?start=12&end=23").getvalue()
     bundle = zipfile.ZipFile(io.BytesIO(content))
