@@ -17,6 +17,7 @@ from bcct_app.training import figures, runs
 from bcct_app.training.models import Case, Exclusion, Run
 from bcct_app.training.plan import Plan, Selection
 from bcct_app.training.report import Report
+from bcct_app.training.templatetags.training import local_record
 from tests import factories
 from tests.factories import ACTOR
 from tests.training import cohorts
@@ -224,6 +225,27 @@ def test_the_published_rule_is_evaluated_and_the_result_page_then_says_so(clinic
     assert confusion == [[0, 0, 0, 0], [0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]]
     assert "on 67% of 3 patients" in clinician.get(seen.get_absolute_url()).text
     assert report.as_pdf().startswith(b"%PDF")
+
+
+def test_what_a_report_found_of_the_model_in_use_is_said_of_that_model_too(cohort, clinician):
+    seen = factories.assess("A", grade="good")
+    active = cohorts.train("lbc", "scar", "colour").figures["active"]
+    assert active["models"] == ["published-rule"]
+    for address in ("/models/published-rule/", seen.get_absolute_url()):
+        page = clinician.get(address).text
+        assert f"on {active['accuracy']['value']:.0%} of 41 patients" in page
+        assert "not been tested" not in page
+        assert "is not known" not in page
+
+
+def test_a_figure_that_is_shared_or_flattered_is_not_a_models_own_record(cohort):
+    factories.assess("A", grade="good", scar=None)
+    run = cohorts.train("lbc")
+    assert run.figures["active"]["models"] == ["published-rule", "porto-lbc-1"]
+    assert "is not known" in local_record(ModelVersion.objects.get(name="published-rule"))
+    versions.activate(actor=ACTOR, version=run.model)
+    assert cohorts.train("lbc").figures["active"]["models"] == [run.model.name]
+    assert local_record(run.model) == ""
 
 
 def test_one_patient_is_enough_for_an_evaluation_to_open(clinician):

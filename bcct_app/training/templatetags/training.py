@@ -11,22 +11,30 @@ register = template.Library()
 @register.simple_tag
 def local_record(model: ModelVersion) -> str:
     """What is known of its agreement with the unit's reference grades, beyond its training."""
-    if run := _latest_evaluation(model):
-        assert run.figures
-        accuracy, patients = run.figures["model"]["accuracy"]["value"], run.figures["patients"]
-        return (
-            f"Evaluated here on {date_format(localtime(run.created_at))}, it agreed with "
-            f"the reference grade on {accuracy:.0%} of {patients:,} "
-            f"{'synthetic ' * run.is_synthetic}patient{'s' * (patients != 1)}."
-        )
+    # Only the runs that the model's own training patients did not flatter.
+    evaluations = model.runs.filter(
+        kind=Kind.EVALUATION, figures__trained_on=0, figures__seems_trained_on=False
+    )
+    # Every report also tests the models in use, as one. That is its own figure if it graded alone.
+    as_rival = Run.objects.filter(
+        figures__active__models=[model.name],
+        figures__active__trained_on=0,
+        figures__active__seems_trained_on=False,
+    )
+    if run := evaluations.order_by("pk").last():
+        return _agreement("Evaluated here", run, "model")
+    if run := as_rival.order_by("pk").last():
+        return _agreement("Compared here with another model", run, "active")
     if model.origin == Origin.TRAINED:
         return ""
     return "Its agreement with this unit's own reference grades is not known."
 
 
-def _latest_evaluation(model: ModelVersion) -> Run | None:
-    """The latest one that the model's own training patients did not flatter."""
-    evaluations = model.runs.filter(
-        kind=Kind.EVALUATION, figures__trained_on=0, figures__seems_trained_on=False
+def _agreement(occasion: str, run: Run, column: str) -> str:
+    assert run.figures
+    accuracy, patients = run.figures[column]["accuracy"]["value"], run.figures[column]["patients"]
+    return (
+        f"{occasion} on {date_format(localtime(run.created_at))}, it agreed with "
+        f"the reference grade on {accuracy:.0%} of {patients:,} "
+        f"{'synthetic ' * run.is_synthetic}patient{'s' * (patients != 1)}."
     )
-    return evaluations.order_by("pk").last()
