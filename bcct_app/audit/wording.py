@@ -6,6 +6,9 @@ from typing import Any, ClassVar
 
 from bcct_app.audit.models import Event
 
+# Significant digits: as many as a result shows of a measure, and all that a float has.
+_PAGE_DIGITS, _ALL_DIGITS = 5, 17
+
 _ACTOR_KINDS = {
     "user": "{}",
     "key": "API key {}",
@@ -55,33 +58,52 @@ class Entry:
 
     @property
     def changes(self) -> Iterator[str]:
+        """With every digit, for a file."""
+        return self._changes(_ALL_DIGITS)
+
+    @property
+    def rounded_changes(self) -> Iterator[str]:
+        return self._changes(_PAGE_DIGITS)
+
+    def _changes(self, digits: int) -> Iterator[str]:
         if not hasattr(self.event, "detail"):
             return
         before, after = self.event.detail.before, self.event.detail.after
         for name in before | after:
             label = self.labels.get(name) or _in_words(name)
             if name not in before:
-                yield f"{label}: {_shown(after[name])}"
+                yield f"{label}: {_shown(after[name], digits)}"
             elif name not in after:
-                yield f"{label}: was {_shown(before[name])}"
+                yield f"{label}: was {_shown(before[name], digits)}"
             elif before[name] != after[name]:
-                yield f"{label}: {_shown(before[name])} → {_shown(after[name])}"
+                yield f"{label}: {_change(before[name], after[name], digits)}"
 
 
 def _in_words(name: str) -> str:
     return name.replace("two_factor", "two-factor").replace(".", " ").replace("_", " ").capitalize()
 
 
-def _shown(value: Any) -> str:
+def _change(before: Any, after: Any, digits: int) -> str:
+    """With more digits if rounding would make the two look the same."""
+    while digits < _ALL_DIGITS and _shown(before, digits) == _shown(after, digits):
+        digits += 1
+    return f"{_shown(before, digits)} → {_shown(after, digits)}"
+
+
+def _shown(value: Any, digits: int) -> str:
     match value:
         case None | "":
             return "blank"
         case bool():
             return "yes" if value else "no"
+        case float():
+            return str(float(f"{value:.{digits}g}"))
         case list():
-            return ", ".join(map(_shown, value)) or "none"
+            return ", ".join(_shown(each, digits) for each in value) or "none"
         case dict() if not any(isinstance(each, list) for each in value.values()):
-            return ", ".join(f"{name} {_shown(each)}" for name, each in value.items()) or "none"
+            return _shown(
+                [f"{name} {_shown(each, digits)}" for name, each in value.items()], digits
+            )
         case dict():
             return "marked"  # Landmarks are hundreds of numbers.
     return str(value)
