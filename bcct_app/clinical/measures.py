@@ -33,6 +33,7 @@ class Measure:
         return (self.name, self.title, *self.other_spellings)
 
     def format(self, value: float) -> str:
+        """Finer than anyone can measure, so that a score can be checked by hand from its inputs."""
         return f"{value:.5g} {self.unit}".strip()
 
     def fault(self, value: float) -> str | None:
