@@ -91,13 +91,16 @@ def _missing_grades(model: ModelVersion) -> Iterator[str]:
 
 
 def _weak_grades(model: ModelVersion) -> str:
-    recalls = model.summary.get("recall", {})
-    weak = [
-        f"{recall:.0%} of {grade.label}"
-        for grade in GRADES
-        if (recall := recalls.get(grade, {}).get("value")) is not None and recall < POOR_RECALL
+    recalls = {g: model.summary.get("recall", {}).get(g, {}).get("value") for g in GRADES}
+    never = [grade for grade, recall in recalls.items() if recall == 0]
+    seldom = [
+        f"{recall:.{1 if recall < 0.01 else 0}%} of {grade.label}"
+        for grade, recall in recalls.items()
+        if recall and recall < POOR_RECALL
     ]
-    return f"It recognised only {listed(weak)} results." if weak else ""
+    parts = [f"no {either(never)} results"] if never else []
+    parts += [f"only {listed(seldom)} results"] if seldom else []
+    return f"It recognised {', and '.join(parts)}." if parts else ""
 
 
 def _from_elsewhere(model: ModelVersion) -> str:

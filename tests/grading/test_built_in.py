@@ -4,7 +4,8 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from bcct_app.grading import portable, versions
+from bcct_app.clinical.harris import GRADES
+from bcct_app.grading import evidence, portable, versions
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.presenters import Explanation
@@ -59,3 +60,17 @@ def test_a_grade_from_one_says_how_weak_the_evidence_is():
     assert "not the scar" in warning
     assert "an expert panel in Porto for 58%" in explanation.track_record
     assert "only 37% of Excellent and 43% of Poor" in explanation.track_record
+
+
+@pytest.mark.parametrize(
+    ("recalls", "expected"),
+    [
+        ((0, 1, 1, 0), "It recognised no Excellent or Poor results."),
+        ((0, 1, 1, 0.4), "It recognised no Excellent results, and only 40% of Poor results."),
+        ((0.004, 1, 1, None), "It recognised only 0.4% of Excellent results."),
+    ],
+)
+def test_a_grade_that_was_never_recognised_is_said_so_in_words(recalls, expected):
+    model = ModelVersion.objects.get(name="porto-lbc-1")
+    model.summary["recall"] = {g: {"value": r} for g, r in zip(GRADES, recalls, strict=True)}
+    assert evidence.track_record(model).endswith(expected)
