@@ -73,6 +73,13 @@ class NewAccountForm(NewPasswordForm):
     field_order = ["username"]
 
 
+class NewRaterAccountForm(NewAccountForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        hint = "Those who run the panel will see it, but other raters will not."
+        self.fields["username"].help_text = f"{hint} It cannot be changed."
+
+
 class InviteForm(Form):
     role = forms.ChoiceField(label="Role", choices=Role.choices, widget=forms.RadioSelect)
 

@@ -33,6 +33,15 @@ def test_each_start_replaces_the_first_link():
     assert (accept(old).status_code, accept(new).status_code) == (410, 302)
 
 
+def test_only_those_who_make_entries_are_told_that_colleagues_will_see_their_name(client):
+    clinician, rater = (
+        client.get(users.invite(actor=ACTOR, role=role)).text for role in ("clinician", "rater")
+    )
+    assert "beside your entries" in clinician
+    assert "beside your entries" not in rater
+    assert "other raters will not" in rater
+
+
 def test_a_link_expires():
     link = users.invite(actor=ACTOR, role="clinician")
     Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))

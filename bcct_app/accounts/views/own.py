@@ -10,7 +10,7 @@ from django.shortcuts import render
 from bcct_app.accounts import forms, users
 from bcct_app.accounts.middleware import before_enrolment
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.core.access import ALL_ROLES, allow, public
+from bcct_app.core.access import ALL_ROLES, Role, allow, public
 from bcct_app.core.pages import form_page, posted
 
 
@@ -52,7 +52,10 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     if invitation is None:
         context = {"has_administrator": users.administrators().exists()}
         return render(request, "accounts/link_spent.html", context, status=410)
-    form = (forms.NewPasswordForm if invitation.user else forms.NewAccountForm)(posted(request))
+    new_account = (
+        forms.NewRaterAccountForm if invitation.role == Role.RATER else forms.NewAccountForm
+    )
+    form = (forms.NewPasswordForm if invitation.user else new_account)(posted(request))
     if form.is_valid():
         with form.catching_errors():
             user = users.accept_invitation(
