@@ -1,6 +1,7 @@
 import pytest
 
 from bcct_app.audit.models import Event
+from bcct_app.clinical.harris import GRADES
 from bcct_app.jobs.models import Job
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.training import comparison, validation
@@ -37,6 +38,25 @@ def test_each_cell_is_a_job_and_agrees_with_a_training_of_its_own():
     assert errors.header[1:3] == ["LBC, Scar and Colour", "BRA, Scar and Colour"]
     assert (errors.rows[0][1], errors.rows[0][-1]) == (pair, "1.0")
     assert Comparison(run).patients == "11 / 12"
+
+
+def test_the_finding_counts_the_close_rivals_in_good_english():
+    found = Comparison(start())
+    for rivals, expected in {
+        (0.8, 0.8, 0.1): "Of the 3 others, 2 lie within that interval, so their order may be luck.",
+        (0.8, 0.1, 0.1): "Of the 3 others, 1 lies within that interval, so its place may be luck.",
+        (0.1, 0.1, 0.1): "No other lies within that interval.",
+        (0.8,): "The other lies within that interval, so its place may be luck.",
+        (): "90%). Always",
+    }.items():
+        found.done = found.cells[: len(rivals) + 1]
+        for cell, value in zip(found.done, (0.9, *rivals), strict=True):
+            cell.figures = {
+                "accuracy": {"value": value, "low": 0.7, "high": 0.9},
+                "recall": {grade: {"value": 1} for grade in GRADES},
+                "commonest_share": 0.25,
+            }
+        assert expected in found.finding
 
 
 def test_opening_a_comparison_that_names_patients_is_audited_once(clinician):

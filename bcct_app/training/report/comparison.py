@@ -47,8 +47,8 @@ class Comparison:
         return (
             f"The most accurate{' so far' * (len(self.done) < len(self.cells))} is "
             f"{Method(best.method).label} on {_heading(best.features)}, at "
-            f"{wording.percent(accuracy)}{but}. Of the {len(cells) - 1} others, {close} lie within "
-            "that interval, so their order may be luck. Always giving the commonest grade would be "
+            f"{wording.percent(accuracy)}{but}.{_rivals(close, len(cells) - 1)} "
+            "Always giving the commonest grade would be "
             f"right for {_figures(best)['commonest_share']:.0%}."
         )
 
@@ -95,6 +95,14 @@ class Comparison:
             return wording.UNDEFINED
         ratio = mean(own for own, _ in pairs) / mean(osvm for _, osvm in pairs)
         return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}"
+
+
+def _rivals(close: int, others: int) -> str:
+    if not close:
+        return " No other lies within that interval." if others else ""
+    which = f"Of the {others} others, {close}" if others > 1 else "The other"
+    verb, luck = ("lie", "their order") if close > 1 else ("lies", "its place")
+    return f" {which} {verb} within that interval, so {luck} may be luck."
 
 
 def _state(cell: Cell) -> State:
