@@ -42,6 +42,9 @@ class Filters(ByPatient):
     patient = serializers.UUIDField(required=False, help_text="The `id` of her record.")
     assessed_from = serializers.DateField(required=False, help_text="On or after this day.")
     assessed_until = serializers.DateField(required=False, help_text="On or before this day.")
+    grade = serializers.ChoiceField(
+        flat.GRADE_NAMES, required=False, help_text="The reference grade."
+    )
     predicted_grade = serializers.ChoiceField(flat.GRADE_NAMES, required=False)
     withdrawn = serializers.BooleanField(
         required=False, help_text="Without it, withdrawn ones are listed only with `updated_since`."
@@ -53,6 +56,7 @@ _LOOKUPS = {
     "patient": "visit__patient__public_id",
     "assessed_from": "visit__date__gte",
     "assessed_until": "visit__date__lte",
+    "grade": "visit__grade",
     "predicted_grade": "prediction__grade",
 }
 

@@ -66,13 +66,13 @@ def test_a_withdrawn_assessment_leaves_the_list_until_it_is_reinstated(api):
 def test_filters_and_pages_give_each_match_once(api):
     first = assess("P1")
     assess("P2", assessed_on=first.visit.date.replace(year=2020), scar=3)
-    assess("P3")
+    assess("P3", grade="fair")
 
     def found(**query):
         return [row["patient_id"] for row in api.everything("assessments/", limit=1, **query)[0]]
 
     assert found() == ["P1", "P2", "P3"]
-    assert found(patient_id="P3") == ["P3"]
+    assert found(patient_id="P3") == found(grade="fair") == ["P3"]
     assert found(patient=first.visit.patient.public_id) == ["P1"]
     assert found(assessed_until="2020-03-14") == found(predicted_grade="fair") == ["P2"]
     assert found(assessed_from="2024-03-14") == ["P1", "P3"]
