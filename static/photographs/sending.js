@@ -25,7 +25,7 @@ export function guard(form, hasUnsavedWork) {
   onFailure(form, (status) => {
     const cause = {
       0: "The server could not be reached. Your work is still here: try again.",
-      404: "The record or the photograph has been removed, or her consent withdrawn.",
+      404: "The record or the photograph has been merged or removed, or her consent withdrawn.",
       413: "That is more than the server accepts at once. Send fewer or smaller files.",
     }[status] ?? `The server answered with error ${status}. Your work is still here: try again.`;
     form.querySelector("#problems").replaceChildren(notice(`Not saved. ${cause}`));

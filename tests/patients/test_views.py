@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from bcct_app.audit.models import Event
-from bcct_app.patients import later_operations
+from bcct_app.patients import erasure, later_operations, merging
 from bcct_app.patients.models import Assessment, Patient, Visit
 from tests import factories
 from tests.factories import ACTOR, assess, fresh
@@ -330,3 +330,30 @@ def test_a_new_identifier_that_looks_like_another_patients_is_queried(clinician)
     assert not Patient.objects.filter(identifier="t2").exists()
     assert rename("t2", confirmed=value_of("confirmed", response)).status_code == 302
     assert rename("t2", treated_side="left").status_code == 302
+
+
+def test_a_form_left_open_through_merges_keeps_its_typing_and_names_her_record(clinician):
+    first, second, last = (Patient.objects.create(identifier=name) for name in ("0012", "B", "C"))
+    url = f"{first.get_absolute_url()}assess/"
+    for duplicate, into in ((first, second), (second, last)):
+        merging.merge_patients(actor=ACTOR, duplicate=duplicate, into=into, reason="One woman")
+    response = clinician.post(url, ENTRY)
+    assert "merged into C" in response.text
+    assert (value_of("lbc", response), Patient.objects.count()) == ("1,2", 1)
+    clinician.post(url, ENTRY | {"patient_id": "C"})
+    assert Assessment.objects.get().visit.patient == last
+    assert clinician.get(url).status_code == 404
+
+
+def test_a_form_left_open_does_not_bring_back_an_erased_patient(clinician):
+    patient = Patient.objects.create(identifier="0012")
+    url = f"{patient.get_absolute_url()}assess/"
+    erasure.erase_patient(actor=ACTOR, patient=patient)
+    assert "record was removed" in clinician.post(url, ENTRY).text
+    assert not Patient.objects.exists()
+
+
+def test_a_form_left_open_through_a_rename_queries_the_old_identifier(clinician):
+    url = f"{Patient.objects.create(identifier='0013').get_absolute_url()}assess/"
+    assert "opened for 0013, but 0012 would be a new patient" in clinician.post(url, ENTRY).text
+    assert Patient.objects.count() == 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django import forms
 
@@ -13,7 +14,7 @@ from bcct_app.clinical.measures import MEASURES, SCORES, Family
 from bcct_app.patients import assessments, fields, preview, visits
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.querying import QueryingForm, second_visit
-from bcct_app.patients.models import Assessment, Patient, Source
+from bcct_app.patients.models import Assessment, Patient, Removal, Source
 from bcct_app.patients.presenters import Outcome
 
 USUAL_LENGTHS = ("lbc", "bra", "unr")
@@ -162,6 +163,39 @@ class NewAssessmentForm(AssessmentForm):
         return visit is not None and not visit.grade and visit.has_been_predicted
 
 
+class HerAssessmentForm(NewAssessmentForm):
+    """Opened from her page. Since then her record may have been renamed, merged or erased."""
+
+    def __init__(self, data: Any, *, initial: dict[str, Any], public_id: UUID) -> None:
+        self.patient = _successor(public_id)
+        self.was_removed = not self.patient or self.patient.public_id != public_id
+        identifier = self.patient.identifier if self.patient else ""
+        super().__init__(data, initial=initial | {"patient_id": identifier})
+
+    def clean(self) -> None:
+        super().clean()
+        if self.was_removed and self._names_a_new_patient:
+            fault = "Her record was removed after you opened this form, so it has not been saved."
+            if self.patient:
+                kept = self.patient.identifier
+                fault = (
+                    f"Her record was merged into {kept} after you opened this form. "
+                    f"Change the identifier to {kept}, and save again."
+                )
+            self.add_error("patient_id", fault)
+
+    @property
+    def _names_a_new_patient(self) -> bool:
+        identifier = self.values.get("patient_id")
+        return bool(identifier) and not Patient.objects.filter(identifier=identifier).exists()
+
+    def _queries(self) -> Iterator[str]:
+        yield from super()._queries()
+        if not self.was_removed and self._names_a_new_patient:
+            hers, typed = self.initial["patient_id"], self.values["patient_id"]
+            yield f"This form was opened for {hers}, but {typed} would be a new patient."
+
+
 class CorrectionForm(AssessmentForm):
     assessment: Assessment
     reason = inputs.reason_field()
@@ -216,3 +250,11 @@ class CorrectionForm(AssessmentForm):
                 "The visit goes too, with any photographs, reference grade and panel's ratings. "
                 f"If those really are of {former}, withdraw this assessment and enter it again."
             )
+
+
+def _successor(public_id: UUID) -> Patient | None:
+    """The record that has this id, or that it ended in after any merges."""
+    removal = Removal.objects.filter(public_id=public_id).first()
+    if removal and removal.merged_into:
+        return _successor(removal.merged_into)
+    return Patient.objects.filter(public_id=public_id).first()

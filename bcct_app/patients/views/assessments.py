@@ -11,9 +11,9 @@ from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import form_page, posted
 from bcct_app.patients import assessments
-from bcct_app.patients.forms.assessment import CorrectionForm, NewAssessmentForm
+from bcct_app.patients.forms.assessment import CorrectionForm, HerAssessmentForm, NewAssessmentForm
 from bcct_app.patients.forms.patient import WithdrawalForm
-from bcct_app.patients.models import Assessment, Patient, Source, Visit
+from bcct_app.patients.models import Assessment, Patient, Source
 from bcct_app.patients.presenters import Outcome
 
 
@@ -22,12 +22,14 @@ def record(
     request: UserRequest, public_id: UUID | None = None, visit: UUID | None = None
 ) -> HttpResponse:
     initial = {"assessed_on": timezone.localdate(), "operator": request.user.username}
-    if public_id:
-        initial["patient_id"] = get_object_or_404(Patient, public_id=public_id).identifier
-    if visit and request.method != "POST":  # It only fills in the form, and may since have moved.
-        hers = get_object_or_404(Visit, public_id=visit, patient__public_id=public_id)
-        initial |= {"assessed_on": hers.date, "visit": hers.label}
-    return _enter(request, NewAssessmentForm(posted(request), initial=initial))
+    if not public_id:
+        return _enter(request, NewAssessmentForm(posted(request), initial=initial))
+    if request.method != "POST":  # A form that is sent is kept, whatever has become of these.
+        patient = get_object_or_404(Patient, public_id=public_id)
+        if visit:
+            hers = get_object_or_404(patient.visits, public_id=visit)
+            initial |= {"assessed_on": hers.date, "visit": hers.label}
+    return _enter(request, HerAssessmentForm(posted(request), initial=initial, public_id=public_id))
 
 
 @allow(CLINICIANS)
