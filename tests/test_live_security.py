@@ -102,6 +102,8 @@ def test_a_real_server_keeps_its_limits_its_trail_and_its_discretion(installatio
         ] == [200, 500, 400, 404, 400, 400]
         wait_for(lambda: database.execute(viewings).fetchall(), "the viewing to be stored")
         wait_for(lambda: server.output.count("IntegrityError") >= 2, "the worker's error")
+        # This leaves her identifier in unused space, as SQLite now and then does by moving a row.
+        database.execute("PRAGMA secure_delete=OFF")
         for table in ("patients_assessment", "exchange_upload"):
             database.execute(f"DROP TRIGGER broken_{table}")
 

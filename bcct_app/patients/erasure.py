@@ -1,18 +1,30 @@
 """Erasing a patient from the database, the audit trail's details and the stored files."""
 
+import time
 from collections.abc import Callable
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 
 from bcct_app.audit import trail
+from bcct_app.core.models import Conflict
 from bcct_app.patients import records
 from bcct_app.patients.changes import note_removal
 from bcct_app.patients.models import Assessment, Patient, Removal, Term, Visit
 
+CHECKPOINT_SECONDS = 30
+
 Eraser = Callable[[Patient], None]
 
 _erasers: list[Eraser] = []
+
+
+class NotOverwritten(Conflict):
+    def __init__(self) -> None:
+        super().__init__(
+            "She has been erased, but fragments may remain in the database's file, which could not "
+            "be rewritten. The disk may be full. Erasing any patient rewrites it again."
+        )
 
 
 def on_erasure(eraser: Eraser) -> Eraser:
@@ -53,7 +65,17 @@ def erase_patient(*, actor: trail.Actor, patient: Patient) -> None:
 
 
 def _purge_sqlite_log() -> None:
-    """SQLite's write-ahead log holds earlier copies of the pages that were just blanked."""
-    if connection.vendor == "sqlite":
+    """Her rows were blanked, but not the copies that SQLite left as it moved them, nor its log."""
+    if connection.vendor != "sqlite":
+        return
+    try:
         with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cursor.execute("VACUUM")
+            # This waits for readers and writers, but not for another checkpoint.
+            deadline = time.monotonic() + CHECKPOINT_SECONDS
+            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise OperationalError("database is locked")
+                time.sleep(0.1)
+    except OperationalError as error:
+        raise NotOverwritten from error
