@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import cvxopt
 import numpy as np
 
 from ordinal._base import ThresholdClassifier, TrainingSet
@@ -12,6 +11,11 @@ from ordinal._replication import column_scale, constraint_rows, penalty, replica
 from ordinal._solver import Guess, Problem, Solution, finish, solve
 from ordinal._thresholds import hinge_thresholds
 from ordinal._warnings import warn_unless_converged
+
+try:
+    import cvxopt
+except ModuleNotFoundError:  # It has no wheels for Python 3.15.
+    cvxopt = None
 
 _OPTIONS = {"show_progress": False, "abstol": 1e-10, "reltol": 1e-10, "feastol": 1e-9}
 
@@ -45,7 +49,7 @@ class FixedMarginSVM(ThresholdClassifier):
             data.costs[None, replicas.source],
             penalty(scale[None] ** -2, len(self.classes_) - 1, h=np.inf),
         )
-        solution = _solve_with_cvxopt(problem)
+        solution = _solve_with_cvxopt(problem) if cvxopt else solve(problem)
         warn_unless_converged(solution.converged)
         w = solution.theta[0, :p] / scale
         self._set_linear_rule(data, w, hinge_thresholds(data.features @ w, replicas, data.costs))

@@ -5,7 +5,6 @@ Nothing here uses the library under test.
 
 from typing import NamedTuple
 
-import cvxopt
 import numpy as np
 import pytest
 
@@ -41,6 +40,7 @@ class SoftMargin(NamedTuple):
         return v @ self.quadratic @ v / 2 + self.costs @ np.maximum(0, 1 - self.constraints @ v)
 
     def solve(self):
+        cvxopt = pytest.importorskip("cvxopt")
         m, d = self.constraints.shape
         P = np.pad(self.quadratic, (0, m))
         G = np.block([[-self.constraints, -np.eye(m)], [np.zeros((m, d)), -np.eye(m)]])

@@ -39,9 +39,13 @@ def test_a_fixed_margin_threshold_in_a_wide_gap_takes_its_middle():
     assert_allclose(unknowns(model), [1, -1, -7], atol=1e-9)
 
 
-def test_the_fixed_margin_model_reaches_the_optimum_where_cvxopt_stalls(data, monkeypatch):
+def test_the_fixed_margin_model_reaches_the_optimum_if_cvxopt_stalls_or_is_absent(
+    data, monkeypatch
+):
     expected = unknowns(FixedMarginSVM().fit(*data))
     monkeypatch.setitem(_fixed_margin._OPTIONS, "maxiters", 1)
+    assert_allclose(unknowns(FixedMarginSVM().fit(*data)), expected, atol=1e-8)
+    monkeypatch.setattr(_fixed_margin, "cvxopt", None)
     assert_allclose(unknowns(FixedMarginSVM().fit(*data)), expected, atol=1e-8)
 
 

@@ -1,4 +1,3 @@
-import cvxopt
 import numpy as np
 import pandas as pd
 import pytest
@@ -32,6 +31,7 @@ def test_the_toy_holdout_gives_the_reference_accuracies(reference_dir, gamma, h,
     [("rbf", {"gamma": 0.5}), ("poly", {"gamma": 0.2, "degree": 2, "coef0": 0.5})],
 )
 def test_a_kernel_fit_solves_the_dual_on_the_replicated_rows(kernel, settings, seed):
+    cvxopt = pytest.importorskip("cvxopt")
     X, y = synthetic(seed, n=30, k=3)
     unseen, weights, h = synthetic(seed + 10)[0], uneven_weights(seed, 30), 3
     model = OSVM(1, h=h, kernel=kernel, **settings).fit(X, y, weights)
