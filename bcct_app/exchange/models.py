@@ -28,6 +28,7 @@ class Import(Public):
     changed = models.PositiveIntegerField(default=0)
     left_out = models.PositiveIntegerField(default=0)
     added_terms = models.JSONField(default=list)  # Their primary keys.
+    habit = models.ForeignKey("Habit", models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         constraints = [one_of("state", State.values, name="import_state")]
@@ -79,9 +80,10 @@ class ImportedRow(models.Model):
     assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="+")
     made = models.PositiveSmallIntegerField(choices=Made.choices)
     before = models.JSONField(encoder=DjangoJSONEncoder)
-    # As the import left them: a digest of the values, and how many other rows rested on them.
+    # As the import left them: a digest of the values, and counts of what rested on them.
     fingerprint = models.CharField(max_length=32)
     uses = models.PositiveIntegerField()
+    her_visits = models.PositiveIntegerField()
 
     def __str__(self) -> str:
         return f"Imported row {self.pk}"

@@ -1,26 +1,31 @@
 """What a file's rows would do to the records: which are new, unchanged and changed."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from bcct_app.exchange.reading import Reading, Refused, Row
-from bcct_app.exchange.reading.agreement import by_patient, identity
+from bcct_app.exchange.reading import Reading, Refused
+from bcct_app.exchange.reading.agreement import assessments, by_patient
+from bcct_app.exchange.reading.columns import HISTORY, TARGETS
 from bcct_app.exchange.reading.results import printable, refuse_faults, shown
 from bcct_app.exchange.standing import unrecorded
-from bcct_app.patients import fields, later_operations
+from bcct_app.patients import fields, records
 from bcct_app.patients.entries import Entry, Stored, in_chunks
-from bcct_app.patients.models import Patient, Source
+from bcct_app.patients.models import Assessment, Patient, Source
 from bcct_app.patients.terms import Lists
 
 MOST_CHANGES_SHOWN = 500
 _WOULD_GRADE = (
     "Her record here does not show that, so the visit would be graded. Give the operation's date, "
     "in the file or on her page, or leave this row out."
+)
+_TREATMENT_LEFT_OUT = (
+    "Her treatment or operations here differ from her record, but nothing is stored from a "
+    "withdrawn row. Unless she has another row, enter them on her page."
 )
 
 
@@ -47,11 +52,11 @@ class Plan:
         self.new = self.unchanged = self.changed = 0
         self.changes: list[Change] = []
         self.more_changes = 0
-        self._digest = hashlib.sha256()
+        self._digest = hashlib.sha256(reading.interpretation.encode())
 
     @property
     def digest(self) -> str:
-        """Equal for two plans only if they do the same things."""
+        """Equal for two plans of one file only if they do the same things."""
         return self._digest.hexdigest()
 
     @property
@@ -79,29 +84,16 @@ class Plan:
 
     def steps(self, lists: Lists, *, lock: bool) -> Iterator[tuple[list[Entry], float]]:
         """The entries that have work to do, some whole patients at a time, and the share done."""
-        done = 0
+        done, treatments = 0, self.reading.treatments
         for chunk in in_chunks(by_patient(self.reading.rows)):
             stored = Stored(chunk, lock=lock)
             compared = (
                 self._compare(numbers, lists.respell(values), stored)
                 for identifier, rows in chunk.items()
-                for numbers, values in self._assessments(identifier, rows)
+                for numbers, values in assessments(rows, treatments.get(identifier, {}))
             )
             done += sum(map(len, chunk.values()))
             yield list(filter(None, compared)), done / len(self.reading.rows)
-
-    def _assessments(
-        self, identifier: str, rows: Sequence[Row]
-    ) -> Iterator[tuple[list[int], dict[str, Any]]]:
-        """Rows with one identity agree, by now, so together they are one assessment."""
-        merged: dict[Any, tuple[list[int], dict[str, Any]]] = {}
-        treatment = self.reading.treatments.get(identifier, {})
-        for row in rows:
-            values = row.values
-            numbers, together = merged.setdefault(identity(values), ([], dict(treatment)))
-            numbers.append(row.number)
-            together |= values
-        return iter(merged.values())
 
     def _compare(self, numbers: list[int], values: dict[str, Any], stored: Stored) -> Entry | None:
         row, *repeats = numbers
@@ -110,13 +102,7 @@ class Plan:
         values.pop("standing", None)
         try:
             entry = stored.compare(values, source)
-            if "surgery_date" in values or "radiotherapy_end" in values:
-                both = fields.pick(entry.stored | values, ("surgery_date", "radiotherapy_end"))
-                fields.check_treatment(Patient(**both))
-            if not fields.OPERATIONS.keys().isdisjoint(entry.news_of_patient):
-                dates = fields.pick(entry.news_of_patient, fields.OPERATIONS)
-                surgery_date = (entry.stored | values).get("surgery_date")
-                later_operations.check_dates(dates, surgery_date=surgery_date)
+            entry.check_dates()
         except ValidationError as refusal:
             for name, messages in refusal.message_dict.items():
                 for number in numbers:
@@ -129,9 +115,8 @@ class Plan:
         if "grade" in entry.changes and entry.visit and entry.visit.grade_source == Source.PANEL:
             del entry.changes["grade"], entry.values["grade"]
             self.remarks.warn("A panel gave this visit another grade, which is kept.", row)
-        if not entry.assessment and stored.was_withdrawn(values):
+        if not entry.assessment and self._stays_withdrawn(row, entry, stored.withdrawn(values)):
             self.unchanged += 1
-            self.remarks.warn("This assessment was withdrawn, and stays so.", row)
             return None
         if entry.assessment and not entry.changes:
             self.unchanged += 1
@@ -145,6 +130,18 @@ class Plan:
         self._count(row, entry)
         return entry
 
+    def _stays_withdrawn(self, row: int, entry: Entry, withdrawn: list[Assessment]) -> bool:
+        if not withdrawn:
+            return False
+        warn, findings = self.remarks.warn, fields.pick(entry.values, fields.FINDINGS)
+        if all(fields.differing(findings, fields.assessment_values(each)) for each in withdrawn):
+            warn("This assessment was withdrawn with other values. These would be stored.", row)
+            return False
+        warn("This assessment was withdrawn, and stays so.", row)
+        if fields.pick(entry.changes, HISTORY):
+            warn(_TREATMENT_LEFT_OUT, row)
+        return True
+
     def _count(self, row: int, entry: Entry) -> None:
         # A new assessment may fill blanks on its patient and visit without being called a change.
         replaced = entry.before if entry.assessment else entry.overwritten
@@ -154,9 +151,7 @@ class Plan:
         for name, before in replaced.items():
             if len(self.changes) < MOST_CHANGES_SHOWN:
                 sides = shown(before), shown(entry.changes[name])
-                self.changes.append(
-                    Change(row, entry.values["patient_id"], fields.LABELS[name], *sides)
-                )
+                self.changes.append(Change(row, entry.values["patient_id"], TARGETS[name], *sides))
             else:
                 self.more_changes += 1
 
@@ -173,16 +168,22 @@ def plan(reading: Reading) -> Plan:
 
 
 def _query_lookalikes(planned: Plan) -> None:
-    """Spreadsheets drop leading zeros, and people vary their capitals."""
+    """Spreadsheets drop leading zeros, people vary their capitals, and files outlive mends."""
 
     def key(identifier: str) -> str:
         return "".join(identifier.casefold().split()).lstrip("0")
 
     known = set(Patient.objects.values_list("identifier", flat=True).iterator())
-    keys = set(map(key, known))
+    keys, former = set(map(key, known)), records.former_identifiers()
     for identifier, rows in by_patient(planned.reading.rows).items():
         if identifier not in known:
-            if key(identifier) in keys:
+            if identifier in former:
+                planned.remarks.warn(
+                    "This would be a new patient, but a record with this identifier has been "
+                    "renamed or merged into another. If it is hers, use her present identifier.",
+                    rows[0].number,
+                )
+            elif key(identifier) in keys:
                 planned.remarks.warn(
                     "This would be a new patient, but another's identifier differs only in "
                     "capitals, spaces or leading zeros. Check that they are two women.",

@@ -14,7 +14,7 @@ from django.utils import formats
 from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.documents.tables import SeveralSheets, Unreadable, write_workbook
 from bcct_app.exchange import planning
-from bcct_app.exchange.models import Habit
+from bcct_app.exchange.models import Habit, Import
 from bcct_app.exchange.planning import Plan
 from bcct_app.exchange.reading import Options, Refused, Survey, read, survey
 from bcct_app.exchange.reading.columns import CORRECTION, IGNORE, explicit_header
@@ -51,14 +51,15 @@ def review(content: bytes, options: Options) -> Review:
     return Review(summary | _of_plan(plan), surveyed, plan)
 
 
-def remember(surveyed: Survey) -> None:
+def remember(surveyed: Survey, run: Import) -> None:
     """The next file with these headers starts from the same columns and answers."""
     columns = {column.position: column.name or IGNORE for column in surveyed.columns}
     answers = {each.name: each.answer for each in surveyed.questions if each.basis != "assumed"}
-    Habit.objects.update_or_create(
+    run.habit, _ = Habit.objects.update_or_create(
         headers_digest=_digest(surveyed.table.headers),
         defaults={"columns": columns, "answers": answers},
     )
+    run.save(update_fields=["habit"])
 
 
 def rows_to_correct(surveyed: Survey, plan: Plan) -> bytes:

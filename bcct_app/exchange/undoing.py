@@ -53,7 +53,10 @@ def keep(rows: Sequence[ImportedRow], assessments: Sequence[Assessment]) -> None
     on_visit = Counter(each.visit_id for each in assessments)
     uses = _uses([each for row, each in pairs if row.made < Made.PATIENT])
     fingerprints = _fingerprints(assessments)
+    theirs = Visit.objects.filter(patient__in={each.visit.patient_id for each in assessments})
+    visits = Counter(theirs.values_list("patient_id", flat=True))
     for row, each in pairs:
+        row.her_visits = visits[each.visit.patient_id]
         row.assessment_id, row.fingerprint = each.pk, fingerprints[each.pk]
         row.uses = uses.get(each.pk, on_visit[each.visit_id])
     insert_all(rows)
@@ -74,7 +77,7 @@ def undo_import(
                 f"The import cannot be undone: since then, some of its rows have been "
                 f"{' or '.join(obstacles)}. Correct or withdraw assessments one by one instead."
             )
-        _undo(actor, run, rows, stored, lists)
+        _undo(actor, rows, stored, lists)
         report(share)
     run.rows.all().delete()
     for term in Term.objects.filter(pk__in=run.added_terms, merged_keys=[]):
@@ -82,6 +85,8 @@ def undo_import(
             term.delete()
     run.state = State.UNDONE
     run.save(update_fields=["state"])
+    if run.habit:
+        run.habit.delete()  # The file may have been misread.
     trail.record(actor=actor, action="import.undone", subject=run)
 
 
@@ -127,13 +132,15 @@ def _obstacles(rows: Sequence[ImportedRow]) -> Iterator[tuple[Assessment, str]]:
 
 
 def _undo(
-    actor: trail.Actor, run: Import, rows: Sequence[ImportedRow], stored: Stored, lists: terms.Lists
+    actor: trail.Actor, rows: Sequence[ImportedRow], stored: Stored, lists: terms.Lists
 ) -> None:
     made = {level: [row.assessment for row in rows if row.made >= level] for level in Made}
     visits = {each.visit_id for each in made[Made.VISIT]}
     others = [visit for visit in stored.visits.values() if visit.pk not in visits]
     leaving = {each.visit.patient for each in made[Made.PATIENT]} - {v.patient for v in others}
-    seen_since = {visit.patient for visit in others if visit.created_at > run.created_at}
+    now = Counter(visit.patient for visit in stored.visits.values())
+    then = {row.assessment.visit.patient: row.her_visits for row in rows}
+    seen_since = {patient for patient in then if now[patient] > then[patient]}
 
     restored = [row for row in rows if row.assessment.visit.patient not in leaving]
     entries = [_reversal(row, stored, lists, seen_since) for row in restored]
@@ -168,7 +175,10 @@ def _reversal(
         # Whether that visit is graded rests on her treatment, so none of it is blanked.
         before = {n: v for n, v in before.items() if v or n not in HISTORY}
     identity = fields.pick(fields.assessment_values(row.assessment), fields.IDENTITY)
-    return stored.compare(identity | lists.respell(before), source)
+    entry = stored.compare(identity | lists.respell(before), source)
+    if "grade_source" in row.before and "grade" not in before:
+        entry.change_source(row.assessment.visit)
+    return entry
 
 
 def _fingerprints(assessments: Sequence[Assessment]) -> dict[int, str]:

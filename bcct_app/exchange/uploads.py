@@ -132,7 +132,7 @@ def store_now(
         if not kept.values_list("pk"):
             raise Discarded
         importing.carry_out(actor=actor, plan=review.plan, run=run, **choices)
-        reviews.remember(review.survey)
+        reviews.remember(review.survey, run)
         if review.plan.remarks.faults:
             Upload.objects.filter(run=run).update(content=b"", review=None, options={})
         else:

@@ -41,10 +41,13 @@ def record_assessment(
     entry = Stored([given["patient_id"]]).compare(given, grade_source)
 
     if entry.assessment:
-        if entry.changes:
+        if entry.changes.keys() - {"grade_source"}:
             raise AlreadyStored(entry.assessment)
-        return entry.assessment, False
+        if entry.changes:
+            store(actor=actor, entries=[entry], lists=lists)
+        return Assessment.objects.get(pk=entry.assessment.pk), False
     fields.refuse_overwriting(entry.overwritten)
+    entry.check_dates()
     (assessment,) = store(actor=actor, entries=[entry], lists=lists)
     return assessment, True
 
@@ -57,11 +60,12 @@ def correct_assessment(
     revision: int,
     values: Mapping[str, Any],
     reason: str,
-    grade_source: Source = Source.CLINICIAN,
+    grade_source: Source | None = None,
 ) -> Assessment:
     """Set the values given, where an empty one clears its field.
 
-    A new `patient_id`, `assessed_on` or `visit` moves the assessment.
+    A new `patient_id`, `assessed_on` or `visit` moves the assessment. Without a `grade_source`, a
+    mended grade keeps the source that it had, and a first one is a clinician's.
     """
     values = terms.respell(fields.clean(values, allowed=fields.OF_ASSESSMENT))
     reason = fields.clean_reason(reason)
@@ -70,19 +74,23 @@ def correct_assessment(
         raise Conflict("This assessment has been withdrawn. Reinstate it before correcting it.")
     before = fields.assessment_values(assessment)
     changes = fields.corrections(values, before)
+    visit, former_patient = assessment.visit, assessment.visit.patient
+    is_imported = visit.grade_source == Source.IMPORT
+    source = grade_source or (Source.IMPORT if is_imported else Source.CLINICIAN)
+    moves = changes.keys() & {"patient_id", "assessed_on", "visit"}
+    if not moves and visit.is_confirmed_by(values.get("grade"), source):
+        before["grade_source"], changes["grade_source"] = visit.grade_source, source.value
     if not changes:
         return assessment
 
-    former_patient = assessment.visit.patient
+    if moves and fields.pick(changes, fields.JUDGEMENTS):
+        raise Conflict(
+            "A grade or an opinion belongs to the visit. Save that change first, then move it."
+        )
     if fields.pick(changes, fields.IDENTITY):
-        moves = changes.keys() & {"patient_id", "assessed_on", "visit"}
-        if moves and fields.pick(changes, fields.JUDGEMENTS):
-            raise Conflict(
-                "A grade or an opinion belongs to the visit. Save that change first, then move it."
-            )
         _move(actor, assessment, before | changes)
     visit = assessment.visit
-    visits.judge(visit, changes, source=grade_source)
+    visits.judge(visit, changes, source=source)
     for name, value in fields.pick(changes, fields.FINDINGS).items():
         setattr(assessment, name, value)
     assessment.save()

@@ -11,6 +11,8 @@ from bcct_app.patients.models import Assessment, Patient, Source, Visit
 # As many rows as are compared and stored together: a few queries' worth, and little memory.
 CHUNK = 900
 
+_TREATMENT_DATES = frozenset({"surgery_date", "radiotherapy_end", *fields.OPERATIONS})
+
 VisitKey = tuple[str, date | None, str]
 Rows = TypeVar("Rows", bound=Sized)
 
@@ -43,7 +45,25 @@ class Entry:
     @property
     def overwritten(self) -> dict[str, Any]:
         """The stored values that would be lost, as against blanks that would be filled."""
-        return fields.filled(self.before)
+        return fields.filled(fields.pick(self.before, fields.LABELS))
+
+    def change_source(self, visit: Visit) -> None:
+        """Make the visit's grade count as this entry's source's, though the grade stays."""
+        self.stored["grade_source"] = visit.grade_source
+        self.values["grade_source"] = self.changes["grade_source"] = self.source.value
+
+    def check_dates(self) -> None:
+        """The dates of her treatment have to be in order, whichever of them are stored already."""
+        news = self.news_of_patient
+        if news.keys().isdisjoint(_TREATMENT_DATES):
+            return
+        dates = fields.pick(self.stored | self.values, ("surgery_date", "radiotherapy_end"))
+        surgery = dates.get("surgery_date")
+        fields.check_treatment(Patient(**dates))
+        later_operations.check_dates(fields.pick(news, fields.OPERATIONS), surgery_date=surgery)
+        if self.patient and "surgery_date" in news:
+            later = later_operations.with_dates(self.patient, self.values)
+            fields.check_surgery_comes_first(surgery, (day for _, day in later))
 
 
 class Stored:
@@ -71,7 +91,7 @@ class Stored:
     def compare(self, values: Mapping[str, Any], source: Source) -> Entry:
         """`values` are clean and spelt as the lists have them. A name left out is left alone."""
         patient, visit = self.patients.get(values["patient_id"]), self.visits.get(visit_key(values))
-        assessment = next((each for each in self._twins(values) if not each.withdrawn_at), None)
+        assessment = self.live(values)
         stored = {}
         if patient:
             stored = fields.patient_values(patient) | later_operations.stored_dates(patient, values)
@@ -81,17 +101,17 @@ class Stored:
             stored |= {name: getattr(visit, name) for name in fields.JUDGEMENTS}
         given = fields.pick(values, stored) if stored else {}
         changes = (fields.corrections if assessment else fields.differing)(given, stored)
-        return Entry(dict(values), source, patient, visit, assessment, stored, changes)
+        entry = Entry(dict(values), source, patient, visit, assessment, stored, changes)
+        if visit and visit.is_confirmed_by(values.get("grade"), source):
+            entry.change_source(visit)
+        return entry
 
-    def was_withdrawn(self, values: Mapping[str, Any]) -> bool:
-        """Whether an assessment with just these findings has been stored, and withdrawn."""
-        return any(
-            each.withdrawn_at
-            and not fields.differing(
-                fields.pick(values, fields.FINDINGS), fields.assessment_values(each)
-            )
-            for each in self._twins(values)
-        )
+    def live(self, values: Mapping[str, Any]) -> Assessment | None:
+        """The assessment with the identity that is among these values."""
+        return next((each for each in self._twins(values) if not each.withdrawn_at), None)
+
+    def withdrawn(self, values: Mapping[str, Any]) -> list[Assessment]:
+        return [each for each in self._twins(values) if each.withdrawn_at]
 
     def _twins(self, values: Mapping[str, Any]) -> list[Assessment]:
         visit = self.visits.get(visit_key(values))

@@ -4,7 +4,7 @@ Nothing here queries the database, so that a file of any size can be checked by 
 """
 
 import unicodedata
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
@@ -29,6 +29,7 @@ LISTED = ("surgeon", "technique", "arm")
 TREATMENT = ("treated_side", "surgery_date", "radiotherapy_end", *LISTED)
 OPERATIONS = {f"{each}_date": each.value for each in Procedure}  # Only files have these.
 JUDGEMENTS = ("grade", "patient_opinion")  # These belong to the visit.
+OF_VISIT = (*JUDGEMENTS, "grade_source")
 FINDINGS = (*MEASURES, "landmarks", "notes")  # These belong to the assessment.
 OF_PATIENT = ("patient_id", *TREATMENT)
 OF_ASSESSMENT = (*IDENTITY, *JUDGEMENTS, *FINDINGS)
@@ -111,6 +112,12 @@ def check_treatment(patient: Patient) -> None:
     if surgery and radiotherapy and radiotherapy < surgery - timedelta(days=365):
         fault = "Radiotherapy ended over a year before the surgery. Check both dates."
         raise ValidationError({"radiotherapy_end": fault})
+
+
+def check_surgery_comes_first(surgery: date | None, later_operations: Iterable[date]) -> None:
+    if surgery and (first := min(later_operations, default=surgery)) < surgery:
+        fault = f"Her record has a later operation on {first}, before this. Check both dates."
+        raise ValidationError({"surgery_date": fault})
 
 
 def clean_reason(reason: str) -> str:

@@ -29,6 +29,7 @@ def add_operation(*, actor: trail.Actor, patient: Patient, procedure: str, date:
     if patient.operations.filter(procedure=procedure, date=date).exists():
         raise Conflict("That operation is already recorded.")
     operation.save()
+    patient.save_revision()
     _audit(operation, "added", actor=actor)
     record_changed(patient)
     return operation
@@ -40,6 +41,7 @@ def remove_operation(*, actor: trail.Actor, operation: Operation, reason: str) -
     patient = records.lock(operation.patient)
     deleted, _ = patient.operations.filter(pk=operation.pk).delete()
     if deleted:
+        patient.save_revision()
         _audit(operation, "removed", actor=actor, reason=reason)
         record_changed(patient)
 

@@ -48,6 +48,11 @@ def merge_patients(
     for operation in into.operations.all():
         duplicate.operations.filter(procedure=operation.procedure, date=operation.date).delete()
     visits.hand_over(duplicate, into)
+    if into.surgery_date and into.operations.filter(date__lt=into.surgery_date).exists():
+        raise Conflict(
+            "One record has a later operation before the other's date of surgery. "
+            "Correct the wrong one first."
+        )
     into.merged_ids += [str(duplicate.public_id), *duplicate.merged_ids]
     into.save_revision()
     trail.record(

@@ -127,11 +127,14 @@ class Operation(Public):
 
 
 class Source(models.TextChoices):
-    """Who gave a reference grade."""
+    """Who gave a reference grade, the weightiest first."""
 
     PANEL = "panel", "Panel"
     IMPORT = "import", "Imported"
     CLINICIAN = "clinician", "Clinician"
+
+    def outranks(self, other: str) -> bool:
+        return Source.values.index(self) < Source.values.index(other)
 
 
 class Visit(Record):
@@ -175,6 +178,13 @@ class Visit(Record):
     @property
     def standing(self) -> Standing:
         return self.patient.standing_on(self.date, self.label)
+
+    def is_confirmed_by(self, grade: str | None, source: Source) -> bool:
+        """Whether a weightier source gives the grade that it has, which then counts as that one's.
+
+        Otherwise only the grades that differ from a clinician's would reach outcomes and training.
+        """
+        return bool(grade) and grade == self.grade and source.outranks(self.grade_source)
 
     @property
     def has_been_predicted(self) -> bool:

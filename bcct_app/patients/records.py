@@ -6,6 +6,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 
 from bcct_app.audit import trail
+from bcct_app.audit.models import Detail
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields, terms
 from bcct_app.patients.models import Patient
@@ -73,6 +74,9 @@ def change_patient(
             value = terms.term(name, value)
         setattr(patient, "identifier" if name == "patient_id" else name, value)
     fields.check_treatment(patient)
+    if "surgery_date" in changes:
+        later = patient.operations.values_list("date", flat=True)
+        fields.check_surgery_comes_first(patient.surgery_date, later)
     try:
         with transaction.atomic():
             patient.save_revision()
@@ -81,6 +85,13 @@ def change_patient(
         raise Conflict({"patient_id": fault}) from None
     audit_change(actor, patient, before=before, after=changes, reason=reason)
     record_changed(patient)
+
+
+def former_identifiers() -> set[str]:
+    """Those that were corrected or merged away. Only the trail has them, until she is erased."""
+    mends = Detail.objects.filter(event__action__in=("patient.corrected", "patient.merged"))
+    befores = mends.filter(before__has_key="patient_id").values_list("before", flat=True)
+    return {before["patient_id"] for before in befores}
 
 
 def audit_creation(

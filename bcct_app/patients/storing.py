@@ -77,7 +77,7 @@ class _Write:
                 )
                 if not entry.visit:
                     self.new[Visit].append(found[key])
-            news = _among(fields.JUDGEMENTS, entry.changes if entry.visit else entry.values)
+            news = _among(fields.OF_VISIT, entry.changes if entry.visit else entry.values)
             visits.set_judgements(found[key], news, source=entry.source)
             if entry.visit and news:
                 self.changed[Visit].add(entry.visit)
@@ -99,7 +99,7 @@ class _Write:
             point_to(assessment, result_for(assessment, self.grader))
             self.new[Assessment].append(assessment)
             action, after = "assessment.recorded", _without_patient(entry.values)
-            before = _among(fields.JUDGEMENTS, entry.overwritten)
+            before = _among(fields.OF_VISIT, fields.filled(entry.before))
         if after or not entry.assessment:
             trail.record(
                 actor=self.actor,
@@ -159,7 +159,7 @@ _FINDINGS = frozenset(fields.FINDINGS)
 _OF_PATIENT = frozenset((*fields.OF_PATIENT, *fields.OPERATIONS))
 _EDITABLE: dict[type[Record], Sequence[str]] = {
     Patient: fields.TREATMENT,
-    Visit: (*fields.JUDGEMENTS, "grade_source"),
+    Visit: fields.OF_VISIT,
     Assessment: fields.FINDINGS,
 }
 

@@ -22,7 +22,7 @@ _HELD = {
 def judge(visit: Visit, changes: Mapping[str, Any], *, source: Source) -> None:
     """Save a changed reference grade or patient's opinion."""
     set_judgements(visit, changes, source=source)
-    if fields.pick(changes, fields.JUDGEMENTS):
+    if fields.pick(changes, fields.OF_VISIT):
         visit.save_revision()
 
 
@@ -34,6 +34,8 @@ def set_judgements(visit: Visit, changes: Mapping[str, Any], *, source: Source) 
             )
         visit.grade = changes["grade"]
         visit.grade_source = source if visit.grade else ""
+    elif "grade_source" in changes:
+        visit.grade_source = source
     if "patient_opinion" in changes:
         visit.patient_opinion = changes["patient_opinion"]
 

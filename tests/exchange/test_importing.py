@@ -14,7 +14,9 @@ from bcct_app.exchange.models import Import
 from bcct_app.exchange.reading import Refused
 from bcct_app.patients import entries, erasure
 from bcct_app.patients.assessments import correct_assessment, withdraw_assessment
+from bcct_app.patients.merging import merge_patients
 from bcct_app.patients.models import Assessment, Patient, Source, Term
+from bcct_app.patients.records import correct_patient
 from tests.exchange.files import command, load, plan, stored, text
 from tests.factories import ACTOR, DAY, assess, fresh, use_only_the_published_rule
 
@@ -174,3 +176,23 @@ def test_queries_do_not_grow_with_each_row():
 def test_a_file_that_is_not_there_fails_with_a_sentence(tmp_path):
     with pytest.raises(CommandError, match=r"Cannot read .*: No such file"):
         command("import_assessments", tmp_path / "absent.csv")
+
+
+def test_a_file_that_would_bring_back_a_corrected_and_withdrawn_row_says_so():
+    content = text("id,lbc", "A,1.5")
+    load(content)
+    row = correct_assessment(
+        actor=ACTOR, assessment=Assessment.objects.get(), revision=1, values={"lbc": 2}, reason="x"
+    )
+    withdraw_assessment(actor=ACTOR, assessment=row, revision=row.revision, reason="Slip")
+    assert "Row 2: This assessment was withdrawn with other" in plan(content).remarks.warnings[-1]
+
+
+def test_a_file_that_would_bring_back_a_merged_or_renamed_patient_says_so():
+    content = text("id,visit,lbc", "A,x,1.5", "B,y,1.5", "C,x,1.5")
+    load(content)
+    a, b, c = Patient.objects.order_by("identifier")
+    merge_patients(actor=ACTOR, duplicate=b, into=a, reason="Same")
+    correct_patient(actor=ACTOR, patient=c, revision=1, values={"patient_id": "D"}, reason="Slip")
+    warning = plan(content + b"\nE,x,1.5").remarks.warnings[-1]
+    assert warning.startswith("Rows 3 and 4: This would be a new patient, but a record with this")

@@ -1,16 +1,21 @@
 from datetime import date
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
 from bcct_app.audit.models import Detail, Event
 from bcct_app.core.models import Conflict
+from bcct_app.exchange.models import Import
 from bcct_app.exchange.reading import Refused
 from bcct_app.exchange.undoing import undo_import
+from bcct_app.patients.assessments import correct_assessment, withdraw_assessment
 from bcct_app.patients.later_operations import add_operation, remove_operation
+from bcct_app.patients.merging import merge_patients
 from bcct_app.patients.models import Operation, Patient, Prediction
+from bcct_app.patients.records import register_patient
 from tests.exchange.files import command, load, plan, stored, text
-from tests.factories import ACTOR, assess
+from tests.factories import ACTOR, DAY, assess
 
 pytestmark = pytest.mark.django_db
 
@@ -166,3 +171,86 @@ def test_undoing_spares_an_operation_on_which_a_newer_visit_rests():
     assess(assessed_on=date(2024, 1, 1))
     undo_import(actor=ACTOR, run=run)
     assert (operations(), graded()) == ([("P1", "mastectomy", JUNE)], [False])
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        "P1,2023-01-01,1.2x,2023-06-01,,",
+        "P1,2023-01-01,1.2,June,,",
+        "P1,2023-01-01,1,2,,2023-06-01,,",
+    ],
+    ids=["a measure", "the operation", "a cell too many"],
+)
+def test_leaving_out_the_row_with_her_mastectomy_leaves_out_her_other_rows(faulty):
+    content = text(HEADER, faulty, "P1,2024-01-01,1.4,,,", "P2,2024-01-01,1.4,,,")
+    assert "Row 3: Her row 2 has a fault" in str(plan(content).remarks.faults[-1])
+    load(content, skip_faults=True)
+    assert [each["patient_id"] for each in stored()] == ["P2"]
+
+
+def test_her_other_rows_are_taken_if_they_say_as_much_as_the_faulty_one():
+    rows = ("P1,2023-01-01,1.2x,2023-06-01,,", "P1,2024-01-01,1.4,2023-06-01,,")
+    load(text(HEADER, *rows, ",2023-01-01,1.2,2023-06-01,,"), skip_faults=True)
+    assert graded() == [False]
+
+
+def test_an_operation_on_a_withdrawn_row_is_not_passed_over_in_silence():
+    withdraw_assessment(actor=ACTOR, assessment=assess(), revision=1, reason="Slip")
+    row = f"P1,{DAY},1.2,"
+    assert "enter them on her page" in plan(text(HEADER, f"{row}2023-06-01,,")).remarks.warnings[-1]
+    assert "stays so" in plan(text(HEADER, f"{row},,")).remarks.warnings[-1]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda: load(text("id,lbc,surgery_date,revision_date", f"P1,1.5,{JULY},{JUNE}")),
+        lambda: assess(operator="second", surgery_date=JULY),
+        lambda: register_patient(actor=ACTOR, values={"patient_id": "P1", "surgery_date": JULY}),
+        lambda: merge_patients(
+            actor=ACTOR,
+            into=Patient.objects.get(),
+            duplicate=assess("P2", operator="second", surgery_date=JULY).visit.patient,
+            reason="Same",
+        ),
+    ],
+    ids=["file", "assessment", "patient", "merge"],
+)
+def test_her_first_surgery_cannot_be_put_after_a_later_operation(write):
+    assess()
+    operate("revision", JUNE)
+    with pytest.raises(ValidationError, match="later operation"):
+        write()
+    assert Patient.objects.get(identifier="P1").surgery_date is None
+
+
+def test_a_file_may_move_both_dates_together():
+    load(text("id,lbc,surgery_date,revision_date", f"P1,1.5,2023-01-01,{JUNE}"))
+    load(text("id,lbc,surgery_date,revision_date", f"P1,1.5,{JULY},2023-12-01"), update=True)
+    assert operations() == [("P1", "revision", date(2023, 12, 1))]
+
+
+def test_undoing_removes_an_operation_though_a_visit_came_between_upload_and_import():
+    assess(assessed_on=date(2023, 1, 1))
+    run = Import.objects.create()
+    assess()
+    load(text(HEADER, "P1,2023-01-01,1.2,2023-06-01,,"), update=True, run=run)
+    undo_import(actor=ACTOR, run=run)
+    assert graded() == [True, True]
+
+
+def test_undoing_spares_an_operation_on_which_a_visit_moved_to_her_rests():
+    misplaced = assess("P2")
+    run = load(text(HEADER, "P1,2023-01-01,1.2,2023-06-01,,"))
+    correct_assessment(
+        actor=ACTOR, assessment=misplaced, revision=1, values={"patient_id": "P1"}, reason="Hers"
+    )
+    undo_import(actor=ACTOR, run=run)
+    assert graded() == [False]
+
+
+def test_a_patients_revision_rises_with_her_operations():
+    assess()
+    remove_operation(actor=ACTOR, operation=operate("revision", JUNE), reason="Slip")
+    assert Patient.objects.get().revision == 3

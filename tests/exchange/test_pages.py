@@ -8,8 +8,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from bcct_app.core.models import Conflict
 from bcct_app.exchange import tasks, uploads
 from bcct_app.exchange.models import Habit, Import, Upload
+from bcct_app.exchange.reading import Options
 from bcct_app.jobs import queue, recovery
 from bcct_app.jobs.models import Job
 from bcct_app.patients import entries
@@ -222,3 +224,24 @@ class TestLargeFiles:
         erase_patient(actor=ACTOR, patient=patient)
         work()
         assert not Patient.objects.exists()
+
+
+def test_an_agreement_to_one_reading_does_not_confirm_another(db):
+    content = text("id,date,lbc", "A,03/04/2024,1.2")
+    run = uploads.upload(
+        actor=ACTOR, name="a.csv", content=content, options=Options({"date_order": "dmy"})
+    )
+    agreed = uploads.summary(run)["digest"]
+    uploads.check(actor=ACTOR, run=run, options=Options({"date_order": "mdy"}))
+    with pytest.raises(Conflict, match="checked again"):
+        uploads.confirm(actor=ACTOR, run=run, digest=agreed)
+    assert not stored()
+
+
+def test_the_answers_of_an_import_that_was_undone_are_asked_again(clinician):
+    submit(upload(clinician, "id,lbc", "B,1.2"), confirm=1)
+    lines = ("id,date,lbc", "A,03/04/2024,1.2")
+    submit(submit(upload(clinician, *lines), date_order="mdy"), confirm=1)
+    uploads.undo(actor=ACTOR, run=Import.objects.latest("pk"))
+    assert "Choose an answer" in submit(upload(clinician, *lines)).text
+    assert Habit.objects.count() == 1

@@ -162,7 +162,7 @@ def test_a_formula_without_a_result_is_not_an_empty_cell():
 
 @pytest.mark.parametrize(
     ("header", "first", "second"),
-    [("grade", "good", "fair"), ("surgeon", "Silva", "Costa"), ("side", "L", "right")],
+    [("grade", "good", "fair"), ("surgeon", "Silva", "Costa")],
 )
 def test_rows_that_disagree_about_a_visit_or_a_patient_are_both_refused(header, first, second):
     lines = [f"id,operator,lbc,{header}", f"A,x,1,{first}", f"A,y,1,{second}", "A,z,1,"]
@@ -172,6 +172,13 @@ def test_rows_that_disagree_about_a_visit_or_a_patient_are_both_refused(header, 
         (3, header),
     ]
     assert ([row.number for row in result.rows], result.treatments) == ([4], {})
+
+
+def test_while_her_rows_disagree_on_what_decides_a_grade_none_of_them_is_taken():
+    result = reading(text("id,operator,lbc,side", "A,x,1,L", "A,y,1,both", "A,z,1,"))
+    faults = [(fault.row, fault.column) for fault in result.remarks.faults]
+    assert faults == [(2, "side"), (3, "side"), (4, "")]
+    assert (result.rows, result.treatments) == ([], {})
 
 
 def test_redcaps_other_forms_give_the_treatment_but_no_assessment():

@@ -62,6 +62,16 @@ class Migration(migrations.Migration):
                 ("left_out", models.PositiveIntegerField(default=0)),
                 ("added_terms", models.JSONField(default=list)),
                 (
+                    "habit",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="exchange.habit",
+                    ),
+                ),
+                (
                     "job",
                     models.ForeignKey(
                         blank=True,
@@ -115,6 +125,7 @@ class Migration(migrations.Migration):
                 ),
                 ("fingerprint", models.CharField(max_length=32)),
                 ("uses", models.PositiveIntegerField()),
+                ("her_visits", models.PositiveIntegerField()),
                 (
                     "assessment",
                     models.ForeignKey(

@@ -1,7 +1,7 @@
 """Rows about one patient, visit or assessment have to agree. Where they do not, none is trusted."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from bcct_app.exchange.reading.columns import HISTORY
@@ -37,6 +37,19 @@ def by_patient(rows: Iterable[Row]) -> dict[str, list[Row]]:
     for row in rows:
         groups[row.patient_id].append(row)
     return groups
+
+
+def assessments(
+    hers: Iterable[Row], treatment: Mapping[str, Any]
+) -> Iterator[tuple[list[int], dict[str, Any]]]:
+    """Sound rows with one identity agree, so together they are one assessment."""
+    merged: dict[Hashable, tuple[list[int], dict[str, Any]]] = {}
+    for row in hers:
+        values = row.values
+        numbers, together = merged.setdefault(identity(values), ([], dict(treatment)))
+        numbers.append(row.number)
+        together |= values
+    return iter(merged.values())
 
 
 def identity(values: Mapping[str, Any]) -> Hashable:

@@ -2,12 +2,13 @@
 
 import math
 import statistics
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family, labels
 from bcct_app.documents.tables import cells, dates
+from bcct_app.exchange.reading.agreement import assessments, by_patient
 from bcct_app.exchange.reading.columns import AREAS, CORRECTION, DATES, LENGTHS
 from bcct_app.exchange.reading.results import Reading, Row, printable
 from bcct_app.exchange.reading.surveys import Survey
@@ -85,18 +86,20 @@ def _about_lesser_models(survey: Survey, reading: Reading) -> None:
     has_ignored = _ignored(survey) or "" in survey.table.headers
     way_out = " If an ignored column holds what is lacking, say so." * bool(has_ignored)
     # The model depends only on which measures a row has.
-    shapes = defaultdict(list)
-    for row in reading.rows:
-        shapes[row.names].append(row)
-    for rows in shapes.values():
-        measures = fields.pick(rows[0].values, MEASURES)
+    shapes: dict[tuple[str, ...], tuple[dict[str, Any], list[int]]] = {}
+    for hers in by_patient(reading.rows).values():
+        for numbers, values in assessments(hers, {}):
+            shapes.setdefault(tuple(values), (values, []))[1].extend(numbers)
+    for values, numbers in shapes.values():
+        measures = fields.pick(values, MEASURES)
         if (lacking := wanted.missing(measures)) and (result := grader.grade(measures)):
             unused = measures.keys() & {*SCORES} - result.inputs.keys()
             if has_ignored or unused:
                 reading.remarks.warn(
-                    f"The file gives no {labels(lacking)}, so its values are graded from "
-                    f"{labels(result.inputs)} alone ({result.model.name}).{way_out}",
-                    *(row.number for row in rows),
+                    f"The file gives no {labels(lacking)}, so unless the record does, its values "
+                    f"are graded from {labels(result.inputs)} alone ({result.model.name})."
+                    f"{way_out}",
+                    *numbers,
                 )
 
 

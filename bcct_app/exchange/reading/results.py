@@ -76,6 +76,7 @@ class Reading:
     bare_rows: list[Row]  # Those of patients who have no assessment in the file.
     treatments: dict[str, dict[str, Any]]  # What any sound row says of each patient's treatment.
     remarks: Remarks
+    interpretation: str  # The sheet, columns and answers, as text to compare.
 
 
 def refuse_faults(faults: list[Fault]) -> None:
