@@ -62,6 +62,11 @@ _EXPLANATIONS = {
     "and the Harris scale grades a conserved breast.",
 }
 
+MAY_BE_TOO_LATE = (
+    "This visit has no date, and she has had a mastectomy or surgery to the other breast. "
+    "The grade holds only if the visit came first: add its date."
+)
+
 
 def standing(
     *,

@@ -1,14 +1,16 @@
 """Grading a file's rows without storing anything."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bcct_app.clinical.cautions import contradictions
-from bcct_app.clinical.eligibility import Standing
-from bcct_app.clinical.measures import MEASURES
-from bcct_app.exchange.reading import QUESTIONS, Reading, Refused, Row, Survey, read
-from bcct_app.exchange.reading.agreement import by_patient
+from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
+from bcct_app.clinical.measures import MEASURES, labels
+from bcct_app.exchange.reading import QUESTIONS, Reading, Refused, Survey, read
+from bcct_app.exchange.reading.agreement import assessments, by_patient
 from bcct_app.exchange.reading.results import Remarks, refuse_faults
 from bcct_app.exchange.standing import once_stored, unrecorded
 from bcct_app.grading.grader import Grader, Result
@@ -64,33 +66,37 @@ def _grade(reading: Reading, grader: Grader) -> Scores:
     for chunk in in_chunks(by_patient([*reading.rows, *reading.bare_rows])):
         stored = Stored(chunk)
         for identifier, rows in chunk.items():
-            scores += [
-                Score(row.number, identifier, _result(row, reading, stored, grader)) for row in rows
-            ]
+            for numbers, values in assessments(rows, reading.treatments.get(identifier, {})):
+                result, warnings = _result(values, stored, grader)
+                scores += [Score(number, identifier, result) for number in numbers]
+                for warning in warnings:
+                    reading.remarks.warn(warning, *numbers)
     return Scores(sorted(scores, key=lambda score: score.row), reading.remarks)
 
 
-def _result(row: Row, reading: Reading, stored: Stored, grader: Grader) -> Result | None:
-    """The row is set in what the file and the record say about her, as it would be if imported."""
-    values, warn = row.values, reading.remarks.warn
+def _result(
+    values: Mapping[str, Any], stored: Stored, grader: Grader
+) -> tuple[Result | None, list[str]]:
+    """With its warnings. The values are set in her record, as they would be if imported."""
     patient = stored.patients.get(values["patient_id"])
-    treated = values | reading.treatments.get(values["patient_id"], {})
-    standing = unrecorded(treated, patient) or once_stored(treated, patient)
+    standing = unrecorded(values, patient) or once_stored(values, patient)
     if not standing.is_graded:
-        warn(f"No grade. {standing.explanation}", row.number)
-        return None
-    if standing is Standing.EARLY:
-        warn(standing.explanation, row.number)
+        return None, [f"No grade. {standing.explanation}"]
+    warnings = [standing.explanation] if standing is Standing.EARLY else []
+    if "assessed_on" not in values:
+        at_the_latest = once_stored({**values, "assessed_on": date.max, "visit": ""}, patient)
+        warnings += [MAY_BE_TOO_LATE] * (not at_the_latest.is_graded)
 
-    measures = fields.pick(values, MEASURES)
-    if (visit := stored.visits.get(visit_key(values))) and visit.panel_scores:
-        measures = model_inputs(measures, visit.panel_scores)
-        warn("The panel's scar and colour scores for this visit are used.", row.number)
-    result = grader.grade(measures)
-    if result is None:
-        warn(f"No active model fits. {grader.why_not(measures)}", row.number)
-    elif any(contradictions(result.grade, measures)):
-        warn(
-            "The grade may be too kind: LBC, scar or colour is typical of a worse one.", row.number
-        )
-    return result
+    given = fields.pick(values, MEASURES)
+    recorded = assessment.measures if (assessment := stored.live(values)) else {}
+    panel = visit.panel_scores if (visit := stored.visits.get(visit_key(values))) else {}
+    if panel:
+        warnings.append("The panel's scar and colour scores for this visit are used.")
+    measures = model_inputs(recorded | given, panel)
+    if not (result := grader.grade(measures)):
+        return None, [*warnings, f"No active model fits. {grader.why_not(measures)}"]
+    if added := [name for name in result.inputs if name not in given | panel]:
+        warnings.append(f"The grade also rests on this assessment's stored {labels(added)}.")
+    if any(contradictions(result.grade, measures)):
+        warnings.append("The grade may be too kind: LBC, scar or colour is typical of a worse one.")
+    return result, warnings

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from bcct_app.audit.wording import Entry
-from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES, Measure, labels
 from bcct_app.grading.grader import Grader
@@ -58,10 +58,7 @@ class Outcome:
         if self.is_early:
             warnings.append(Standing.EARLY.explanation)
         if visit.date is None and not visit.patient.standing_on(date.max).is_graded:
-            warnings.append(
-                "This visit has no date, and she has had a mastectomy or surgery to the other "
-                "breast. The grade holds only if the visit came first: add its date."
-            )
+            warnings.append(MAY_BE_TOO_LATE)
         return warnings
 
     @property

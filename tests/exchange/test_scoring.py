@@ -1,11 +1,12 @@
 from datetime import date
+from random import Random
 
 import pytest
 from django.core.management import CommandError
 
 from bcct_app.patients.later_operations import add_operation
 from bcct_app.patients.models import Visit
-from tests.exchange.files import command, text
+from tests.exchange.files import command, load, stored, text
 from tests.factories import ACTOR, DAY, assess, model, use_only_the_published_rule
 
 
@@ -87,3 +88,36 @@ def test_a_column_can_be_named_on_the_command_line(score):
 def test_a_length_that_was_given_in_millimetres_is_not_told_to_be_divided(score):
     with pytest.raises(CommandError, match=r"“300”.* read as 30 cm\. Check the number"):
         score("id,lbc,scar,colour", "A,300,0,0", options=["--length-unit", "mm"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_row_gets_the_grade_that_importing_the_file_gives_it(db, tmp_path, seed):
+    """Each measure is on record, on one of an assessment's two rows, or nowhere."""
+    random, lines = Random(seed), []
+    for patient in map(str, range(100, 130)):
+        measures = {"lbc": random.randint(5, 40) / 10, "scar": random.randint(0, 3), "colour": 2}
+        places = {name: random.randrange(4) for name in measures}
+        assess(patient, **{n: value if places[n] == 2 else None for n, value in measures.items()})
+        for row in range(2):
+            cells = (str(value) * (places[name] == row) for name, value in measures.items())
+            lines.append(",".join([patient, str(DAY), *cells]))
+    content = text("id,date,lbc (cm),scar (0-3),colour (0-3)", *lines)
+    (path := tmp_path / "file.csv").write_bytes(content)
+    output = command("score", path)
+    load(content, update=True)
+    assert grades(output) == [each.get("predicted", "") for each in stored() for _ in range(2)]
+    assert "also rests on this assessment's stored Scar" in output.err
+
+
+def test_rows_that_are_complete_together_are_not_said_to_lack_anything(db, tmp_path):
+    (path := tmp_path / "file.csv").write_bytes(
+        text("id,lbc (cm),scar,colour,weight", "A,1.2,,,60", "A,,poor,poor,60")
+    )
+    output = command("score", path)
+    assert grades(output) == ["poor", "poor"]
+    assert "gives no" not in output.err
+
+
+def test_an_undated_row_of_a_patient_with_a_mastectomy_is_warned_of(score):
+    output = score("id,lbc,scar,colour,mastectomy_date", "A,1,0,0,2024-06-01", "B,1,0,0,")
+    assert "Row 2: This visit has no date, and she has had a mastectomy" in output.err
