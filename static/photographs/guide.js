@@ -35,7 +35,8 @@ export class Guide extends EventTarget {
       Object.assign(marks, { scale: value, scale_cm: value === "mark" ? USUAL_SCALE_CM : null });
     }));
     on("#scale-cm", "input", ({ target: { value } }) => {
-      this.#setScale((marks) => (marks.scale_cm = Number(value.replace(",", ".")) || null), "length");
+      const length = Number(value.replace(",", ".").replace(/cm\s*$/i, "")) || null;
+      this.#setScale((marks) => (marks.scale_cm = length), "length");
     });
     on("#scale-cm", "keydown", ({ key }) => key === "Enter" && this.#goOn());
     on("[data-for=scores]", "input", () => this.show());

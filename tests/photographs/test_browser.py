@@ -207,7 +207,7 @@ def test_the_keyboard_alone_marks_with_a_ruler_or_with_no_scale(page, server):
     marker.tab_to("[data-step=scale]", "Shift+Tab")
     keys.press("Enter")
     marker.tab_to("#scale-cm")
-    keys.type("10")
+    keys.type("10 cm")
     assert_known(marker.measures, cm=0.12)
     expect(page.locator("#warning")).to_be_empty()
 

@@ -39,6 +39,13 @@ def test_an_unreadable_marking_is_refused_in_words(clinician, text):
     assert not Assessment.objects.exists()
 
 
+@pytest.mark.parametrize("length", [0, 250, "far"])
+def test_a_wrong_length_of_the_scale_is_named_in_a_clinicians_words(clinician, length):
+    page = send(clinician, f"{NEW}?preview", FIVE_POINTS | {"scale_cm": length}).text
+    assert "a number of centimetres from 1 to 100" in page
+    assert "scale_cm" not in page
+
+
 def test_an_implausible_marking_is_saved_only_once_confirmed(clinician):
     odd = FIVE_POINTS | {"scale_cm": 10}
     response = send(clinician, marking=odd)

@@ -42,7 +42,16 @@ class MarkingForm(AssessmentForm):
 
     def clean_landmarks(self) -> Any:
         marking = self.cleaned_data["landmarks"]
-        if self.photograph and isinstance(marking, dict):
+        if not isinstance(marking, dict):
+            return marking
+        # The shared refusal speaks to a programmer. The page sends 0 for what it cannot read.
+        length, longest = marking.get("scale_cm", 1), landmarks.LONGEST_SCALE_CM
+        if not (isinstance(length, int | float) and 1 <= length <= longest):
+            raise forms.ValidationError(
+                f"Under Scale, type the distance as a number of centimetres from 1 to {longest}, "
+                "such as 20."
+            )
+        if self.photograph:
             marking["photograph"] = str(self.photograph.public_id)
         return marking
 
