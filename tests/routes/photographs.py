@@ -10,6 +10,7 @@ TABLE = {
     "/patients/{patient}/mark/": CLINICIANS,
     "/visits/{visit}/photographs/": CLINICIANS,
     "/visits/{visit}/photographs/new/": CLINICIANS,
+    "/visits/{visit}/correct/": CLINICIANS,
     "/assessments/new/mark/": CLINICIANS,
     "/assessments/{assessment}/mark/": CLINICIANS,
     "/assessments/{assessment}/mark/{photograph}/": CLINICIANS,

@@ -1,4 +1,4 @@
-"""The forms that add photographs and record consent."""
+"""The forms that add photographs, correct their visit and record consent."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,11 +7,12 @@ from django import forms
 from django.utils import formats, timezone
 
 from bcct_app.core.forms import Form
+from bcct_app.patients import preview
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm
 from bcct_app.patients.forms.querying import QueryingForm, second_visit
-from bcct_app.patients.models import Patient
-from bcct_app.photographs import consent, pictures
+from bcct_app.patients.models import Patient, Visit
+from bcct_app.photographs import consent, pictures, redating
 from bcct_app.photographs.models import Purpose, View
 from bcct_app.photographs.pictures import Crop, Picture
 
@@ -99,6 +100,25 @@ class UploadForm(QueryingForm):
                     "that she has withdrawn this consent, for all her photographs."
                 )
                 self.withdrawals.append(purpose)
+
+
+class RedatingForm(QueryingForm):
+    assessed_on = inputs.date_field("assessed_on", "Leave it empty if it is not known.")
+    visit = AssessmentForm.base_fields["visit"]
+    reason = inputs.reason_field()
+    revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, *, moving: Visit) -> None:
+        super().__init__(data, initial=redating.occasion(moving) | {"revision": moving.revision})
+        self.moving = moving
+
+    def _queries(self) -> Iterator[str]:
+        if self.errors.keys() & redating.occasion(self.moving):
+            return
+        values = self.values | {"patient_id": self.moving.patient.identifier}
+        yield from second_visit(values, self.moving)
+        if (other := preview.stored_visit(values)) and other != self.moving:
+            yield f"She already has that visit ({other.title}). The two become one, for good."
 
 
 class ConsentForm(Form):

@@ -14,8 +14,8 @@ from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import form_page, posted
 from bcct_app.patients.forms.patient import ReasonForm
 from bcct_app.patients.models import Patient, Visit
-from bcct_app.photographs import consent, pictures, storing, viewing
-from bcct_app.photographs.forms.photographs import ConsentForm, UploadForm
+from bcct_app.photographs import consent, pictures, redating, storing, viewing
+from bcct_app.photographs.forms.photographs import ConsentForm, RedatingForm, UploadForm
 from bcct_app.photographs.models import Photograph, Purpose
 from bcct_app.photographs.views import staying
 
@@ -38,6 +38,33 @@ def gallery(request: UserRequest, public_id: UUID) -> HttpResponse:
     trail.note(actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient)
     context = {"visit": visit, "consents": consent.is_given(visit.patient, Purpose.CARE)}
     return render(request, "photographs/gallery.html", context)
+
+
+@allow(CLINICIANS)
+def redate(request: UserRequest, public_id: UUID) -> HttpResponse:
+    visit = get_object_or_404(Visit, public_id=public_id)
+    form = RedatingForm(posted(request), moving=visit)
+    if form.is_valid():
+        with form.catching_errors():
+            redating.redate_visit(
+                actor=request.user,
+                visit=visit,
+                values=form.values,
+                revision=form.cleaned_data["revision"],
+                reason=form.cleaned_data["reason"],
+            )
+            messages.success(request, "Date and label saved.")
+            return redirect(visit.patient)
+    trail.note(actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient)
+    context = {
+        "title": "Correct a visit's date or label",
+        "caption": f"Patient {visit.patient.identifier}, {visit.title}",
+        "lead": "Its photographs go with it, and so do any assessments, which are graded again.",
+        "form": form,
+        "button": "Save correction",
+        "back": visit.patient.get_absolute_url(),
+    }
+    return render(request, "patients/form_page.html", context)
 
 
 @allow(CLINICIANS)
