@@ -27,6 +27,10 @@ _TREATMENT_LEFT_OUT = (
     "Her treatment or operations here differ from her record, but nothing is stored from a "
     "withdrawn row. Unless she has another row, enter them on her page."
 )
+_SECOND_VISIT = (
+    "She already has a visit on this date, under another label or none, so this would be a second "
+    "one. To add to that visit, give its label."
+)
 
 
 class Change(NamedTuple):
@@ -127,6 +131,8 @@ class Plan:
             return None
         if lost:
             self.remarks.warn(f"{lost.explanation} Her record here will not show that.", row)
+        if not entry.visit and (values["patient_id"], values.get("assessed_on")) in stored.days:
+            self.remarks.warn(_SECOND_VISIT, row)
         self._count(row, entry)
         return entry
 

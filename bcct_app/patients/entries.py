@@ -82,6 +82,7 @@ class Stored:
             visit.patient = by_pk[visit.patient_id]
             self.visits[visit.patient.identifier, visit.date, visit.label] = visit
         visits = {visit.pk: visit for visit in self.visits.values()}
+        self.days = {(identifier, day) for identifier, day, _ in self.visits if day}
 
         self.assessments: dict[tuple[int, str], list[Assessment]] = {}
         for each in Assessment.objects.filter(visit__patient__in=by_pk):

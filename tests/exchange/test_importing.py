@@ -196,3 +196,10 @@ def test_a_file_that_would_bring_back_a_merged_or_renamed_patient_says_so():
     correct_patient(actor=ACTOR, patient=c, revision=1, values={"patient_id": "D"}, reason="Slip")
     warning = plan(content + b"\nE,x,1.5").remarks.warnings[-1]
     assert warning.startswith("Rows 3 and 4: This would be a new patient, but a record with this")
+
+
+def test_a_row_that_would_start_a_second_visit_on_one_day_says_so():
+    assess(visit="year 1")
+    rows = (f"P1,{DAY},,good", f"P1,{DAY},Year 1,good", "P1,2025-01-01,,good", f"P2,{DAY},,good")
+    (warning,) = plan(text("id,date,visit,grade", *rows)).remarks.warnings
+    assert warning.startswith("Row 2: She already has a visit on this date")
