@@ -357,3 +357,8 @@ def test_a_form_left_open_through_a_rename_queries_the_old_identifier(clinician)
     url = f"{Patient.objects.create(identifier='0013').get_absolute_url()}assess/"
     assert "opened for 0013, but 0012 would be a new patient" in clinician.post(url, ENTRY).text
     assert Patient.objects.count() == 1
+
+
+def test_her_history_rounds_long_numbers(clinician):
+    patient = assess(scar=7 / 6).visit.patient
+    assert "Scar: 1.1667;" in clinician.get(f"{patient.get_absolute_url()}history/").text
