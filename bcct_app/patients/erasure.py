@@ -61,10 +61,10 @@ def erase_patient(*, actor: trail.Actor, patient: Patient) -> None:
     # A label that no visit has is free text that may be about her, even if corrected long ago.
     labels = Term.objects.filter(kind=Term.Kind.VISIT)
     labels.exclude(name__in=Visit.objects.values("label")).delete()
-    transaction.on_commit(_purge_sqlite_log)
+    transaction.on_commit(_rewrite_sqlite)
 
 
-def _purge_sqlite_log() -> None:
+def _rewrite_sqlite() -> None:
     """Her rows were blanked, but not the copies that SQLite left as it moved them, nor its log."""
     if connection.vendor != "sqlite":
         return

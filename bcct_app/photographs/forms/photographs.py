@@ -7,12 +7,12 @@ from django import forms
 from django.utils import formats, timezone
 
 from bcct_app.core.forms import Form
-from bcct_app.patients import preview
+from bcct_app.patients import preview, redating
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm
 from bcct_app.patients.forms.querying import QueryingForm, second_visit
 from bcct_app.patients.models import Patient, Visit
-from bcct_app.photographs import consent, pictures, redating
+from bcct_app.photographs import consent, pictures
 from bcct_app.photographs.models import Purpose, View
 from bcct_app.photographs.pictures import Crop, Picture
 

@@ -12,9 +12,10 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import form_page, posted
+from bcct_app.patients import redating
 from bcct_app.patients.forms.patient import ReasonForm
 from bcct_app.patients.models import Patient, Visit
-from bcct_app.photographs import consent, pictures, redating, storing, viewing
+from bcct_app.photographs import consent, pictures, storing, viewing
 from bcct_app.photographs.forms.photographs import ConsentForm, RedatingForm, UploadForm
 from bcct_app.photographs.models import Photograph, Purpose
 from bcct_app.photographs.views import staying

@@ -1,4 +1,4 @@
-"""Correcting a visit's date or label, since photographs may have no assessment to move them."""
+"""Correcting a visit's date or label. It may have photographs, but no assessment to move it."""
 
 from collections.abc import Mapping
 from typing import Any
