@@ -291,3 +291,9 @@ def test_a_grade_from_fewer_measures_than_the_file_may_hold_is_remarked():
     assert "Row 2: The file gives no Scar and Colour" in said
     assert "graded from LBC alone" in warnings("id,lbc cm,scar,colour", "A,1,poor,")
     assert not warnings("id,lbc cm", "A,1")
+
+
+@pytest.mark.parametrize("none", ["-", "–", "[-]", "n/a"])
+def test_a_row_of_units_may_say_that_a_column_has_none(none):
+    content = text("id,lbc,scar (0-3),colour (0-3)", f"{none},mm,{none},{none}", "A,12,3,2")
+    assert values(content) == [{"patient_id": "A", "lbc": 1.2, "scar": 3, "colour": 2}]

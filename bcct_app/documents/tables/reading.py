@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
 from bcct_app.documents.tables import delimited, limits, workbooks
+from bcct_app.documents.tables.cells import is_missing
 from bcct_app.documents.tables.delimited import SAVE_AS, SEPARATORS
 from bcct_app.documents.tables.limits import Unreadable
 
@@ -164,7 +165,7 @@ def _table(rows: Rows, recognise: Recognise, form: str) -> Table:
     if below and _is_row_of_units(below[0][1], headers):
         pairs = zip_longest(headers, below.pop(0)[1], fillvalue="")
         headers = [
-            name if _repeats(unit, name) else f"{name} ({unit.strip('()[]')})"
+            name if _adds_nothing(unit, name) else f"{name} ({unit.strip('()[]')})"
             for name, unit in pairs
         ]
     table = Table(headers, form, titles=[" ".join(cells).strip() for _, cells in above])
@@ -225,6 +226,7 @@ def _is_row_of_units(cells: list[str], headers: list[str]) -> bool:
     return bool(units) and not any(re.search(r"\d", cell) for cell in own if cell not in units)
 
 
-def _repeats(unit: str, header: str) -> bool:
+def _adds_nothing(unit: str, header: str) -> bool:
+    """A dash or "n/a" says that the column has no unit."""
     unit = unit.strip("()[]")
-    return not unit or bool(re.search(rf"(?<![a-z]){re.escape(unit)}\W*$", header, re.I))
+    return is_missing(unit) or bool(re.search(rf"(?<![a-z]){re.escape(unit)}\W*$", header, re.I))
