@@ -15,8 +15,8 @@ from bcct_app.training.census import OBSTACLES
 # Of her visits in the window, the one that got furthest down this list gives her reason.
 _HURDLES = ("not_gradable", "early", "no_grade", "source", "measures")
 REASONS = {
-    "mastectomy": "a mastectomy, and no grade in the window",
     "not_due": "surgery too recent for the window",
+    "mastectomy": "a mastectomy, and no grade in the window",
     "no_visit": "no visit, or only withdrawn assessments",
     "outside": "no visit in the window",
     "undated": "no date of surgery or of a visit to place in the window",
@@ -46,6 +46,11 @@ class Result(NamedTuple):
     def was_reoperated_later(self) -> bool:
         """Only after the window."""
         return self.patient.was_ever_reoperated and not self.was_reoperated
+
+    @property
+    def is_known(self) -> bool:
+        """Of those who are not yet due, only the failures are known, so none of them counts."""
+        return bool(self.grade) or (self.was_reoperated and self.missing != "not_due")
 
     @property
     def is_acceptable(self) -> bool:
@@ -87,21 +92,21 @@ def _result(her: Person, window: Window, earliest: bool, today: date) -> Result:
     if dated or len(graded) == 1:
         visit = (dated or graded)[0 if earliest else -1]
         return Result(her, visit, visit.grade, "", *operations)
+    so_far = her.months_until(today)
     if graded:
         reason = "unordered"
+    elif window.start and so_far is not None and so_far < window.start and not inside:
+        reason = "not_due"
     elif Procedure.MASTECTOMY in done:
         reason = "mastectomy"
     elif inside:
         reason = max((str(visit.obstacle) for visit in inside), key=_HURDLES.index)
     else:
-        reason = _why_unseen(her, window, today)
+        reason = _why_unseen(her, window)
     return Result(her, None, None, reason, *operations)
 
 
-def _why_unseen(her: Person, window: Window, today: date) -> str:
-    so_far = her.months_until(today)
-    if window.start and so_far is not None and so_far < window.start:
-        return "not_due"
+def _why_unseen(her: Person, window: Window) -> str:
     if not her.visits:
         return "no_visit"
     untimed = Window(label=window.label, undated=True)

@@ -1,13 +1,17 @@
 """Worked cases. The intervals in them are statsmodels' and scipy's."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from bcct_app.outcomes.forms import ComparisonForm
 from bcct_app.outcomes.report.groups import percent
-from bcct_app.patients.models import Source
-from tests.factories import model
+from bcct_app.patients.later_operations import add_operation
+from bcct_app.patients.models import Patient, Source
+from tests.factories import ACTOR, model
 from tests.outcomes.cases import operate, prose, report, seen, table, term
 from tests.training import cohorts
 
@@ -193,3 +197,19 @@ def test_on_the_porto_cohort_the_panel_says_69_percent_and_the_model_is_recognis
 def test_only_none_is_zero_percent_and_only_all_is_a_hundred():
     shares = (0, 0.004, 0.125, 0.145, 0.996, 1)
     assert [*map(percent, shares)] == ["0%", "<1%", "13%", "15%", ">99%", "100%"]
+
+
+def test_operations_of_patients_who_are_not_yet_due_do_not_darken_a_later_window():
+    today = timezone.localdate()
+    seen("due", 62, "good")
+    for procedure in ("mastectomy", "revision"):
+        seen(procedure, None, surgery_date=today - timedelta(days=700), assessed_on=today)
+        add_operation(
+            actor=ACTOR,
+            patient=Patient.objects.get(identifier=procedure),
+            procedure=procedure,
+            date=today,
+        )
+    assert table(report(), "time", "Grades")["60 months or more"][:2] == ["1", "0"]
+    operations = table(report(start=60), "all", "Later operations")["All"]
+    assert operations == ["1", "1", "2", wilson(2, 3), "1", "1", wilson(1, 1)]

@@ -68,7 +68,7 @@ class Group:
     def known(self) -> "Group":
         """Those whose result is known if a revision or a mastectomy is taken for a bad one."""
         name = "graded, or operated on again"
-        return self.part("known", name, lambda each: each.grade or each.was_reoperated)
+        return self.part("known", name, lambda each: each.is_known)
 
     @property
     def untroubled_share(self) -> Estimate:
@@ -106,7 +106,7 @@ def tables(heading: str, groups: Rows) -> Iterator[Block]:
 def _operations(heading: str, groups: Rows) -> Table:
     header = [heading, "Revision", "Mastectomy", "Either", "Share of patients (95% interval)"]
     header += [
-        "Graded, or had either",
+        "Graded, or due and had either",
         "Excellent or Good with neither",
         "Share of those (95% interval)",
     ]
