@@ -138,7 +138,9 @@ def _without_withdrawn_cases(visit: Visit) -> Values:
     values = dict(_BLANK)
     cases = list(provenance.finished_cases(visit))
     for place, case in enumerate(cases):
-        if "grade" in case.replaced and not _replaced_a_panels_verdict(case, cases[:place]):
+        # An earlier consensus outranks what this case replaced, which a merge may have brought.
+        is_open = values["grade_source"] != Source.PANEL and "grade" in case.replaced
+        if is_open and not _replaced_a_panels_verdict(case, cases[:place]):
             values |= _pick(case.replaced, ["grade"])
         if not case.withdrawn_at:
             values |= case.written

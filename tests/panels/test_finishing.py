@@ -179,3 +179,13 @@ def test_erasure_reaches_her_cases_ratings_and_their_history():
     assert "poor" not in details
     finish(delphi)
     assert held(other)[0] == "good"
+
+
+@pytest.mark.parametrize("earlier", ["", "excellent"])
+def test_after_a_merge_withdrawing_one_panels_case_leaves_the_others_consensus(earlier):
+    kept, duplicate = visit("A", operator="x"), visit("B", operator="y", grade=earlier)
+    rated_and_finished(kept, "PPPP")
+    second = rated_and_finished(duplicate, "PPPP")
+    merge(duplicate, into=kept)
+    withdraw(second, kept)
+    assert held(kept)[:2] == ("poor", "panel")
