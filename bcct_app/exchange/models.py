@@ -80,10 +80,10 @@ class ImportedRow(models.Model):
     assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="+")
     made = models.PositiveSmallIntegerField(choices=Made.choices)
     before = models.JSONField(encoder=DjangoJSONEncoder)
-    # As the import left them: a digest of the values, and counts of what rested on them.
+    # As the import left them: a digest of the values, and how many other rows rested on them.
     fingerprint = models.CharField(max_length=32)
     uses = models.PositiveIntegerField()
-    her_visits = models.PositiveIntegerField()
+    her_visits = models.JSONField()  # Their primary keys, on the first of her rows only.
 
     def __str__(self) -> str:
         return f"Imported row {self.pk}"

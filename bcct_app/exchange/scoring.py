@@ -87,8 +87,12 @@ def _result(
         at_the_latest = once_stored({**values, "assessed_on": date.max, "visit": ""}, patient)
         warnings += [MAY_BE_TOO_LATE] * (not at_the_latest.is_graded)
 
+    assessment = stored.live(values)
+    if not assessment and stored.withdrawn(values):
+        warnings.append("This assessment is on record as withdrawn.")
+
     given = fields.pick(values, MEASURES)
-    recorded = assessment.measures if (assessment := stored.live(values)) else {}
+    recorded = assessment.measures if assessment else {}
     panel = visit.panel_scores if (visit := stored.visits.get(visit_key(values))) else {}
     if panel:
         warnings.append("The panel's scar and colour scores for this visit are used.")

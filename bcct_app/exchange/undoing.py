@@ -3,7 +3,7 @@
 import hashlib
 import json
 import struct
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from typing import Any
@@ -54,9 +54,11 @@ def keep(rows: Sequence[ImportedRow], assessments: Sequence[Assessment]) -> None
     uses = _uses([each for row, each in pairs if row.made < Made.PATIENT])
     fingerprints = _fingerprints(assessments)
     theirs = Visit.objects.filter(patient__in={each.visit.patient_id for each in assessments})
-    visits = Counter(theirs.values_list("patient_id", flat=True))
+    visits = defaultdict(list)
+    for patient, visit in theirs.values_list("patient_id", "pk"):
+        visits[patient].append(visit)
     for row, each in pairs:
-        row.her_visits = visits[each.visit.patient_id]
+        row.her_visits = visits.pop(each.visit.patient_id, [])
         row.assessment_id, row.fingerprint = each.pk, fingerprints[each.pk]
         row.uses = uses.get(each.pk, on_visit[each.visit_id])
     insert_all(rows)
@@ -138,9 +140,8 @@ def _undo(
     visits = {each.visit_id for each in made[Made.VISIT]}
     others = [visit for visit in stored.visits.values() if visit.pk not in visits]
     leaving = {each.visit.patient for each in made[Made.PATIENT]} - {v.patient for v in others}
-    now = Counter(visit.patient for visit in stored.visits.values())
-    then = {row.assessment.visit.patient: row.her_visits for row in rows}
-    seen_since = {patient for patient in then if now[patient] > then[patient]}
+    then = {pk for row in rows for pk in row.her_visits}
+    seen_since = {visit.patient for visit in others if visit.pk not in then}
 
     restored = [row for row in rows if row.assessment.visit.patient not in leaving]
     entries = [_reversal(row, stored, lists, seen_since) for row in restored]
@@ -200,20 +201,23 @@ def _fingerprint(assessment: Assessment, operations: Sequence[tuple[str, date]])
 
 
 def _uses(assessments: Sequence[Assessment]) -> dict[int, int]:
-    """How many rows of any app refer to each one, its visit or its patient."""
-    own = _references(Assessment, {each.pk for each in assessments})
-    visits = _references(Visit, {each.visit_id for each in assessments})
+    """How many rows of any app refer to each one's patient, its visit or any assessment there.
+
+    A visit's grade may have been trained on with another operator's measures.
+    """
+    pks = {each.visit_id for each in assessments}
+    visits = _references(Visit, pks) + _references(Assessment, pks, by="visit")
     patients = _references(Patient, {each.visit.patient_id for each in assessments})
     return {
-        each.pk: own[each.pk] + visits[each.visit_id] + patients[each.visit.patient_id]
-        for each in assessments
+        each.pk: visits[each.visit_id] + patients[each.visit.patient_id] for each in assessments
     }
 
 
-def _references(model: type[Model], pks: set[int]) -> Counter[int]:
+def _references(model: type[Model], pks: set[int], by: str = "pk") -> Counter[int]:
     counts: Counter[int] = Counter()
     for key in keys_to(model):
         if key.model not in (Prediction, ImportedRow, Visit, Operation):
-            rows = key.model._base_manager.filter(**{f"{key.name}__in": pks}).order_by()
-            counts.update(dict(rows.values_list(key.name).annotate(Count("pk"))))
+            path = f"{key.name}__{by}"
+            rows = key.model._base_manager.filter(**{f"{path}__in": pks}).order_by()
+            counts.update(dict(rows.values_list(path).annotate(Count("pk"))))
     return counts

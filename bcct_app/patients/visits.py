@@ -27,14 +27,14 @@ def judge(visit: Visit, changes: Mapping[str, Any], *, source: Source) -> None:
 
 
 def set_judgements(visit: Visit, changes: Mapping[str, Any], *, source: Source) -> None:
-    if "grade" in changes:
+    if changes.get("grade", visit.grade) != visit.grade:
         if visit.grade_source == Source.PANEL and source != Source.PANEL:
             raise Conflict(
                 {"grade": "A panel gave this visit's grade. Only a panel can change it."}
             )
         visit.grade = changes["grade"]
         visit.grade_source = source if visit.grade else ""
-    elif "grade_source" in changes:
+    elif "grade_source" in changes or visit.is_confirmed_by(changes.get("grade"), source):
         visit.grade_source = source
     if "patient_opinion" in changes:
         visit.patient_opinion = changes["patient_opinion"]

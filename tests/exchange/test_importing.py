@@ -203,3 +203,11 @@ def test_a_row_that_would_start_a_second_visit_on_one_day_says_so():
     rows = (f"P1,{DAY},,good", f"P1,{DAY},Year 1,good", "P1,2025-01-01,,good", f"P2,{DAY},,good")
     (warning,) = plan(text("id,date,visit,grade", *rows)).remarks.warnings
     assert warning.startswith("Row 2: She already has a visit on this date")
+
+
+def test_taking_the_good_rows_never_stores_half_of_an_assessment():
+    rows = (f"A,{DAY},1.2,,", f"A,{DAY},,poor,por", "A,2025-01-01,1.2,poor,poor")
+    content = text("id,date,lbc,scar,colour", *rows)
+    assert "Row 2: Row 3 has a fault, and is the same" in str(plan(content).remarks.faults[-1])
+    load(content, skip_faults=True)
+    assert [each["predicted"] for each in stored()] == ["poor"]

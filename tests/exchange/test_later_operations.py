@@ -184,7 +184,7 @@ def test_undoing_spares_an_operation_on_which_a_newer_visit_rests():
 )
 def test_leaving_out_the_row_with_her_mastectomy_leaves_out_her_other_rows(faulty):
     content = text(HEADER, faulty, "P1,2024-01-01,1.4,,,", "P2,2024-01-01,1.4,,,")
-    assert "Row 3: Her row 2 has a fault" in str(plan(content).remarks.faults[-1])
+    assert "Row 3: Row 2 has a fault" in str(plan(content).remarks.faults[-1])
     load(content, skip_faults=True)
     assert [each["patient_id"] for each in stored()] == ["P2"]
 
@@ -254,3 +254,21 @@ def test_a_patients_revision_rises_with_her_operations():
     assess()
     remove_operation(actor=ACTOR, operation=operate("revision", JUNE), reason="Slip")
     assert Patient.objects.get().revision == 3
+
+
+def test_her_rows_are_held_back_though_a_stray_comma_has_moved_her_identifier():
+    header, sound = "surgeon,id,date,lbc,mastectomy_date", "Smith,{},2024-03-14,1.2,"
+    slipped = "Smith, J,B,2022-03-14,1.2,2023-01-20"
+    load(text(header, *map(sound.format, "ABC"), slipped), skip_faults=True)
+    assert [each["patient_id"] for each in stored()] == ["A", "C"]
+
+
+def test_undoing_spares_an_operation_though_she_has_lost_one_visit_and_gained_another():
+    older = assess(assessed_on=date(2021, 1, 1))
+    run = load(text(HEADER, "P1,2023-01-01,1.2,2023-06-01,,"))
+    assess()
+    correct_assessment(
+        actor=ACTOR, assessment=older, revision=2, values={"patient_id": "P2"}, reason="Hers"
+    )
+    undo_import(actor=ACTOR, run=run)
+    assert graded() == [False, True]

@@ -4,6 +4,7 @@ from random import Random
 import pytest
 from django.core.management import CommandError
 
+from bcct_app.patients.assessments import withdraw_assessment
 from bcct_app.patients.later_operations import add_operation
 from bcct_app.patients.models import Visit
 from tests.exchange.files import command, load, stored, text
@@ -121,3 +122,8 @@ def test_rows_that_are_complete_together_are_not_said_to_lack_anything(db, tmp_p
 def test_an_undated_row_of_a_patient_with_a_mastectomy_is_warned_of(score):
     output = score("id,lbc,scar,colour,mastectomy_date", "A,1,0,0,2024-06-01", "B,1,0,0,")
     assert "Row 2: This visit has no date, and she has had a mastectomy" in output.err
+
+
+def test_a_row_whose_assessment_was_withdrawn_is_warned_of(score):
+    withdraw_assessment(actor=ACTOR, assessment=assess(), revision=1, reason="Slip")
+    assert "on record as withdrawn" in score("id,date,lbc,scar,colour", f"P1,{DAY},1,0,0").err

@@ -157,3 +157,11 @@ def test_erasure_takes_her_former_values_from_a_row_that_has_moved_to_another_pa
     assert "Silva" in str(list(ImportedRow.objects.values()))
     erase_patient(actor=ACTOR, patient=Patient.objects.get(identifier="P1"))
     assert "Silva" not in str(list(ImportedRow.objects.values()))
+
+
+def test_grades_that_a_model_learnt_with_another_operators_measures_stay():
+    load(text("id,operator,lbc", *(f"S{n},first,{0.5 + n / 10}" for n in range(32))))
+    run = load(text("id,grade", *(f"S{n},{GRADES[n // 8]}" for n in range(32))))
+    command("train", "--method", "osvm", "--features", "lbc")
+    with pytest.raises(Conflict, match="trained on"):
+        undo_import(actor=ACTOR, run=run)

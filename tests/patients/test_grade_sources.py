@@ -80,3 +80,10 @@ def test_agreeing_with_a_weightier_source_changes_nothing(first, then):
 def test_a_mended_grade_keeps_its_source(source):
     correct(assess(grade="fair", source=source), grade="poor")
     assert reference() == ("poor", source)
+
+
+@pytest.mark.parametrize("sources", [("clinician", ""), ("", "clinician")])
+def test_the_order_of_a_visits_rows_does_not_decide_the_source(sources):
+    rows = (f"P1,{who},1.2,good,{source}" for who, source in zip("ab", sources, strict=True))
+    load(text("id,operator,lbc,grade,grade_source", *rows))
+    assert reference() == ("good", "import")

@@ -125,7 +125,7 @@ class Migration(migrations.Migration):
                 ),
                 ("fingerprint", models.CharField(max_length=32)),
                 ("uses", models.PositiveIntegerField()),
-                ("her_visits", models.PositiveIntegerField()),
+                ("her_visits", models.JSONField()),
                 (
                     "assessment",
                     models.ForeignKey(

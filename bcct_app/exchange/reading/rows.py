@@ -1,17 +1,16 @@
 """Reading every row of a surveyed file, and noting every fault."""
 
-from collections.abc import Container, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.documents.tables import Table, cells
+from bcct_app.documents.tables import cells
 from bcct_app.exchange import tuning
-from bcct_app.exchange.reading import agreement, cautions, values
-from bcct_app.exchange.reading.columns import EVENT, HISTORY, misaligned_rows
+from bcct_app.exchange.reading import agreement, cautions, holding, values
+from bcct_app.exchange.reading.columns import EVENT, misaligned_rows
 from bcct_app.exchange.reading.results import Reading, Remarks, Row
 from bcct_app.exchange.reading.surveys import Survey
 from bcct_app.patients import fields
@@ -19,7 +18,6 @@ from bcct_app.patients.terms import Lists
 
 _FINDINGS = frozenset({*MEASURES, *fields.JUDGEMENTS})
 _OCCASION = frozenset({"assessed_on", "visit", "operator", "notes"})
-_DECIDING = frozenset(HISTORY) - {*fields.LISTED}
 _STANDINGS = {each.value: each for each in Standing}
 
 
@@ -42,7 +40,7 @@ def read(survey: Survey, answers: Mapping[str, str] | None = None) -> Reading:
             rows.append(Row(number, shapes.setdefault(names, names), tuple(clean.values())))
 
     treatments = agreement.check(rows, remarks)
-    _hold_back(rows, reader.lost_treatment(table, misaligned, treatments), remarks)
+    holding.hold_back(survey, rows, misaligned, treatments, remarks)
     sound = [row for row in rows if row.number not in remarks.bad_rows]
     assessments = [row for row in sound if reader.is_assessment(row)]
     assessed = {row.patient_id for row in assessments}
@@ -111,38 +109,11 @@ class _Reader:
             clean["standing"] = stated
         return self.lists.respell(fields.filled(clean)) | measures
 
-    def lost_treatment(
-        self, table: Table, misaligned: Container[int], known: Mapping[str, Container[str]]
-    ) -> dict[str, int]:
-        """For each patient, a faulty row that may alone say whether her visits are graded."""
-        lost: dict[str, int] = {}
-        deciding = fields.pick(self.used, _DECIDING)
-        _, place, convert, _ = next(step for step in self._steps if step[0] == "patient_id")
-        for number, row in table if deciding and self.remarks.bad_rows else ():
-            if number in self.remarks.bad_rows:
-                with suppress(cells.BadCell, ValidationError):
-                    identifier = fields.clean({"patient_id": convert(row[place])})["patient_id"]
-                    if any(
-                        number in misaligned or not cells.is_missing(row[column.index])
-                        for name, column in deciding.items()
-                        if name not in known.get(identifier, ())
-                    ):
-                        lost.setdefault(identifier, number)
-        return lost
-
     def is_assessment(self, row: Row) -> bool:
         """REDCap writes a row for each of a patient's forms, whatever the form is about."""
         if not _FINDINGS.isdisjoint(row.names):
             return True
         return not self.is_redcap and not _OCCASION.isdisjoint(row.names)
-
-
-def _hold_back(rows: Sequence[Row], lost: Mapping[str, int], remarks: Remarks) -> None:
-    """Taken without the row that gives her mastectomy, her later visits would be graded."""
-    for row in rows if lost else ():
-        if row.patient_id in lost and row.number not in remarks.bad_rows:
-            fault = f"Her row {lost[row.patient_id]} has a fault, and gives treatment that bears"
-            remarks.fault(row.number, "", "", f"{fault} on this one's grade. Correct that row.")
 
 
 def _misaligned(found: int, expected: int) -> str:
