@@ -1,4 +1,5 @@
 import json
+import re
 import uuid
 from unittest import mock
 
@@ -62,6 +63,8 @@ def test_a_page_rounds_numbers_but_never_so_far_as_to_hide_a_change(administrato
     before, after = {"mean": None, "lbc": 1.2345601}, {"mean": 7 / 6, "lbc": 1.2345701}
     trail.record(actor=ACTOR, action="visit.changed", before=before, after=after)
     page = administrator.get("/admin/trail/").text
-    assert "Mean: blank → 1.1667; LBC: 1.23456 → 1.23457" in page
+    # In either order, since PostgreSQL sorts a JSON object's keys.
+    changes = {"Mean: blank → 1.1667", "LBC: 1.23456 → 1.23457"}
+    assert set(re.findall(r"(?:Mean|LBC): [^;<\n]+", page)) == changes
     exact = Entry(Event.objects.get(action="visit.changed")).changes
     assert "Mean: blank → 1.1666666666666667" in exact
