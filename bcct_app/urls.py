@@ -1,10 +1,12 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from bcct_app.server.health import health
+
 urlpatterns = [
-    path("", include("bcct_app.operations.urls")),
-    path("", include("bcct_app.operations.trail.urls")),
-    path("", include("bcct_app.patients.urls")),
+    path("health/", health, name="health"),
+    path("", include("bcct_app.pages.trail.urls")),
+    path("", include("bcct_app.pages.urls")),
     path("", include("bcct_app.photographs.urls")),
     path("", include("bcct_app.exchange.urls")),
     path("", include("bcct_app.panels.urls")),

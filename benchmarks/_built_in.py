@@ -18,13 +18,13 @@ import benchmarks._installation  # noqa: F401
 from bcct_app import grading
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.measures import labels
+from bcct_app.cohorts.cohort import RANKS, Cohort, Sample
+from bcct_app.cohorts.rows import Row
 from bcct_app.training import fitting, summary
 from bcct_app.training.agreement import agreement
-from bcct_app.training.cohort import RANKS, Cohort, Sample
 from bcct_app.training.comparison import RATIOS
 from bcct_app.training.fitting import Fit
 from bcct_app.training.plan import Method, Plan
-from bcct_app.training.rows import Row
 from bcct_app.training.validation import HeldOut, Validation
 from benchmarks._data import reference_table
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 import benchmarks._installation
 from bcct_app.audit.trail import Named
+from bcct_app.cohorts.inclusion import Census
 from bcct_app.grading import versions
 from bcct_app.jobs import queue
 from bcct_app.patients.models import Assessment
 from bcct_app.training import activation, runs
-from bcct_app.training.census import Census
 from bcct_app.training.plan import Plan
 from bcct_app.training.report import Report
 from benchmarks._data import GRADES, synthetic_cohort

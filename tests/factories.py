@@ -7,7 +7,7 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.grading import versions
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.grading.rule import Rule
-from bcct_app.patients.assessments import record_assessment
+from bcct_app.patients.actions.assessments import record_assessment
 from bcct_app.patients.models import Assessment, Source
 
 ACTOR = Named("user:tester")

@@ -55,7 +55,7 @@ def site(db, settings, monkeypatch):
     """Each real address with who may open it, the people, and the keys."""
     for drawing in ("pdf.render", "pdf.render_sheet", "charts.scores_by_grade"):
         # Slow, tested elsewhere, and reached only after the door.
-        monkeypatch.setattr(f"bcct_app.documents.{drawing}", lambda *_, **__: b"drawn")
+        monkeypatch.setattr(f"bcct_app.reports.{drawing}", lambda *_, **__: b"drawn")
     settings.REQUIRE_TWO_FACTOR = True
     people = [person(role, role) for role in sorted(SIGNED_IN)]
     for each in people:

@@ -11,7 +11,7 @@ from bcct_app.exchange import uploads
 from bcct_app.exchange.models import Import, Upload
 from bcct_app.jobs import recovery
 from bcct_app.panels.models import Rating
-from bcct_app.patients.erasure import erase_patient, ids_in_trail
+from bcct_app.patients.actions.erasure import erase_patient, ids_in_trail
 from bcct_app.patients.models import Patient
 from bcct_app.photographs.models import Purpose
 from bcct_app.training.models import Case, Exclusion
@@ -39,7 +39,7 @@ def upload():
 def test_nothing_of_hers_is_left_in_any_table_or_file(
     client, administrator, settings, django_capture_on_commit_callbacks, monkeypatch
 ):
-    monkeypatch.setattr("bcct_app.patients.erasure._rewrite_sqlite", lambda: None)
+    monkeypatch.setattr("bcct_app.patients.actions.erasure._rewrite_sqlite", lambda: None)
     cohorts.store(cohorts.synthetic_rows((4, 4, 4, 4)))
     load(text("patient_id,assessed_on,lbc,notes", f"{HER},{DAY},{MEASURE},{NOTE}"))
     picture = photograph(HER, consents=list(Purpose), colour="#123456")

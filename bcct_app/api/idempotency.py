@@ -26,7 +26,7 @@ from bcct_app.api.models import Reply
 from bcct_app.api.problems import Problem
 from bcct_app.audit import trail
 from bcct_app.jobs import recovery
-from bcct_app.patients.erasure import ids_in_trail, on_erasure
+from bcct_app.patients.actions.erasure import ids_in_trail, on_erasure
 from bcct_app.patients.models import Patient
 
 HEADER = "Idempotency-Key"

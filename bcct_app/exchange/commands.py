@@ -10,10 +10,10 @@ from typing import Any
 from django.core.management import CommandError
 
 from bcct_app.core.commands import BaseCommand
-from bcct_app.documents.tables import MOST_BYTES, SeveralSheets, Unreadable, csv_lines
-from bcct_app.documents.tables.writing import Row
-from bcct_app.exchange.reading import QUESTIONS, Options, Survey, survey
-from bcct_app.exchange.reading.options import column_choice, flag
+from bcct_app.spreadsheets import QUESTIONS, Options, Survey, survey
+from bcct_app.spreadsheets.options import column_choice, flag
+from bcct_app.tables import MOST_BYTES, SeveralSheets, Unreadable, csv_lines
+from bcct_app.tables.writing import Row
 
 
 class PrintingCommand(BaseCommand):

@@ -10,12 +10,14 @@ from bcct_app.audit import trail
 from bcct_app.clinical.eligibility import Side
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES
-from bcct_app.documents.tables import write_workbook
 from bcct_app.exchange.models import CodeKey
-from bcct_app.exchange.reading.cautions import RESULTS
-from bcct_app.exchange.reading.columns import DATES, HISTORY
-from bcct_app.patients import fields, later_operations
+from bcct_app.grading.rule import rounded_score
+from bcct_app.patients import fields
+from bcct_app.patients.actions import later_operations
 from bcct_app.patients.models import Assessment, Patient
+from bcct_app.spreadsheets.cautions import RESULTS
+from bcct_app.spreadsheets.columns import DATES, HISTORY
+from bcct_app.tables import write_workbook
 
 # With these in every row, our own files never raise a question.
 CONVENTIONS = {"length_unit": "cm", "score_scale": "0-3"}
@@ -95,15 +97,10 @@ def _row(assessment: Assessment) -> dict[str, Any]:
         "standing": visit.standing.value,
         "panel_scar": visit.panel_scar,
         "panel_colour": visit.panel_colour,
-        "score": rounded(prediction.score) if prediction else None,
+        "score": rounded_score(prediction.score) if prediction else None,
         "predicted_grade": prediction.grade if prediction else "",
         "model": prediction.model.name if prediction else "",
     }
-
-
-def rounded(score: float) -> float:
-    """Without the noise of floating point, and still finer than the tolerance for ties."""
-    return round(score, 9)
 
 
 def _coded(rows: Iterable[dict[str, Any]], key: CodeKey) -> Iterator[dict[str, Any]]:

@@ -5,9 +5,8 @@ from django import forms
 
 from bcct_app.clinical.measures import MEASURES, Family
 from bcct_app.core.forms import Form
-from bcct_app.documents.tables import MOST_BYTES, Unreadable, limits
-from bcct_app.exchange.reading import QUESTIONS, Options
-from bcct_app.exchange.reading.columns import IGNORE, TARGETS
+from bcct_app.spreadsheets import QUESTIONS, Options
+from bcct_app.spreadsheets.columns import IGNORE, TARGETS
 
 _TARGET_CHOICES: list[Any] = [
     (IGNORE, "Ignore it"),
@@ -18,21 +17,6 @@ _TARGET_CHOICES: list[Any] = [
     ),
 ]
 _BASES = {"remembered": "This answer is the one given for the last file with these headers."}
-
-
-class UploadForm(Form):
-    file = forms.FileField(
-        label="File",
-        help_text=f"Excel (.xlsx), CSV or TSV, up to {MOST_BYTES // limits.MEGABYTE} MB.",
-        error_messages={"required": "Choose a file.", "empty": "The file is empty."},
-    )
-
-    def clean_file(self) -> Any:
-        try:
-            limits.check_size(self.cleaned_data["file"].size)
-        except Unreadable as error:
-            raise forms.ValidationError(str(error)) from error
-        return self.cleaned_data["file"]
 
 
 class ReviewForm(Form):

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from django.db import IntegrityError, transaction
 
 from bcct_app.audit import trail
+from bcct_app.core import tuning
 from bcct_app.core.models import Conflict
-from bcct_app.exchange import tuning, undoing
+from bcct_app.exchange import undoing
 from bcct_app.exchange.models import Import, State
 from bcct_app.exchange.planning import Plan
-from bcct_app.patients.storing import store
+from bcct_app.patients.actions.storing import store
 from bcct_app.patients.terms import Lists
 
 REASON = "Imported from a file."

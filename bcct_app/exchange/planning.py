@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from bcct_app.exchange.reading import Reading, Refused
-from bcct_app.exchange.reading.agreement import assessments, by_patient
-from bcct_app.exchange.reading.columns import HISTORY, TARGETS
-from bcct_app.exchange.reading.results import printable, refuse_faults, shown
 from bcct_app.exchange.standing import unrecorded
-from bcct_app.patients import fields, records
+from bcct_app.patients import fields
+from bcct_app.patients.actions import records
 from bcct_app.patients.entries import Entry, Stored, in_chunks
 from bcct_app.patients.models import Assessment, Patient, Source
 from bcct_app.patients.terms import Lists
+from bcct_app.spreadsheets import Reading, Refused
+from bcct_app.spreadsheets.agreement import assessments, by_patient
+from bcct_app.spreadsheets.columns import HISTORY, TARGETS
+from bcct_app.spreadsheets.results import printable, refuse_faults, shown
 
 MOST_CHANGES_SHOWN = 500
 _WOULD_GRADE = (

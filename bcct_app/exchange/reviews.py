@@ -12,14 +12,14 @@ from typing import Any
 from django.utils import formats
 
 from bcct_app.clinical.measures import MEASURES, SCORES
-from bcct_app.documents.tables import SeveralSheets, Unreadable, write_workbook
 from bcct_app.exchange import planning
 from bcct_app.exchange.models import Habit, Import
 from bcct_app.exchange.planning import Plan
-from bcct_app.exchange.reading import Options, Refused, Survey, read, survey
-from bcct_app.exchange.reading.columns import CORRECTION, IGNORE, explicit_header
-from bcct_app.exchange.reading.results import printable, shown
 from bcct_app.patients import fields
+from bcct_app.spreadsheets import Options, Refused, Survey, read, survey
+from bcct_app.spreadsheets.columns import CORRECTION, IGNORE, explicit_header
+from bcct_app.spreadsheets.results import printable, shown
+from bcct_app.tables import SeveralSheets, Unreadable, write_workbook
 
 FIRST_ROWS = 5
 MOST_COLUMNS_SHOWN = 500  # Each is a field of the form, and a request may have 1,000.

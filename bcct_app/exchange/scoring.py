@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from bcct_app.clinical.cautions import contradictions
 from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.measures import MEASURES, labels
-from bcct_app.exchange.reading import QUESTIONS, Reading, Refused, Survey, read
-from bcct_app.exchange.reading.agreement import assessments, by_patient
-from bcct_app.exchange.reading.results import Remarks, refuse_faults
 from bcct_app.exchange.standing import once_stored, unrecorded
 from bcct_app.grading.grader import Grader, Result
 from bcct_app.patients import fields
 from bcct_app.patients.entries import Stored, in_chunks, visit_key
 from bcct_app.patients.models import model_inputs
+from bcct_app.spreadsheets import QUESTIONS, Reading, Refused, Survey, read
+from bcct_app.spreadsheets.agreement import assessments, by_patient
+from bcct_app.spreadsheets.results import Remarks, refuse_faults
 
 
 class Score(NamedTuple):

@@ -5,7 +5,8 @@ from typing import Any
 
 from bcct_app.clinical import eligibility
 from bcct_app.clinical.eligibility import Standing
-from bcct_app.patients import fields, later_operations
+from bcct_app.patients import fields
+from bcct_app.patients.actions import later_operations
 from bcct_app.patients.models import Patient
 
 

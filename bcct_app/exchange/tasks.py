@@ -10,9 +10,9 @@ from django.core.exceptions import ValidationError
 
 from bcct_app.exchange import undoing, uploads
 from bcct_app.exchange.models import Import
-from bcct_app.exchange.reading import Refused
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.jobs.models import Job
+from bcct_app.spreadsheets import Refused
 
 
 def check(attempt: Attempt, *, import_id: int) -> None:

@@ -17,11 +17,12 @@ from bcct_app.core.inserting import insert_all, unsaved
 from bcct_app.core.models import Conflict
 from bcct_app.core.references import keys_to
 from bcct_app.exchange.models import Import, ImportedRow, Made, State
-from bcct_app.exchange.reading.columns import DATES, HISTORY
-from bcct_app.patients import fields, later_operations, terms
+from bcct_app.patients import fields, terms
+from bcct_app.patients.actions import later_operations
+from bcct_app.patients.actions.erasure import ids_in_trail, on_erasure
+from bcct_app.patients.actions.storing import store
 from bcct_app.patients.changes import note_removal
 from bcct_app.patients.entries import Entry, Stored, in_chunks
-from bcct_app.patients.erasure import ids_in_trail, on_erasure
 from bcct_app.patients.models import (
     Assessment,
     Operation,
@@ -32,7 +33,7 @@ from bcct_app.patients.models import (
     Term,
     Visit,
 )
-from bcct_app.patients.storing import store
+from bcct_app.spreadsheets.columns import DATES, HISTORY
 
 REASON = "An import was undone."
 _ENCODER = json.JSONEncoder(sort_keys=True, default=str)

@@ -11,13 +11,13 @@ from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
-from bcct_app.documents.tables import Unreadable, unpacked_size
 from bcct_app.exchange import importing, reviews, undoing
 from bcct_app.exchange.models import Import, State, Upload
-from bcct_app.exchange.reading import Options, Refused
 from bcct_app.jobs import queue, recovery
-from bcct_app.patients.erasure import on_erasure
+from bcct_app.patients.actions.erasure import on_erasure
 from bcct_app.patients.models import Patient
+from bcct_app.spreadsheets import Options, Refused
+from bcct_app.tables import Unreadable, unpacked_size
 
 KEPT_FOR = timedelta(hours=24)
 # Beyond these, the work takes more than a few seconds.

@@ -111,3 +111,8 @@ def format_weight(weight: float) -> str:
     """Two decimals, or two significant digits where a weight would otherwise read as zero."""
     decimals = 1 - math.floor(math.log10(abs(weight))) if 1e-6 < abs(weight) < 0.1 else 2
     return f"{weight:.{decimals}f}"
+
+
+def rounded_score(score: float) -> float:
+    """Without the noise of floating point, and still finer than the tolerance for ties."""
+    return round(score, 9)

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from bcct_app.clinical.eligibility import Procedure
 from bcct_app.clinical.harris import Grade
+from bcct_app.cohorts.inclusion import OBSTACLES
 from bcct_app.outcomes.question import Window
 from bcct_app.outcomes.reading import Occasion, Person
-from bcct_app.training.census import OBSTACLES
 
 # Of her visits in the window, the one that got furthest down this list gives her reason.
 _HURDLES = ("not_gradable", "early", "no_grade", "source", "measures")

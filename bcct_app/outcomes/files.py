@@ -11,16 +11,16 @@ from django.utils import formats, timezone
 
 from bcct_app.audit import trail
 from bcct_app.audit.wording import actor_in_words
-from bcct_app.documents import blocks, pdf
-from bcct_app.documents.blocks import Section, Text
-from bcct_app.documents.tables import csv_lines
-from bcct_app.exchange.exporting import rounded
-from bcct_app.exchange.filenames import download_name
+from bcct_app.core.filenames import download_name
 from bcct_app.grading import portable
+from bcct_app.grading.rule import rounded_score
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import Question
 from bcct_app.outcomes.report import Report
 from bcct_app.patients.fields import LISTED
+from bcct_app.reports import blocks, pdf
+from bcct_app.reports.blocks import Section, Text
+from bcct_app.tables import csv_lines
 
 
 def footer(actor: trail.Actor) -> str:
@@ -102,7 +102,7 @@ def _values(result: Result) -> dict[str, Any]:
         values |= {
             **scoring.inputs,
             "assessments": scoring.assessments,
-            "score": rounded(scoring.score),
+            "score": rounded_score(scoring.score),
             "predicted_grade": scoring.grade,
         }
     if first := result.earlier:

@@ -9,13 +9,13 @@ from django.http import QueryDict
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import Form
 from bcct_app.grading.models import ModelVersion
 from bcct_app.outcomes.question import PERIODS, Question, Window
 from bcct_app.outcomes.report import Comparison, Overview, Report
 from bcct_app.patients.fields import LABELS, LISTED
 from bcct_app.patients.models import Source, Term
-from bcct_app.training.plan import Selection
 
 MOST_MONTHS = 1200
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from bcct_app.documents.blocks import Cell, Link, Table
 from bcct_app.outcomes.counting import REASONS, Result
 from bcct_app.outcomes.question import Question
 from bcct_app.outcomes.reading import Occasion
 from bcct_app.patients.models import Patient, Visit
+from bcct_app.reports.blocks import Cell, Link, Table
 
 
 def table(question: Question, results: Sequence[Result]) -> Table:

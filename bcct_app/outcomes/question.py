@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
 from bcct_app.patients.models import Term
-from bcct_app.training.plan import Selection
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from bcct_app.clinical.eligibility import Procedure, standing, whole_months
 from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.cohorts import inclusion, rows
 from bcct_app.grading.rule import Rule
 from bcct_app.outcomes.question import Question
-from bcct_app.patients import later_operations
+from bcct_app.patients.actions import later_operations
 from bcct_app.patients.fields import LISTED
 from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
-from bcct_app.training import census, rows
 
 _GRADES = {grade.value: grade for grade in GRADES}
 
@@ -76,12 +76,12 @@ def read(question: Question) -> list[Person]:
                 radiotherapy_end=radiotherapy,
                 operations=her.operations,
             )
-            lacking = census.reference_obstacle(given, source, question.selection)
+            lacking = inclusion.reference_obstacle(given, source, question.selection)
             grade = reference = None if lacking else _GRADES[given]
             scoring = scorings.get(visit)
             if question.predicted_by:
                 grade, lacking = (scoring.grade, None) if scoring else (None, "measures")
-            obstacle = census.standing_obstacle(status, question.selection) or lacking
+            obstacle = inclusion.standing_obstacle(status, question.selection) or lacking
             facts = (day, label, her.months_until(day), reference, source, scoring)
             her.visits.append(Occasion(*facts, None if obstacle else grade, obstacle))
     return people

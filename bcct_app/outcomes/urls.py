@@ -19,5 +19,4 @@ urlpatterns = [
     path("outcomes/", include(_report(OverviewForm))),
     path("outcomes/compare/", include(_report(ComparisonForm))),
     path("outcomes/compare/report.zip", views.bundle, name="compare_groups_zip"),
-    path("assessments/<uuid:public_id>/report.pdf", views.assessment_pdf, name="assessment_pdf"),
 ]

@@ -1,19 +1,18 @@
 import io
-from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
-from bcct_app.exchange.filenames import download_name
-from bcct_app.outcomes import files, listing, sheet
+from bcct_app.core.filenames import download_name
+from bcct_app.outcomes import files, listing
 from bcct_app.outcomes.forms import ComparisonForm, QuestionForm
-from bcct_app.patients.models import Assessment, Patient
+from bcct_app.patients.models import Patient
 
 PAGE_SIZE = 50
 
@@ -85,14 +84,6 @@ def bundle(request: UserRequest) -> HttpResponseBase:
         return redirect(form.address)
     report = form.report()
     return _file(files.export_bundle(actor=request.user, report=report), report.name, "zip")
-
-
-@allow(CLINICIANS)
-def assessment_pdf(request: UserRequest, public_id: UUID) -> HttpResponseBase:
-    assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
-    asked = request.GET.get("photographs") == "yes"
-    content = sheet.produce(actor=request.user, assessment=assessment, with_photographs=asked)
-    return _file(content, f"assessment-{public_id.hex[:8]}", "pdf")
 
 
 def _file(content: bytes, stem: str, extension: str) -> FileResponse:

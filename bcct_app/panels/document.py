@@ -8,10 +8,10 @@ from django.conf import settings
 
 from bcct_app.clinical.agreement import Estimate
 from bcct_app.clinical.harris import GRADES
-from bcct_app.documents.blocks import Block, Link, Section, Table, Text
 from bcct_app.grading.models import Origin
 from bcct_app.panels.models import QUESTIONS, Panel
 from bcct_app.panels.report import Comparison, ModelFigures, Report
+from bcct_app.reports.blocks import Block, Link, Section, Table, Text
 
 UNDEFINED = "–"
 _COEFFICIENTS = ["Cases", "Fleiss's kappa", "Weighted kappa", "Krippendorff's alpha"]

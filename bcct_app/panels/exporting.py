@@ -7,10 +7,10 @@ from typing import Any
 from django.conf import settings
 
 from bcct_app.audit import trail
-from bcct_app.documents.tables import csv_lines
 from bcct_app.panels import document
 from bcct_app.panels.models import QUESTIONS, Case, Panel
 from bcct_app.panels.report import Comparison, Report
+from bcct_app.tables import csv_lines
 
 Rows = Iterator[list[Any]]
 
@@ -55,7 +55,7 @@ def statistics(report: Report) -> Rows:
 
 
 def _pdf(report: Report) -> bytes:
-    from bcct_app.documents import pdf
+    from bcct_app.reports import pdf
 
     footer = "Demonstration: synthetic data" if settings.DEMO else "BCCT: a Delphi panel's report"
     return pdf.render(title=report.panel.name, sections=document.sections(report), footer=footer)

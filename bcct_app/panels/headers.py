@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bcct_app.exchange.reading import columns
-from bcct_app.exchange.reading.columns import Column
 from bcct_app.panels.models import QUESTIONS
+from bcct_app.spreadsheets import columns
+from bcct_app.spreadsheets.columns import Column
 
 _OWN_HEADERS = {
     "rater": r"(rater|judge|expert|panell?ist|reviewer|observer|assessor)( ?(name|id))?",

@@ -8,13 +8,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bcct_app.audit import trail
-from bcct_app.exchange.reading import Fault, Refused
-from bcct_app.exchange.reading.results import refuse_faults
 from bcct_app.panels import planning, raters, rounds
 from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
 from bcct_app.panels.models import MOST_CASES, QUESTIONS, Case, Panel, Rater, Rating, Round, State
 from bcct_app.panels.sheets import Entry, Sheet
 from bcct_app.patients.models import Term, Visit
+from bcct_app.spreadsheets import Fault, Refused
+from bcct_app.spreadsheets.results import refuse_faults
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from bcct_app.documents.blocks import Link
 from bcct_app.panels import results
 from bcct_app.panels.models import Case, CaseQuerySet, State
 from bcct_app.patients.models import Visit
+from bcct_app.reports.blocks import Link
 
 FIELDS = ("grade", "panel_scar", "panel_colour")
 

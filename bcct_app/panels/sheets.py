@@ -8,15 +8,15 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from bcct_app.clinical.consensus import CANNOT_ASSESS
-from bcct_app.documents.tables import Table, cells, read_table
-from bcct_app.exchange.reading import QUESTIONS as WORDINGS
-from bcct_app.exchange.reading import Fault, Refused, values
-from bcct_app.exchange.reading.columns import Column
-from bcct_app.exchange.reading.questions import Evidence, ask
-from bcct_app.exchange.reading.results import printable, refuse_faults
 from bcct_app.panels import headers
 from bcct_app.panels.headers import Source
 from bcct_app.panels.models import MOST_ROUNDS, QUESTIONS
+from bcct_app.spreadsheets import QUESTIONS as WORDINGS
+from bcct_app.spreadsheets import Fault, Refused, values
+from bcct_app.spreadsheets.columns import Column
+from bcct_app.spreadsheets.questions import Evidence, ask
+from bcct_app.spreadsheets.results import printable, refuse_faults
+from bcct_app.tables import Table, cells, read_table
 
 MOST_RATINGS = 50_000
 

@@ -15,8 +15,8 @@ from bcct_app.core.admin_site import ReadOnlyAdmin, link
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
 from bcct_app.patients import terms
+from bcct_app.patients.actions.term_merging import merge_terms
 from bcct_app.patients.models import Term
-from bcct_app.patients.term_merging import merge_terms
 
 
 class TermMergeForm(Form):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, TypeVar
 
-from bcct_app.patients import fields, later_operations
+from bcct_app.patients import fields
+from bcct_app.patients.actions import later_operations
 from bcct_app.patients.models import Assessment, Patient, Source, Visit
 
 # As many rows as are compared and stored together: a few queries' worth, and little memory.

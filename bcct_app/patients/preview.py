@@ -5,7 +5,8 @@ from typing import Any
 
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.grading.grader import Grader
-from bcct_app.patients import fields, terms, visits
+from bcct_app.patients import fields, terms
+from bcct_app.patients.actions import visits
 from bcct_app.patients.models import Assessment, Patient, Visit
 from bcct_app.patients.predictions import point_to, result_for
 

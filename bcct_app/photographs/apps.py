@@ -5,8 +5,8 @@ class PhotographsConfig(AppConfig):
     name = "bcct_app.photographs"
 
     def ready(self) -> None:
-        from bcct_app.patients.erasure import on_erasure
-        from bcct_app.patients.merging import on_merge
+        from bcct_app.patients.actions.erasure import on_erasure
+        from bcct_app.patients.actions.merging import on_merge
         from bcct_app.photographs.consent import keep_refusals
         from bcct_app.photographs.storing import erase_photographs
 

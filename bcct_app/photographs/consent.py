@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from bcct_app.audit import trail
-from bcct_app.patients import records
+from bcct_app.patients.actions import records
 from bcct_app.patients.models import Patient
 from bcct_app.photographs.models import Consent, Photograph, Purpose
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from bcct_app.audit import trail
 from bcct_app.clinical import landmarks
 from bcct_app.patients import fields
-from bcct_app.patients.assessments import correct_assessment
+from bcct_app.patients.actions.assessments import correct_assessment
 from bcct_app.patients.models import Assessment
 from bcct_app.photographs.drawings import Figure
 from bcct_app.photographs.models import Consent, Purpose, View

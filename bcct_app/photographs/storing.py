@@ -13,7 +13,8 @@ from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.core.references import keys_to
-from bcct_app.patients import fields, records, terms
+from bcct_app.patients import fields, terms
+from bcct_app.patients.actions import records
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.patients.predictions import record_changed
 from bcct_app.photographs import consent

@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from bcct_app.audit import trail
 from bcct_app.audit.models import Event
+from bcct_app.cohorts import rows
 from bcct_app.grading import versions
 from bcct_app.grading.grader import Grader, Result
 from bcct_app.grading.models import ModelVersion
@@ -20,7 +21,6 @@ from bcct_app.jobs.attempts import Attempt
 from bcct_app.jobs.models import Job, State
 from bcct_app.patients.changes import stamp
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient, Prediction
-from bcct_app.training import rows
 
 RESCORE = f"{__name__}.rescore"
 # Each batch is a transaction of its own, short enough that a clinician's save barely waits.

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from bcct_app.clinical.harris import GRADES
-from bcct_app.training.cohort import RANKS, Sample
+from bcct_app.cohorts.cohort import RANKS, Sample
 from ordinal import metrics
 
 RESAMPLES = 1000

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from bcct_app.cohorts.cohort import RANKS, Cohort, Sample
 from bcct_app.grading.chances import FEWEST_IN_A_GRADE, FEWEST_PATIENTS
-from bcct_app.training.cohort import RANKS, Cohort, Sample
 from bcct_app.training.fitting import Fit
 from bcct_app.training.validation import HeldOut
 from ordinal import fit_proportional_odds

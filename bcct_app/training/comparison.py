@@ -8,13 +8,14 @@ from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
+from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.selection import Selection
 from bcct_app.jobs import queue
 from bcct_app.jobs.models import State
 from bcct_app.patients.models import Patient
 from bcct_app.training import runs
-from bcct_app.training.census import Census
 from bcct_app.training.models import Cell, Kind, Run
-from bcct_app.training.plan import Method, Plan, Selection
+from bcct_app.training.plan import Method, Plan
 
 # The paper's order, and then the slow one.
 METHODS = (

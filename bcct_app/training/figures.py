@@ -8,12 +8,12 @@ import numpy as np
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import SCORES
+from bcct_app.cohorts.cohort import Cohort, Sample
+from bcct_app.cohorts.inclusion import Census
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.patients.models import Source
 from bcct_app.training.agreement import agreement, gain
-from bcct_app.training.census import Census
-from bcct_app.training.cohort import Cohort, Sample
 from bcct_app.training.models import Case
 
 

@@ -13,8 +13,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 import ordinal
 from bcct_app.clinical.harris import GRADES
+from bcct_app.cohorts.cohort import RANKS, Sample
 from bcct_app.grading.rule import TIE_TOLERANCE, Rule
-from bcct_app.training.cohort import RANKS, Sample
 from bcct_app.training.plan import Costs, Method
 from ensemble import CSVME
 

@@ -8,10 +8,11 @@ from django.db.models import Count, Q
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
+from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import DateField, Form, NumberField
 from bcct_app.patients.models import Assessment, Patient, Source, Term
-from bcct_app.training.census import Census
-from bcct_app.training.plan import Costs, Method, Plan, Selection
+from bcct_app.training.plan import Costs, Method, Plan
 
 PAPERS_MEASURES = ("lbc", *SCORES)
 METHOD_LABELS = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bcct_app.training.cohort import RANKS, Cohort
+from bcct_app.cohorts.cohort import RANKS, Cohort
 from bcct_app.training.validation import HeldOut
 
 FEWEST_FOR_A_SPREAD = 5

@@ -10,7 +10,7 @@ from django.db.models import TextChoices
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.patients.models import Source
+from bcct_app.cohorts.selection import Selection
 
 # Beyond these the solvers lose the precision that ties are decided at.
 SMALLEST_SETTING, LARGEST_SETTING = 0.001, 10_000
@@ -32,27 +32,6 @@ class Costs(TextChoices):
     EQUAL = "equal", "Every patient counts the same"
     HALFWAY = "halfway", "Rare grades count somewhat more"
     BALANCED = "balanced", "Every grade counts the same"
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Which visits count. An empty filter lets every visit through."""
-
-    sources: Sequence[str] = (Source.PANEL.value, Source.IMPORT.value)
-    surgeon: str = ""
-    technique: str = ""
-    arm: str = ""
-    visit: str = ""
-    since: date | None = None
-    until: date | None = None
-    include_early: bool = False
-
-    def __post_init__(self) -> None:
-        if not self.sources or not {*self.sources} <= {*Source.values}:
-            choices = ", ".join(Source.values)
-            raise ValidationError({"sources": f"Say whose reference grades count: {choices}."})
-        if self.since and self.until and self.since > self.until:
-            raise ValidationError({"until": "The last day is before the first. Check both dates."})
 
 
 @dataclass(frozen=True)

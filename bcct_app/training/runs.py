@@ -8,14 +8,15 @@ from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.clinical.measures import labels
+from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs import queue
 from bcct_app.jobs.attempts import Listener
 from bcct_app.jobs.models import State
 from bcct_app.patients.models import Patient
-from bcct_app.training.census import Census
 from bcct_app.training.models import Exclusion, Kind, Run
-from bcct_app.training.plan import Method, Plan, Selection
+from bcct_app.training.plan import Method, Plan
 
 TRAIN = "bcct_app.training.tasks.train"
 EVALUATE = "bcct_app.training.tasks.evaluate"

@@ -11,11 +11,11 @@ from typing import Any
 
 from django.db import transaction
 
+from bcct_app.cohorts.cohort import Cohort
+from bcct_app.cohorts.inclusion import Census
 from bcct_app.jobs import heartbeat, queue
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.jobs.models import Job, State, Worker
-from bcct_app.training.census import Census
-from bcct_app.training.cohort import Cohort
 from bcct_app.training.fitting import Fit
 from bcct_app.training.models import Fold, Run
 from bcct_app.training.validation import Progress, Validation

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from bcct_app.clinical.harris import GRADES
+from bcct_app.cohorts.cohort import Cohort
 from bcct_app.grading import versions
 from bcct_app.training import calibration
-from bcct_app.training.cohort import Cohort
 from bcct_app.training.fitting import Fit
 from bcct_app.training.validation import HeldOut
 

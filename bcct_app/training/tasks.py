@@ -9,6 +9,8 @@ import numpy as np
 
 from bcct_app.audit import trail
 from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.cohorts.cohort import Cohort, Sample
+from bcct_app.cohorts.inclusion import Census
 from bcct_app.grading import versions
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion, Origin
@@ -16,8 +18,6 @@ from bcct_app.jobs.attempts import Attempt
 from bcct_app.patients.models import Assessment
 from bcct_app.training import calibration, figures, outliers, sharing, summary, validation
 from bcct_app.training.agreement import agreement
-from bcct_app.training.census import Census
-from bcct_app.training.cohort import Cohort, Sample
 from bcct_app.training.fitting import Fit
 from bcct_app.training.models import Case, Cell, Run
 from bcct_app.training.plan import Method, Plan

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from bcct_app.cohorts.cohort import RANKS, Sample
 from bcct_app.training import fitting
-from bcct_app.training.cohort import RANKS, Sample
 from bcct_app.training.plan import Costs, Method
 from ordinal import leave_one_out, metrics
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bcct_app.cohorts.cohort import Cohort, Sample
 from bcct_app.training import fitting, tuning
-from bcct_app.training.cohort import Cohort, Sample
 from bcct_app.training.fitting import Fit
 from bcct_app.training.plan import Costs, Method, Plan
 from ordinal import held_out_scores

@@ -16,9 +16,9 @@ from django.utils import timezone
 from bcct_app.api import idempotency, rate_limit
 from bcct_app.audit.models import Event
 from bcct_app.exchange import importing, planning
-from bcct_app.exchange.reading import Options, read, survey
 from bcct_app.patients import changes
 from bcct_app.patients.models import Assessment, Patient
+from bcct_app.spreadsheets import Options, read, survey
 from tests.api.clients import ASSESSMENT, CASE, Api
 from tests.factories import ACTOR, assess
 

@@ -8,7 +8,7 @@ from bcct_app.api.models import Reply
 from bcct_app.api.rest import assessments
 from bcct_app.exchange.models import Import
 from bcct_app.jobs import recovery
-from bcct_app.patients.erasure import erase_patient
+from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.models import Assessment, Patient
 from tests.api.clients import ASSESSMENT, Api, refusal
 from tests.factories import ACTOR

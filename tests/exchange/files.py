@@ -8,9 +8,9 @@ import openpyxl
 from django.core.management import call_command
 
 from bcct_app.exchange import importing, planning
-from bcct_app.exchange.reading import Options, read, survey
 from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment
+from bcct_app.spreadsheets import Options, read, survey
 from tests.factories import ACTOR
 
 

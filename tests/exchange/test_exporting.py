@@ -10,11 +10,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bcct_app.audit.models import Event
-from bcct_app.documents.tables import csv_lines, write_workbook
 from bcct_app.exchange.exporting import export
-from bcct_app.patients.assessments import withdraw_assessment
-from bcct_app.patients.later_operations import add_operation
+from bcct_app.patients.actions.assessments import withdraw_assessment
+from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient, Source, Term
+from bcct_app.tables import csv_lines, write_workbook
 from tests.exchange.files import command, load, plan, stored, text, values
 from tests.factories import ACTOR, assess
 

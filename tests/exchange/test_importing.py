@@ -11,12 +11,13 @@ from bcct_app.audit import trail
 from bcct_app.audit.models import Event
 from bcct_app.exchange import importing
 from bcct_app.exchange.models import Import
-from bcct_app.exchange.reading import Refused
-from bcct_app.patients import entries, erasure
-from bcct_app.patients.assessments import correct_assessment, withdraw_assessment
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients import entries
+from bcct_app.patients.actions import erasure
+from bcct_app.patients.actions.assessments import correct_assessment, withdraw_assessment
+from bcct_app.patients.actions.merging import merge_patients
+from bcct_app.patients.actions.records import correct_patient
 from bcct_app.patients.models import Assessment, Patient, Source, Term
-from bcct_app.patients.records import correct_patient
+from bcct_app.spreadsheets import Refused
 from tests.exchange.files import command, load, plan, stored, text
 from tests.factories import ACTOR, DAY, assess, fresh, use_only_the_published_rule
 

@@ -7,13 +7,13 @@ from django.core.management import CommandError
 from bcct_app.audit.models import Detail, Event
 from bcct_app.core.models import Conflict
 from bcct_app.exchange.models import Import
-from bcct_app.exchange.reading import Refused
 from bcct_app.exchange.undoing import undo_import
-from bcct_app.patients.assessments import correct_assessment, withdraw_assessment
-from bcct_app.patients.later_operations import add_operation, remove_operation
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients.actions.assessments import correct_assessment, withdraw_assessment
+from bcct_app.patients.actions.later_operations import add_operation, remove_operation
+from bcct_app.patients.actions.merging import merge_patients
+from bcct_app.patients.actions.records import register_patient
 from bcct_app.patients.models import Operation, Patient, Prediction
-from bcct_app.patients.records import register_patient
+from bcct_app.spreadsheets import Refused
 from tests.exchange.files import command, load, plan, stored, text
 from tests.factories import ACTOR, DAY, assess
 

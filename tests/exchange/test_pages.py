@@ -11,12 +11,12 @@ from django.utils import timezone
 from bcct_app.core.models import Conflict
 from bcct_app.exchange import tasks, uploads
 from bcct_app.exchange.models import Habit, Import, Upload
-from bcct_app.exchange.reading import Options
 from bcct_app.jobs import queue, recovery
 from bcct_app.jobs.models import Job
 from bcct_app.patients import entries
-from bcct_app.patients.erasure import erase_patient
+from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.models import Patient
+from bcct_app.spreadsheets import Options
 from tests.exchange.files import load, stored, text
 from tests.factories import ACTOR, DAY, assess
 

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from bcct_app.exchange.reading import Options, Refused, survey
-from bcct_app.exchange.reading.columns import TARGETS, recognise
+from bcct_app.spreadsheets import Options, Refused, survey
+from bcct_app.spreadsheets.columns import TARGETS, recognise
 from tests.exchange.files import reading, text, values, workbook
 
 pytestmark = pytest.mark.django_db

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bcct_app.exchange.reading import Options, read, survey
+from bcct_app.spreadsheets import Options, read, survey
 from tests.exchange.files import workbook
 
 WORDS = ["excellent", "good", "fair", "poor"]

@@ -4,8 +4,8 @@ from random import Random
 import pytest
 from django.core.management import CommandError
 
-from bcct_app.patients.assessments import withdraw_assessment
-from bcct_app.patients.later_operations import add_operation
+from bcct_app.patients.actions.assessments import withdraw_assessment
+from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Visit
 from tests.exchange.files import command, load, stored, text
 from tests.factories import ACTOR, DAY, assess, model, use_only_the_published_rule

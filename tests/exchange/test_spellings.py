@@ -4,8 +4,8 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
+from bcct_app.patients.actions.term_merging import merge_terms
 from bcct_app.patients.models import Term, Visit
-from bcct_app.patients.term_merging import merge_terms
 from tests.exchange.files import load, plan, stored, text
 from tests.factories import ACTOR, assess, fresh
 

@@ -8,9 +8,9 @@ from bcct_app.core.models import Conflict
 from bcct_app.exchange.models import ImportedRow
 from bcct_app.exchange.undoing import undo_import
 from bcct_app.patients import entries
-from bcct_app.patients.assessments import correct_assessment, withdraw_assessment
-from bcct_app.patients.erasure import erase_patient
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients.actions.assessments import correct_assessment, withdraw_assessment
+from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
 from bcct_app.photographs.models import Purpose
 from tests.exchange.files import command, load, stored, text

@@ -6,11 +6,11 @@ from datetime import date
 from django.http import QueryDict
 from pypdf import PdfReader
 
-from bcct_app.documents.blocks import Table, Text, as_plain
 from bcct_app.outcomes.forms import OverviewForm
-from bcct_app.patients.assessments import withdraw_assessment
-from bcct_app.patients.later_operations import add_operation
+from bcct_app.patients.actions.assessments import withdraw_assessment
+from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient, Term
+from bcct_app.reports.blocks import Table, Text, as_plain
 from tests.factories import ACTOR, assess, fresh
 
 SURGERY = date(2018, 1, 10)

@@ -9,7 +9,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 from bcct_app.outcomes.forms import ComparisonForm
 from bcct_app.outcomes.report.groups import percent
-from bcct_app.patients.later_operations import add_operation
+from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient, Source
 from tests.factories import ACTOR, model
 from tests.outcomes.cases import operate, prose, report, seen, table, term

@@ -10,9 +10,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from bcct_app.audit.models import Event
-from bcct_app.documents.blocks import Table
 from bcct_app.outcomes.forms import ComparisonForm, OverviewForm
 from bcct_app.outcomes.report.groups import Figure
+from bcct_app.reports.blocks import Table
 from tests.outcomes.cases import operate, pdf_text, report, seen, term
 
 pytestmark = pytest.mark.django_db

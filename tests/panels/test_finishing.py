@@ -6,9 +6,9 @@ from bcct_app.core.models import Conflict
 from bcct_app.panels import finishing, provenance
 from bcct_app.panels.models import Case, Rating
 from bcct_app.panels.report import Report
-from bcct_app.patients.assessments import correct_assessment
-from bcct_app.patients.erasure import erase_patient
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients.actions.assessments import correct_assessment
+from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.merging import merge_patients
 from tests.factories import ACTOR
 from tests.panels.factories import close, finish, panel, rate, rated_and_finished, stored, visit
 

@@ -4,11 +4,11 @@ import io
 import numpy as np
 import pytest
 
-from bcct_app.documents.blocks import as_text
 from bcct_app.panels import document, exporting
 from bcct_app.panels.importing import import_ratings
 from bcct_app.panels.report import Report
 from bcct_app.panels.sheets import Sheet
+from bcct_app.reports.blocks import as_text
 from ordinal.metrics import weighted_kappa
 from tests.factories import ACTOR, assess
 from tests.panels.factories import close, finish, open_next, panel, rate, visit

@@ -6,7 +6,7 @@ from bcct_app.core.models import Conflict
 from bcct_app.panels import planning, raters, rating, results, rounds
 from bcct_app.panels.models import Panel, Rating
 from bcct_app.panels.rating import Sitting
-from bcct_app.patients.later_operations import add_operation
+from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.photographs.consent import record_consent
 from tests.factories import ACTOR, DAY
 from tests.panels.factories import close, open_next, panel, rate, visit

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 
 from bcct_app.audit.models import Event
 from bcct_app.core.models import Conflict
-from bcct_app.patients import assessments
+from bcct_app.patients.actions import assessments
 from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
 from tests import factories
 from tests.factories import ACTOR, DAY, assess, fresh

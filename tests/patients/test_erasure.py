@@ -4,9 +4,10 @@ import pytest
 from django.db import connection
 
 from bcct_app.audit.models import Event
-from bcct_app.patients import assessments, records, terms
-from bcct_app.patients.erasure import erase_patient
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients import terms
+from bcct_app.patients.actions import assessments, records
+from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.models import Patient
 from tests.factories import ACTOR, assess, fresh
 

@@ -4,7 +4,7 @@ import pytest
 
 from bcct_app.audit.models import Event
 from bcct_app.exchange.undoing import undo_import
-from bcct_app.patients.assessments import correct_assessment
+from bcct_app.patients.actions.assessments import correct_assessment
 from bcct_app.patients.models import Source, Visit
 from tests.exchange.files import load, plan, text
 from tests.factories import ACTOR, DAY, assess, fresh

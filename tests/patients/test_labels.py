@@ -1,10 +1,10 @@
 """A visit whose label says that it came before surgery, through each door."""
 
+from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.selection import Selection
 from bcct_app.patients import preview, terms
-from bcct_app.patients.assessments import correct_assessment
-from bcct_app.patients.term_merging import merge_terms
-from bcct_app.training.census import Census
-from bcct_app.training.plan import Selection
+from bcct_app.patients.actions.assessments import correct_assessment
+from bcct_app.patients.actions.term_merging import merge_terms
 from tests.exchange.files import command
 from tests.factories import ACTOR, assess, fresh
 

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from bcct_app.core.models import Conflict
-from bcct_app.patients import later_operations
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients.actions import later_operations
+from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.models import Patient, Source, Visit
 from tests.factories import ACTOR, assess, fresh
 

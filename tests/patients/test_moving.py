@@ -1,7 +1,7 @@
 import pytest
 
 from bcct_app.core.models import Conflict
-from bcct_app.patients.assessments import correct_assessment
+from bcct_app.patients.actions.assessments import correct_assessment
 from tests.factories import ACTOR, assess, fresh
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from bcct_app.core.models import Conflict
-from bcct_app.patients import later_operations, records
+from bcct_app.patients.actions import later_operations, records
 from bcct_app.patients.models import Patient
 from tests.factories import ACTOR, assess, fresh
 

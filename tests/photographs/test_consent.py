@@ -5,7 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.template.loader import render_to_string
 
 from bcct_app.audit.models import Event
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.photographs import consent, viewing
 from bcct_app.photographs.models import Purpose
 from tests.factories import ACTOR

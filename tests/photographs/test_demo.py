@@ -1,8 +1,8 @@
 import pytest
 
 from bcct_app.clinical import landmarks, plausibility
+from bcct_app.demo import cohort
 from bcct_app.grading.models import ModelVersion, Origin
-from bcct_app.operations.demo import cohort
 from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment
 from bcct_app.photographs import consent, demo

@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields
-from bcct_app.patients.assessments import correct_assessment
+from bcct_app.patients.actions.assessments import correct_assessment
 from tests.clinical.markings import FIVE_POINTS, porto, without
 from tests.factories import ACTOR, assess, fresh
 

@@ -4,9 +4,9 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from bcct_app.audit.models import Detail, Event
-from bcct_app.patients.assessments import correct_assessment
-from bcct_app.patients.erasure import erase_patient
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients.actions.assessments import correct_assessment
+from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import consent, storing
 from bcct_app.photographs.models import Consent, Photograph, Purpose, View
@@ -81,7 +81,7 @@ def test_erasure_reaches_her_files_consents_and_trail_and_no_one_elses(
     stored_files, django_capture_on_commit_callbacks, monkeypatch
 ):
     # SQLite cannot do this inside the transaction that wraps a test.
-    monkeypatch.setattr("bcct_app.patients.erasure._rewrite_sqlite", lambda: None)
+    monkeypatch.setattr("bcct_app.patients.actions.erasure._rewrite_sqlite", lambda: None)
     hers, other = photograph(visit="her label"), photograph("P2")
     with django_capture_on_commit_callbacks(execute=True):
         erase_patient(actor=ACTOR, patient=hers.visit.patient)

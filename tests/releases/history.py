@@ -7,14 +7,14 @@ from pathlib import Path
 
 from django.test.utils import setup_test_environment
 
+from bcct_app import demo
 from bcct_app.accounts import users
 from bcct_app.accounts.keys import create_key
 from bcct_app.exchange import uploads
 from bcct_app.grading import portable
 from bcct_app.grading.grader import Grader
 from bcct_app.jobs import queue
-from bcct_app.operations import demo
-from bcct_app.patients import assessments, erasure, later_operations, merging
+from bcct_app.patients.actions import assessments, erasure, later_operations, merging
 from bcct_app.patients.models import Patient
 from bcct_app.photographs.drawings import Figure
 from bcct_app.training import activation, comparison, runs

@@ -6,11 +6,11 @@ from importlib import import_module
 from bcct_app.accounts import users
 from bcct_app.accounts.keys.models import ApiKey
 from bcct_app.audit.trail import Named
+from bcct_app.cohorts.selection import Selection
 from bcct_app.exchange import uploads
-from bcct_app.patients import later_operations
+from bcct_app.patients.actions import later_operations
 from bcct_app.patients.models import Term
 from bcct_app.training import comparison
-from bcct_app.training.plan import Selection
 from tests import routes
 from tests.accounts.people import person
 from tests.factories import ACTOR, DAY

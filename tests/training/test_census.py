@@ -3,12 +3,12 @@ from datetime import date
 import numpy as np
 import pytest
 
-from bcct_app.patients import assessments, later_operations
+from bcct_app.cohorts import rows
+from bcct_app.cohorts.cohort import Cohort
+from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.selection import Selection
+from bcct_app.patients.actions import assessments, later_operations
 from bcct_app.patients.models import Assessment, Source, Visit
-from bcct_app.training import rows
-from bcct_app.training.census import Census
-from bcct_app.training.cohort import Cohort
-from bcct_app.training.plan import Selection
 from tests.factories import ACTOR, assess
 from tests.training import cohorts
 

@@ -2,10 +2,11 @@ import pytest
 
 from bcct_app.audit.models import Event
 from bcct_app.clinical.harris import GRADES
+from bcct_app.cohorts.selection import Selection
 from bcct_app.jobs.models import Job
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.training import comparison, validation
-from bcct_app.training.plan import Method, Selection
+from bcct_app.training.plan import Method
 from bcct_app.training.report.comparison import Comparison
 from tests.factories import ACTOR
 from tests.training import cohorts

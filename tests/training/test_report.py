@@ -7,15 +7,16 @@ from django.core import serializers
 from pypdf import PdfReader
 
 from bcct_app.audit.models import Detail, Event
+from bcct_app.cohorts.selection import Selection
 from bcct_app.grading import versions
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
-from bcct_app.patients.erasure import erase_patient
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.models import Patient, Source, Visit
 from bcct_app.training import figures, runs
 from bcct_app.training.models import Case, Exclusion, Run
-from bcct_app.training.plan import Plan, Selection
+from bcct_app.training.plan import Plan
 from bcct_app.training.report import Report
 from bcct_app.training.templatetags.training import local_record
 from tests import factories

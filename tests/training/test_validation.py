@@ -9,12 +9,13 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import ordinal
 from bcct_app.clinical.harris import Grade
+from bcct_app.cohorts.cohort import Cohort, Sample
+from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.chances import chances
 from bcct_app.training import calibration, tuning, validation
 from bcct_app.training.agreement import agreement, gain
-from bcct_app.training.census import Census
-from bcct_app.training.cohort import Cohort, Sample
-from bcct_app.training.plan import Plan, Selection
+from bcct_app.training.plan import Plan
 from bcct_app.training.validation import Validation
 from tests.training import cohorts
 

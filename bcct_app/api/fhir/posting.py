@@ -13,8 +13,9 @@ from bcct_app.api.fhir.elements import Element
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.patients import fields, records
-from bcct_app.patients.assessments import record_assessment
+from bcct_app.patients import fields
+from bcct_app.patients.actions import records
+from bcct_app.patients.actions.assessments import record_assessment
 from bcct_app.patients.models import Assessment, Source
 
 _READ = ("status", "code", "subject", "effectiveDateTime", "performer", "bodySite", "note")

@@ -15,7 +15,8 @@ from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.records import ByPatient, Revised, revised
 from bcct_app.api.rest.views import RestView, etag, find
 from bcct_app.grading.grader import Grader
-from bcct_app.patients import assessments, fields
+from bcct_app.patients import fields
+from bcct_app.patients.actions import assessments
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Source
 from bcct_app.patients.presenters import Outcome
 

@@ -18,13 +18,13 @@ from bcct_app.api.rest.jobs import JobSerializer
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.reviews import Review
 from bcct_app.api.rest.views import Paged, RestView, many
-from bcct_app.documents.tables import MOST_BYTES
 from bcct_app.exchange import uploads
 from bcct_app.exchange.models import Import, State
-from bcct_app.exchange.reading import QUESTIONS, Options
-from bcct_app.exchange.reading.options import column_choice
 from bcct_app.patients import fields
 from bcct_app.patients.models import Patient
+from bcct_app.spreadsheets import QUESTIONS, Options
+from bcct_app.spreadsheets.options import column_choice
+from bcct_app.tables import MOST_BYTES
 
 
 @extend_schema_field({"type": "string", "format": "binary"})

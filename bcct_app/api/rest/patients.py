@@ -14,7 +14,8 @@ from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.records import ByPatient, Revised, revised
 from bcct_app.api.rest.views import RestView, etag, find
 from bcct_app.clinical.eligibility import Procedure
-from bcct_app.patients import fields, later_operations, records
+from bcct_app.patients import fields
+from bcct_app.patients.actions import later_operations, records
 from bcct_app.patients.models import Patient
 
 EXAMPLE = {"patient_id": "P001", "treated_side": "left", "surgery_date": "2022-11-02"}

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from bcct_app.exchange.reading import QUESTIONS
+from bcct_app.spreadsheets import QUESTIONS
 
 
 def _sentences(help_text: str) -> serializers.ListField:

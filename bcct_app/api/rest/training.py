@@ -17,12 +17,13 @@ from bcct_app.api.rest.jobs import JobSerializer
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.views import Paged, RestView, many
 from bcct_app.clinical.measures import MEASURES
+from bcct_app.cohorts.selection import Selection
 from bcct_app.grading import evidence
 from bcct_app.grading.models import KINDS, ModelVersion, Origin
 from bcct_app.patients.models import Source
 from bcct_app.training import runs
 from bcct_app.training.models import Kind, Run
-from bcct_app.training.plan import LARGEST_SETTING, SMALLEST_SETTING, Costs, Method, Plan, Selection
+from bcct_app.training.plan import LARGEST_SETTING, SMALLEST_SETTING, Costs, Method, Plan
 from bcct_app.training.report import Report
 
 

@@ -9,12 +9,12 @@ from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
+from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
-from bcct_app.documents.tables import csv_lines, write_workbook
 from bcct_app.exchange import exporting
-from bcct_app.exchange.filenames import download_name
 from bcct_app.exchange.forms import ExportForm
 from bcct_app.patients.forms.search import PatientFilter
+from bcct_app.tables import csv_lines, write_workbook
 
 
 @allow(DATA_MANAGERS)

@@ -18,14 +18,15 @@ from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.core.forms import Form
 from bcct_app.core.models import Conflict
 from bcct_app.core.pages import posted
-from bcct_app.documents.tables import MOST_ROWS
 from bcct_app.exchange import exporting, tasks, undoing, uploads
-from bcct_app.exchange.forms import ReviewForm, UploadForm
+from bcct_app.exchange.forms import ReviewForm
 from bcct_app.exchange.models import Import, State, Upload
-from bcct_app.exchange.reading import Options
 from bcct_app.jobs import recovery
 from bcct_app.jobs.models import State as JobState
 from bcct_app.patients import fields
+from bcct_app.spreadsheets import Options
+from bcct_app.spreadsheets.forms import UploadForm
+from bcct_app.tables import MOST_ROWS
 
 PAGE_SIZE = 15
 MOST_OBSTACLES_SHOWN = 20

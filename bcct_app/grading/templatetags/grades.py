@@ -6,7 +6,7 @@ from django.utils.safestring import SafeString
 
 from bcct_app.audit.wording import actor_in_words
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.documents.blocks import Link
+from bcct_app.reports.blocks import Link
 
 register = template.Library()
 register.filter(actor_in_words)
@@ -24,7 +24,7 @@ def badge(value: str) -> SafeString:
 
 @register.filter
 def cell(content: str | Link) -> str | SafeString:
-    """A cell of a `documents.blocks.Table`."""
+    """A cell of a `reports.blocks.Table`."""
     if isinstance(content, Link):
         return format_html('<a href="{}">{}</a>', content.url, _unbroken(content.text))
     return badge(content) if isinstance(content, Grade) else _unbroken(content)

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.documents.blocks import Block, Text
 from bcct_app.grading import evidence
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, shares
+from bcct_app.reports.blocks import Block, Text
 from bcct_app.training.figures import familiarity
 
 

@@ -10,7 +10,6 @@ from typing import ClassVar
 from django.conf import settings
 
 from bcct_app.clinical.measures import labels
-from bcct_app.documents.blocks import Block, Section, Table, Text
 from bcct_app.outcomes import counting, reading
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import Question
@@ -18,7 +17,7 @@ from bcct_app.outcomes.reading import Person
 from bcct_app.outcomes.report import accuracy
 from bcct_app.outcomes.report.groups import Figure, Group, percent
 from bcct_app.patients.models import Source
-from bcct_app.training.report.verdict import SYNTHETIC
+from bcct_app.reports.blocks import SYNTHETIC, Block, Section, Table, Text
 
 Parts = dict[str, tuple[str, Callable[[], Iterable[Block]]]]  # A title and blocks, by name.
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from bcct_app.clinical import intervals
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.documents.blocks import Block, Cell, Table, Text
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import Question, Window
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, points, shares, with_interval
+from bcct_app.reports.blocks import Block, Cell, Table, Text
 
 
 def pairing(first: Window, second: Window) -> str:

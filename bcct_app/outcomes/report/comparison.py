@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from statistics import fmean, median, stdev
 
 from bcct_app.clinical import intervals
-from bcct_app.documents.blocks import Block, Cell, Table, Text
 from bcct_app.grading.presenters import Scale
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.reading import Person
@@ -21,6 +20,7 @@ from bcct_app.outcomes.report.groups import (
     with_interval,
 )
 from bcct_app.patients.models import Term
+from bcct_app.reports.blocks import Block, Cell, Table, Text
 
 
 @dataclass(frozen=True)

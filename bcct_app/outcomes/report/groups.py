@@ -8,8 +8,8 @@ from functools import cached_property
 from bcct_app.clinical import intervals
 from bcct_app.clinical.agreement import Estimate
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.documents.blocks import Block, Cell, Link, Spread, Table, Text
 from bcct_app.outcomes.counting import REASONS, Result
+from bcct_app.reports.blocks import Block, Cell, Link, Spread, Table, Text
 
 SMALL_GROUP = 30  # Below this, the interval of a share near a half is over 33 points wide.
 

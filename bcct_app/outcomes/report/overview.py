@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from bcct_app.documents.blocks import Block, Text
 from bcct_app.outcomes import counting
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import PERIODS, Window
 from bcct_app.outcomes.report import change, groups
 from bcct_app.outcomes.report.base import Parts, Report
 from bcct_app.patients.fields import LABELS, LISTED
+from bcct_app.reports.blocks import Block, Text
 
 HEADINGS = {kind: LABELS[kind] for kind in LISTED} | {"year": "Year of surgery"}
 NOT_RECORDED = "(not recorded)"

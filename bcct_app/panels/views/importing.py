@@ -14,12 +14,12 @@ from django_htmx.http import HttpResponseClientRedirect
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import posted
-from bcct_app.documents.tables import SeveralSheets, Unreadable
-from bcct_app.exchange.forms import UploadForm
 from bcct_app.panels.importing import import_ratings
 from bcct_app.panels.models import Panel
 from bcct_app.panels.sheets import Sheet
 from bcct_app.panels.views.steps import unblinding
+from bcct_app.spreadsheets.forms import UploadForm
+from bcct_app.tables import SeveralSheets, Unreadable
 
 MOST_FAULTS_SHOWN = 100
 

@@ -11,7 +11,8 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
-from bcct_app.patients import assessments, fields, preview, visits
+from bcct_app.patients import fields, preview
+from bcct_app.patients.actions import assessments, visits
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.querying import QueryingForm, second_visit
 from bcct_app.patients.models import Assessment, Patient, Removal, Source

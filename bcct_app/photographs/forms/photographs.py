@@ -7,7 +7,8 @@ from django import forms
 from django.utils import formats, timezone
 
 from bcct_app.core.forms import Form
-from bcct_app.patients import preview, redating
+from bcct_app.patients import preview
+from bcct_app.patients.actions import redating
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm
 from bcct_app.patients.forms.querying import QueryingForm, second_visit

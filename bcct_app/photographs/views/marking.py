@@ -11,7 +11,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import form_page, posted
-from bcct_app.patients import assessments
+from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.patient import WithdrawalForm
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.photographs import consent

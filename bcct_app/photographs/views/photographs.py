@@ -12,7 +12,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import form_page, posted
-from bcct_app.patients import redating
+from bcct_app.patients.actions import redating
 from bcct_app.patients.forms.patient import ReasonForm
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import consent, pictures, storing, viewing

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.documents.blocks import Block, Table, Text
 from bcct_app.grading import chances
+from bcct_app.reports.blocks import Block, Table, Text
 from bcct_app.training.report import wording
 from bcct_app.training.report.pictures import picture
 

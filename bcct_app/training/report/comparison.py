@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from statistics import mean
 from typing import Any
 
-from bcct_app.documents.blocks import Table
 from bcct_app.grading.evidence import either
 from bcct_app.jobs.models import State
+from bcct_app.reports.blocks import Table
 from bcct_app.training.comparison import METHODS, RATIOS
 from bcct_app.training.models import Cell, Run
 from bcct_app.training.plan import Method

@@ -7,12 +7,12 @@ from django.utils import formats, timezone
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import labels
-from bcct_app.documents.blocks import Block, Picture, Section, Table, Text, as_text
-from bcct_app.training.census import describe_obstacles
+from bcct_app.cohorts.inclusion import describe_obstacles
+from bcct_app.reports.blocks import SYNTHETIC, Block, Picture, Section, Table, Text, as_text
 from bcct_app.training.models import Kind, Run
 from bcct_app.training.plan import Method
 from bcct_app.training.report import accuracy, geometry, patients, wording
-from bcct_app.training.report.verdict import SYNTHETIC, Verdict
+from bcct_app.training.report.verdict import Verdict
 
 
 class Report:
@@ -93,7 +93,7 @@ class Report:
         return as_text(f"{self.title} ({self.model.name})", self.sections(name_patients=False))
 
     def as_pdf(self) -> bytes:
-        from bcct_app.documents import pdf
+        from bcct_app.reports import pdf
 
         return pdf.render(title=self.title, sections=self.sections(), footer=self.byline)
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.clinical.measures import MEASURES, labels
-from bcct_app.documents.blocks import Block, Table, Text
 from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.presenters import Scale
 from bcct_app.grading.rule import Rule
+from bcct_app.reports.blocks import Block, Table, Text
 from bcct_app.training.models import Run
 from bcct_app.training.plan import Costs
 from bcct_app.training.report import wording

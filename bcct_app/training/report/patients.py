@@ -7,9 +7,9 @@ from django.db.models import Avg, Count, Q, QuerySet
 from django.urls import reverse
 
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.documents.blocks import Block, Link, Table, Text
 from bcct_app.panels import provenance
 from bcct_app.patients.models import Visit
+from bcct_app.reports.blocks import Block, Link, Table, Text
 from bcct_app.training.models import Kind, Run
 
 MOST_LISTED = 15

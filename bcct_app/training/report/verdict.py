@@ -13,7 +13,6 @@ from bcct_app.training.report import wording
 
 FEW_PATIENTS = 50
 RARELY = 0.05  # A recall below this is as good as never.
-SYNTHETIC = "Synthetic data: the patients are invented, and these figures are no evidence."
 
 
 @dataclass(frozen=True)

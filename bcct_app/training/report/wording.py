@@ -5,8 +5,9 @@ from typing import Any
 
 from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.measures import listed
+from bcct_app.cohorts.selection import Selection
 from bcct_app.patients.models import Source
-from bcct_app.training.plan import Costs, Selection
+from bcct_app.training.plan import Costs
 
 Estimate = Mapping[str, float | None]
 UNDEFINED = "–"

@@ -8,11 +8,11 @@ from django.views.decorators.http import require_POST
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
+from bcct_app.cohorts.selection import Selection
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.jobs import recovery
 from bcct_app.training import comparison, runs
 from bcct_app.training.models import Kind, Run
-from bcct_app.training.plan import Selection
 from bcct_app.training.report import wording
 from bcct_app.training.report.comparison import Comparison
 

@@ -15,10 +15,10 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import labels
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.core.pages import form_page, posted
-from bcct_app.documents.blocks import Table
 from bcct_app.grading import evidence, portable
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
+from bcct_app.reports.blocks import Table
 from bcct_app.training import activation
 from bcct_app.training.forms import ModelFileForm
 from bcct_app.training.models import Run

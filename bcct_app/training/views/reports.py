@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
-from bcct_app.documents.tables import csv_lines
+from bcct_app.tables import csv_lines
 from bcct_app.training.models import Kind, Run
 from bcct_app.training.report import Report, patients
 

@@ -5,9 +5,9 @@ import pytest
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.grading import versions
 from bcct_app.grading.models import Origin
-from bcct_app.patients.assessments import correct_assessment, withdraw_assessment
-from bcct_app.patients.erasure import erase_patient
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients.actions.assessments import correct_assessment, withdraw_assessment
+from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.models import Visit
 from bcct_app.patients.predictions import record_changed
 from bcct_app.patients.presenters import Outcome

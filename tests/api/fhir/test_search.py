@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from bcct_app.audit.models import Event
-from bcct_app.patients.erasure import erase_patient
+from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.models import Assessment, Stamp
 from tests.api.fhir.examples import BCCT
 from tests.factories import ACTOR, assess

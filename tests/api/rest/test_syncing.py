@@ -6,11 +6,12 @@ from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.grading.grader import Grader
-from bcct_app.patients import assessments, changes, later_operations
-from bcct_app.patients.erasure import erase_patient
-from bcct_app.patients.merging import merge_patients
+from bcct_app.patients import changes
+from bcct_app.patients.actions import assessments, later_operations
+from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.merging import merge_patients
+from bcct_app.patients.actions.term_merging import merge_terms
 from bcct_app.patients.models import Assessment, Patient, Stamp
-from bcct_app.patients.term_merging import merge_terms
 from bcct_app.patients.terms import term
 from bcct_app.training.activation import change_active_list
 from tests.api.clients import refusal

@@ -3,7 +3,7 @@ from typing import Any
 
 from bcct_app.exchange import importing, planning
 from bcct_app.exchange.commands import ReadingCommand
-from bcct_app.exchange.reading import read
+from bcct_app.spreadsheets import read
 
 ROWS_WORTH_PROGRESS = 5000
 

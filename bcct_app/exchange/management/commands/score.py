@@ -1,8 +1,8 @@
 from typing import Any
 
 from bcct_app.exchange.commands import ReadingCommand
-from bcct_app.exchange.exporting import rounded
 from bcct_app.exchange.scoring import score
+from bcct_app.grading.rule import rounded_score
 
 
 class Command(ReadingCommand):
@@ -13,7 +13,7 @@ class Command(ReadingCommand):
         self.warn(scores.remarks.warnings)
         self.print_table([("patient_id", "score", "predicted_grade", "model")])
         self.print_table(
-            (patient_id, rounded(result.score), result.grade, result.model.name)
+            (patient_id, rounded_score(result.score), result.grade, result.model.name)
             if result
             else (patient_id, None, None, None)
             for _, patient_id, result in scores.rows

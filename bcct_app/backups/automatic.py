@@ -1,0 +1,34 @@
+"""Backups that the product makes by itself before a risky step, and deletes later."""
+
+import shutil
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.utils import timezone
+
+from bcct_app.backups.writing import write_backup
+
+# Erasure does not reach into a backup, so it must not be kept for ever.
+LIFETIME = timedelta(days=30)
+
+
+def back_up(*, before: str, note: Callable[[str], None]) -> None:
+    _folder().mkdir(mode=0o700, exist_ok=True)
+    path = _folder() / f"{timezone.localtime():%Y-%m-%d-%H%M%S}-before-{before}.zip"
+    note(f"Backing up first, to {path}. It is kept for {LIFETIME.days} days.")
+    write_backup(path, note=note)
+
+
+def delete_expired() -> None:
+    cutoff = (timezone.now() - LIFETIME).timestamp()
+    # Only what we named: someone may keep backups of their own here.
+    for pattern in ("????-??-??-??????-before-*.zip", ".unfinished-*"):
+        for path in _folder().glob(pattern):
+            if path.stat().st_mtime < cutoff:
+                shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return settings.DATA_DIR / "automatic-backups"

@@ -1,0 +1,38 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from bcct_app.audit import trail
+from bcct_app.backups.archive import contents
+from bcct_app.backups.writing import write_backup
+from bcct_app.core import upgrades
+from bcct_app.core.commands import BaseCommand
+
+
+class Command(BaseCommand):
+    help = "Write all of the installation's data to one file. It may be running meanwhile."
+    needs_migrated_database = False  # A backup is most wanted just before an upgrade.
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="a new file, such as bcct-2026-01-31.zip")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        if not upgrades.applied():
+            raise CommandError(
+                "This database is empty, so no backup was made. "
+                "Check DATABASE_URL and BCCT_DATA_DIR."
+            )
+        if can_audit := not upgrades.are_pending():
+            trail.catch_up()
+        manifest, missing = write_backup(file, note=self.note)
+        if can_audit:
+            trail.record(actor=self, action="backup.made")
+        self.stdout.write(f"Backed up {contents(manifest)} to {file}.")
+        self.note("The file holds patient data and is not encrypted. Keep it somewhere that is.")
+        if missing:  # A nightly job has only the status to tell it.
+            raise CommandError(
+                f"Photographs missing from this backup: {len(missing):,}. It holds all the rest. "
+                "Check BCCT_DATA_DIR, or put the files back from an earlier backup."
+            )

@@ -1,0 +1,119 @@
+"""Making a backup while others go on writing."""
+
+import json
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from django.core.exceptions import ValidationError
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.utils import timezone
+
+from bcct_app.backups import archive, schema
+from bcct_app.core import upgrades
+
+# What expires within a day must not live on in a backup.
+SHORT_LIVED = {"accounts_failure", "api_reply", "django_session", "exchange_upload", "jobs_worker"}
+
+
+class Written(NamedTuple):
+    manifest: archive.Manifest
+    missing: set[str]  # Files that rows refer to, and that were not there to copy.
+
+
+def write_backup(path: Path, *, note: Callable[[str], None]) -> Written:
+    """The file appears only once it is whole, and only its owner can read it."""
+    if path.exists() and (not path.is_file() or path.stat().st_size):
+        raise ValidationError(f"{path} already exists. Give the backup a new name.")
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".unfinished-") as folder:
+            draft = Path(folder, path.name)
+            draft.touch(mode=0o600)
+            written = _write_consistent(draft, note)
+            draft.replace(path)
+    except OSError as error:
+        raise ValidationError(
+            f"Cannot write {path}: {error.strerror}. No backup was made. "
+            "Choose a folder that exists, is yours and has room."
+        ) from error
+    return written
+
+
+def _write_consistent(path: Path, note: Callable[[str], None]) -> Written:
+    """Files are outside the snapshot, so if one is deleted meanwhile we begin again.
+
+    A file that is missing from two snapshots was lost earlier, and is no reason to lose the rest.
+    """
+    missed_before: set[str] = set()
+    while True:
+        with path.open("wb") as file:
+            manifest, missing = _write(file, note)
+            file.flush()
+            os.fsync(file.fileno())
+        if missing <= missed_before:
+            break
+        missed_before |= missing
+    for name in sorted(missing):
+        note(f"Warning: {default_storage.path(name)} is missing, so the backup lacks it.")
+    return Written(manifest, missing)
+
+
+def _write(file: IO[bytes], note: Callable[[str], None]) -> Written:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as zipped:
+        note("Copying the database…")
+        with _snapshot():
+            made_at, steps = timezone.now(), upgrades.applied()
+            kept = {n: model for n, model in schema.tables(steps).items() if n not in SHORT_LIVED}
+            tables = {name: _write_table(zipped, name, model) for name, model in kept.items()}
+            files = schema.stored_files(kept)
+        note("Copying the photographs…")
+        copied = [name for name in sorted(files) if _write_file(zipped, name)]
+        manifest = archive.Manifest(
+            format=archive.FORMAT,
+            made_at=made_at.isoformat(),
+            migrations=sorted(steps),
+            tables=tables,
+            files=copied,
+        )
+        zipped.writestr(archive.MANIFEST, json.dumps(manifest))
+    return Written(manifest, files.difference(copied))
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One unchanging view that makes no writer wait. `atomic` would take SQLite's write lock."""
+    kind = "DEFERRED" if connection.vendor == "sqlite" else "ISOLATION LEVEL REPEATABLE READ"
+    with connection.cursor() as cursor:
+        cursor.execute(f"BEGIN {kind}")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _write_table(zipped: ZipFile, name: str, model: Any) -> archive.Table:
+    columns = [field.attname for field in model._meta.local_concrete_fields]
+    count = 0
+    with zipped.open(archive.table_entry(name), "w", force_zip64=True) as entry:
+        for row in model._base_manager.order_by("pk").values_list(*columns).iterator():
+            entry.write(archive.line(row))
+            count += 1
+    return archive.Table(columns=columns, rows=count)
+
+
+def _write_file(zipped: ZipFile, name: str) -> bool:
+    try:
+        zipped.write(default_storage.path(name), archive.file_entry(name), ZIP_STORED)
+    except FileNotFoundError:
+        return False
+    except PermissionError as error:
+        raise ValidationError(
+            f"Cannot read {error.filename}, so no backup was made. "
+            "Run this as the account that runs the server."
+        ) from error
+    return True

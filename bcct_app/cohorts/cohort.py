@@ -1,0 +1,111 @@
+"""A cohort as arrays: visits to train on, assessments to test on, and each patient weighing one."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from bcct_app.clinical.harris import GRADES
+from bcct_app.cohorts.rows import Row
+
+RANKS = list(range(len(GRADES)))
+
+
+@dataclass(frozen=True)
+class Sample:
+    features: Sequence[str]
+    X: np.ndarray
+    ranks: np.ndarray
+    patients: np.ndarray
+    weights: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        arrays = (self.X, self.ranks, self.patients, self.weights)
+        return Sample(self.features, *(array[rows] for array in arrays))
+
+    def only(self, features: Sequence[str]) -> Self:
+        columns = [self.features.index(name) for name in features]
+        return replace(self, features=features, X=self.X[:, columns])
+
+    @property
+    def totals(self) -> np.ndarray:
+        """The patients in each grade."""
+        return np.bincount(self.ranks, self.weights, len(RANKS))
+
+    @property
+    def patients_by_grade(self) -> dict[str, int]:
+        """One whose visits have different grades counts under each."""
+        return {
+            each.value: len(np.unique(self.patients[self.ranks == each.rank])) for each in GRADES
+        }
+
+    @property
+    def commonest_share(self) -> float:
+        return float(self.totals.max() / self.totals.sum())
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Each visit's mean over its operators, followed by each assessment.
+
+    Only the visits of patients who are not excluded have a weight in `sample`, so only they are
+    trained on. Every row is predicted.
+    """
+
+    sample: Sample
+    visit_of: np.ndarray  # For each assessment, the row of its visit.
+    test_weights: np.ndarray  # For each assessment.
+
+    @classmethod
+    def of(
+        cls, rows: Sequence[Row], features: Sequence[str], excluded: Collection[int] = ()
+    ) -> Self:
+        X = np.array([[row.inputs[name] for name in features] for row in rows], dtype=float)
+        rank_of = {grade.value: grade.rank for grade in GRADES}
+        ranks = np.array([rank_of[row.grade] for row in rows])
+        patients = np.array([row.patient for row in rows])
+        _, first, visit_of, operators = np.unique(
+            [row.visit for row in rows], return_index=True, return_inverse=True, return_counts=True
+        )
+        means = np.column_stack([np.bincount(visit_of, column) / operators for column in X.T])
+        _, owner, visits = np.unique(patients[first], return_inverse=True, return_counts=True)
+        weights = 1 / visits[owner]
+        sample = Sample(
+            list(features),
+            np.vstack([means, X]),
+            np.r_[ranks[first], ranks],
+            np.r_[patients[first], patients],
+            np.r_[weights * ~np.isin(patients[first], list(excluded)), np.zeros(len(rows))],
+        )
+        return cls(sample, visit_of, (weights / operators)[visit_of])
+
+    @property
+    def visits(self) -> slice:
+        return slice(0, -len(self.visit_of))
+
+    @property
+    def assessments(self) -> slice:
+        return slice(-len(self.visit_of), None)
+
+    @property
+    def training(self) -> Sample:
+        return self.sample.take(self.sample.weights > 0)
+
+    @property
+    def tests(self) -> Sample:
+        rows = np.arange(len(self.sample.ranks))[self.assessments]
+        return replace(self.sample.take(rows), weights=self.test_weights)
+
+    @property
+    def trained_on(self) -> np.ndarray:
+        """For each assessment, whether its visit is trained on."""
+        return self.sample.weights[self.visit_of] > 0
+
+    @property
+    def digest(self) -> str:
+        """Equal for two readings of the database only if they gave the same cohort."""
+        sample = self.sample
+        arrays = (sample.X, sample.ranks, sample.patients, sample.weights)
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()

@@ -1,0 +1,153 @@
+"""Who qualifies for a run, and why the others do not."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from django.core.exceptions import ValidationError
+
+from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import labels
+from bcct_app.cohorts import rows
+from bcct_app.cohorts.rows import Row
+from bcct_app.cohorts.selection import Selection
+from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient, Term
+
+FEWEST_PATIENTS = 10
+FEWEST_IN_A_GRADE = 2  # So that the grade is still there when one of its patients is held out.
+
+# In the order that they are met. A patient is counted at the furthest that any visit of hers got.
+OBSTACLES = {
+    "no_assessment": "no assessment",
+    "filtered": "no visit that matches the filter",
+    "no_grade": "no reference grade",
+    "source": "a reference grade from a source that does not count here",
+    "not_gradable": "a visit before surgery, or after a mastectomy or surgery to both breasts",
+    "early": "a visit under 12 months after treatment",
+    "measures": "one or more of the measures missing",
+}
+
+
+@dataclass(frozen=True)
+class Census:
+    features: Sequence[str]
+    rows: Sequence[Row]  # The assessments that qualify, those of excluded patients too.
+    excluded: frozenset[int]
+    obstacles: dict[str, int]  # How many patients each one stopped.
+
+    @classmethod
+    def take(
+        cls,
+        selection: Selection,
+        features: Sequence[str],
+        excluded: Collection[int] = (),
+        also_read: Iterable[str] = (),
+    ) -> Self:
+        assessed = Assessment.objects.live().values_list("visit__patient_id", flat=True)
+        stopped_at = dict.fromkeys(Patient.objects.values_list("pk", flat=True), "no_assessment")
+        stopped_at |= dict.fromkeys(assessed.distinct(), "filtered")
+        order, qualifying = list(OBSTACLES), []
+        for row in rows.read(_filtered(selection), [*features, *also_read]):
+            if obstacle := _obstacle(row, selection, features):
+                so_far = stopped_at.get(row.patient, obstacle)
+                stopped_at[row.patient] = max(so_far, obstacle, key=order.index)
+            else:
+                qualifying.append(row)
+        patients = {row.patient for row in qualifying}
+        counts = Counter(why for patient, why in stopped_at.items() if patient not in patients)
+        return cls(features, qualifying, frozenset(patients.intersection(excluded)), dict(counts))
+
+    @cached_property
+    def patients(self) -> int:
+        return len({row.patient for row in self.rows})
+
+    @property
+    def training_patients(self) -> int:
+        return self.patients - len(self.excluded)
+
+    @cached_property
+    def by_grade(self) -> dict[str, int]:
+        """Patients to train on. One whose visits have different grades counts under each."""
+        pairs = {(row.patient, row.grade) for row in self.rows if row.patient not in self.excluded}
+        counts = Counter(grade for _, grade in pairs)
+        return {grade.value: counts[grade] for grade in GRADES}
+
+    @property
+    def counts_some_twice(self) -> bool:
+        return sum(self.by_grade.values()) > self.training_patients
+
+    @property
+    def left_out(self) -> list[str]:
+        return describe_obstacles(self.obstacles)
+
+    @property
+    def shortfall(self) -> str:
+        """What is needed before a model can be trained, or nothing."""
+        if self.training_patients < FEWEST_PATIENTS:
+            measures = f" and {labels(self.features)}" if self.features else ""
+            return (
+                f"Training needs at least {FEWEST_PATIENTS} patients with a reference grade"
+                f"{measures}, and there {_are(self.training_patients)}. Import or record more, "
+                "or choose other measures or patients."
+            )
+        if sum(count >= FEWEST_IN_A_GRADE for count in self.by_grade.values()) < 2:
+            return (
+                f"Training needs two different grades with at least {FEWEST_IN_A_GRADE} patients "
+                "each. Add patients with other reference grades."
+            )
+        return ""
+
+    def require_enough_to_train(self) -> None:
+        if self.shortfall:
+            self._refuse(self.shortfall)
+
+    def require_someone(self) -> None:
+        if not self.rows:
+            self._refuse(f"No patient has both a reference grade and {labels(self.features)}.")
+
+    def _refuse(self, reason: str) -> None:
+        left_out = f" Left out: {'; '.join(self.left_out)}." if self.obstacles else ""
+        raise ValidationError(reason + left_out, code="too_little_data")
+
+
+def describe_obstacles(counts: dict[str, int]) -> list[str]:
+    return [f"{counts[key]:,} with {text}" for key, text in OBSTACLES.items() if key in counts]
+
+
+def reference_obstacle(grade: str, source: str, selection: Selection) -> str | None:
+    if not grade:
+        return "no_grade"
+    return None if source in selection.sources else "source"
+
+
+def standing_obstacle(standing: Standing, selection: Selection) -> str | None:
+    if not standing.is_graded:
+        return "not_gradable"
+    return "early" if standing is Standing.EARLY and not selection.include_early else None
+
+
+def _are(count: int) -> str:
+    return {0: "are none", 1: "is 1"}.get(count, f"are {count}")
+
+
+def _filtered(selection: Selection) -> AssessmentQuerySet:
+    conditions = {
+        "visit__patient__surgeon__key": Term.key_for(selection.surgeon),
+        "visit__patient__technique__key": Term.key_for(selection.technique),
+        "visit__patient__arm__key": Term.key_for(selection.arm),
+        "visit__label__iexact": selection.visit,
+        "visit__date__gte": selection.since,
+        "visit__date__lte": selection.until,
+    }
+    return Assessment.objects.filter(**{key: value for key, value in conditions.items() if value})
+
+
+def _obstacle(row: Row, selection: Selection, features: Sequence[str]) -> str | None:
+    return (
+        reference_obstacle(row.grade, row.source, selection)
+        or standing_obstacle(row.standing, selection)
+        or (None if all(name in row.inputs for name in features) else "measures")
+    )

@@ -1,0 +1,112 @@
+"""The demonstration: a seeded cohort of invented patients. It is no evidence of accuracy."""
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from typing import Any
+
+from django.db import transaction
+
+from bcct_app.audit import trail
+from bcct_app.clinical.eligibility import Procedure
+from bcct_app.clinical.harris import Grade
+from bcct_app.grading.models import ModelVersion, Origin
+from bcct_app.grading.rule import Rule
+from bcct_app.panels import demo as panels
+from bcct_app.patients.actions.assessments import record_assessment
+from bcct_app.patients.actions.later_operations import add_operation
+from bcct_app.patients.models import Patient, Source, Visit
+from bcct_app.photographs import demo as photographs
+from bcct_app.training import demo as training
+
+SEED = 2005
+PATIENTS = 120
+NOTE = "Synthetic patient"
+FIRST_SURGERY = date(2019, 1, 7)
+MONTHS_BY_VISIT = {"6 months": 6, "year 1": 12, "year 3": 36}
+SCHEDULES = [["year 1"], ["year 1"], ["year 1", "year 3"], ["6 months", "year 1", "year 3"]]
+# Invented effects on the result, so that the outcomes have differences to show.
+SURGEONS = {"Surgeon A": 0.9, "Surgeon B": 1.0, "Surgeon C": 1.1}
+TECHNIQUES = {"Wide local excision": 1.1, "Oncoplastic": 0.85}
+ARMS = {"Boost": 1.15, "No boost": 0.8}
+UNGRADED_SHARE = 0.08  # Of visits, which have no reference grade.
+LATER_OPERATIONS = [
+    *(Procedure.REVISION, Procedure.MASTECTOMY, Procedure.REVISION) * 3,
+    Procedure.OTHER_BREAST,
+]
+
+
+def prepare(*, actor: trail.Actor, note: Callable[[str], None]) -> None:
+    if not Patient.objects.exists():
+        note("Inventing the demonstration's patients…")
+        _create_cohort(actor)
+    photographs.prepare(actor=actor)
+    panels.prepare(actor=actor)
+    training.prepare(actor=actor)
+
+
+@transaction.atomic
+def _create_cohort(actor: trail.Actor) -> None:
+    rule = ModelVersion.objects.get(origin=Origin.PUBLISHED).rule
+    for values in cohort(rule):
+        record_assessment(actor=actor, values=values, grade_source=Source.IMPORT)
+    # One is left for the visitor to complete.
+    unfinished = {"patient_id": f"DEMO-{PATIENTS + 1}", "scar": 1, "notes": NOTE}
+    record_assessment(actor=actor, values=unfinished, grade_source=Source.IMPORT)
+    # It is the worse results that are operated on again.
+    worse = Visit.objects.filter(label="year 1", grade__in=[Grade.FAIR, Grade.POOR]).order_by("pk")
+    for visit, procedure in zip(worse, LATER_OPERATIONS, strict=False):
+        assert visit.date
+        day = visit.date + timedelta(days=300)
+        add_operation(actor=actor, patient=visit.patient, procedure=procedure, date=day)
+
+
+def cohort(rule: Rule) -> Iterator[dict[str, Any]]:
+    """Flat assessments. One hidden severity drives a patient's measures and her reference grade."""
+    chance = random.Random(SEED)
+    for number in range(1, PATIENTS + 1):
+        surgery = FIRST_SURGERY + timedelta(days=chance.randrange(1000))
+        radiotherapy_end = surgery + timedelta(days=chance.randint(60, 120))
+        surgeon, technique, arm = (chance.choice([*each]) for each in (SURGEONS, TECHNIQUES, ARMS))
+        treatment = {
+            "patient_id": f"DEMO-{number:03}",
+            "treated_side": chance.choice(["left", "right"]),
+            "surgery_date": surgery,
+            "radiotherapy_end": radiotherapy_end,
+            "surgeon": surgeon,
+            "technique": technique,
+            "arm": arm,
+        }
+        severity = (
+            chance.gammavariate(2.6, 0.5) * SURGEONS[surgeon] * TECHNIQUES[technique] * ARMS[arm]
+        )
+        for label in chance.choice(SCHEDULES):
+            days = 31 * MONTHS_BY_VISIT[label] + chance.randrange(21)
+            measures = _measures(severity, chance)
+            grade = rule.grade(rule.score(measures) + chance.gauss(0, 0.3))
+            yield {
+                **treatment,
+                **measures,
+                "assessed_on": radiotherapy_end + timedelta(days=days),
+                "visit": label,
+                "grade": "" if chance.random() < UNGRADED_SHARE else grade,
+                "notes": NOTE,
+            }
+            severity *= chance.uniform(0.95, 1.2)  # Retraction tends to grow with time.
+
+
+def _measures(severity: float, chance: random.Random) -> dict[str, float]:
+    def score(mean: float, spread: float) -> float:
+        return round(min(max(chance.gauss(mean, spread), 0), 3), 2)
+
+    lbc = min(abs(chance.gauss(1.3 * severity, 0.7)), 7)
+    unr = abs(chance.gauss(0.3 + 1.05 * lbc, 0.8))
+    bra = math.hypot(unr, chance.gauss(0, 1.6))  # UNR is BRA's vertical part.
+    return {
+        "lbc": round(lbc, 1),
+        "bra": round(bra, 1),
+        "unr": round(unr, 1),
+        "scar": score(0.35 + 0.6 * severity, 0.4),
+        "colour": score(0.2 + 0.45 * severity, 0.35),
+    }

@@ -1,1 +1,0 @@
-"""Reading and writing tables, charts and PDF. No Django."""

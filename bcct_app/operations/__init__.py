@@ -1,1 +1,0 @@
-"""Running an installation: the home page, health, the server and the demonstration."""

@@ -1,8 +1,0 @@
-from django.urls import path
-
-from bcct_app.operations.trail import views
-
-urlpatterns = [
-    path("admin/trail/", views.read, name="trail"),
-    path("patients/<uuid:public_id>/trail/", views.read, name="trail"),
-]

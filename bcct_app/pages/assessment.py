@@ -1,0 +1,120 @@
+import io
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import CLINICIANS, allow
+from bcct_app.core.filenames import download_name
+from bcct_app.core.pages import form_page, posted
+from bcct_app.pages import assessment_pdf
+from bcct_app.patients.actions import assessments
+from bcct_app.patients.forms.assessment import CorrectionForm, HerAssessmentForm, NewAssessmentForm
+from bcct_app.patients.forms.patient import WithdrawalForm
+from bcct_app.patients.models import Assessment, Patient, Source
+from bcct_app.patients.presenters import Outcome
+
+
+@allow(CLINICIANS)
+def record(
+    request: UserRequest, public_id: UUID | None = None, visit: UUID | None = None
+) -> HttpResponse:
+    initial = {"assessed_on": timezone.localdate(), "operator": request.user.username}
+    if not public_id:
+        return _enter(request, NewAssessmentForm(posted(request), initial=initial))
+    if request.method != "POST":  # A form that is sent is kept, whatever has become of these.
+        patient = get_object_or_404(Patient, public_id=public_id)
+        if visit:
+            hers = get_object_or_404(patient.visits, public_id=visit)
+            initial |= {"assessed_on": hers.date, "visit": hers.label}
+    return _enter(request, HerAssessmentForm(posted(request), initial=initial, public_id=public_id))
+
+
+@allow(CLINICIANS)
+def correct(request: UserRequest, public_id: UUID) -> HttpResponse:
+    return _enter(request, CorrectionForm(posted(request), assessment=_open(request, public_id)))
+
+
+@allow(CLINICIANS)
+@require_POST
+def preview(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
+    form = (
+        CorrectionForm(request.POST, assessment=_open(request, public_id))
+        if public_id
+        else NewAssessmentForm(request.POST)
+    )
+    return render(request, "patients/preview.html", {"form": form})
+
+
+@allow(CLINICIANS)
+@require_safe
+def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
+    assessment = _open(request, public_id)
+    predictions = assessment.predictions.select_related("model").order_by("-created_at")
+    context = {
+        "assessment": assessment,
+        "outcome": Outcome(assessment),
+        "earlier": [each for each in predictions if each != assessment.prediction],
+    }
+    return render(request, "pages/assessment.html", context)
+
+
+@allow(CLINICIANS)
+def pdf(request: UserRequest, public_id: UUID) -> FileResponse:
+    assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
+    asked = request.GET.get("photographs") == "yes"
+    content = assessment_pdf.produce(
+        actor=request.user, assessment=assessment, with_photographs=asked
+    )
+    name = download_name(f"assessment-{public_id.hex[:8]}", "pdf")
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
+
+
+@allow(CLINICIANS)
+def withdraw(request: UserRequest, public_id: UUID, reinstate: bool = False) -> HttpResponse:
+    assessment = _open(request, public_id)
+    write = assessments.reinstate_assessment if reinstate else assessments.withdraw_assessment
+    form = WithdrawalForm(posted(request), initial={"revision": assessment.revision})
+    if form.is_valid():
+        with form.catching_errors():
+            write(actor=request.user, assessment=assessment, **form.cleaned_data)
+            return redirect(assessment)
+    verb = "Reinstate" if reinstate else "Withdraw"
+    visit = assessment.visit
+    lead = "A withdrawn assessment stays on record, but has no grade and counts in no figure."
+    if not reinstate and visit.grade and visit.grade_source != Source.PANEL:
+        lead += (
+            f" The visit keeps its reference grade, {visit.get_grade_display()}. If that is wrong "
+            "too, cancel and remove it first, under “Correct or move”."
+        )
+    operator = f", by {assessment.operator}" if assessment.operator else ""
+    return form_page(
+        request,
+        title=f"{verb} this assessment",
+        caption=f"Patient {visit.patient.identifier}, {visit.title}{operator}",
+        lead=lead,
+        form=form,
+        button=verb,
+        back=assessment.get_absolute_url(),
+    )
+
+
+def _enter(request: UserRequest, form: NewAssessmentForm | CorrectionForm) -> HttpResponse:
+    if form.is_valid() and (saved := form.save(request.user)):
+        messages.success(request, saved.message)
+        return redirect(saved.assessment)
+    return render(request, "pages/assessment_form.html", {"form": form})
+
+
+def _open(request: UserRequest, public_id: UUID) -> Assessment:
+    """Showing it is audited here, and a change by the function that makes it."""
+    assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
+    if request.method != "POST":
+        her = assessment.visit.patient
+        trail.note(actor=request.user, action="assessment.viewed", subject=assessment, patient=her)
+    return assessment

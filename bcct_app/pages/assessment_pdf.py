@@ -1,0 +1,207 @@
+"""An assessment on one page, for the patient's file."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache, partial
+
+from django.conf import settings
+from django.db.models import F, Prefetch
+from django.http import Http404
+from django.utils import formats
+from PIL import Image
+
+from bcct_app.audit import trail
+from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.harris import Grade
+from bcct_app.grading.presenters import Explanation
+from bcct_app.outcomes import files
+from bcct_app.outcomes.reading import live_visits
+from bcct_app.patients.models import Assessment, Visit
+from bcct_app.patients.presenters import Outcome, warning_of_mixed_models
+from bcct_app.photographs import consent
+from bcct_app.photographs.models import Photograph, Purpose
+from bcct_app.photographs.templatetags.photographs import marking_queries
+from bcct_app.photographs.viewing import open_photograph
+from bcct_app.reports import charts, pdf
+from bcct_app.reports.blocks import Block, Picture, Section, Table, Text
+from bcct_app.reports.pdf_fonts import abridged
+from bcct_app.training.templatetags.training import local_record
+
+# What keeps the page legible. Wherever something is left out, the page says so.
+MOST_VISITS, ROOM_FOR_NOTES, ROOM_FOR_A_NAME = 5, 600, 100
+MEASURES_ACROSS, PHOTOGRAPH_PIXELS = 4, 900
+
+
+def produce(*, actor: trail.Actor, assessment: Assessment, with_photographs: bool) -> bytes:
+    outcome = Outcome(assessment)
+    rows = [
+        [Section("about", "", list(_about(assessment)))],
+        [Section("grade", "", list(_grade(outcome)))],
+        [Section("measures", "", list(_measures(outcome)))],
+        [Section("visits", "", list(_other_visits(assessment.visit)))],
+    ]
+    if outcome.explanation:
+        rows.append([Section("model", "", list(_model(outcome.explanation)))])
+    if with_photographs:
+        rows.append(_photographs(actor, assessment.visit))
+    source = f"From assessment {assessment.public_id}, revision {assessment.revision}."
+    rows.append([Section("source", "", [Text(source, "hint")])])
+    patient = assessment.visit.patient
+    content = pdf.render_sheet(
+        title="Aesthetic result of breast-conserving treatment",
+        rows=rows,
+        footer=files.footer(actor),
+    )
+    after = {"format": "pdf", "photographs": with_photographs}
+    trail.note(
+        actor=actor,
+        action="assessment.downloaded",
+        subject=assessment,
+        patient=patient,
+        after=after,
+    )
+    return content
+
+
+def photographs_of(visit: Visit) -> list[Photograph]:
+    """The latest of each view, while she consents."""
+    viewable = consent.viewable(Purpose.CARE).filter(visit=visit)
+    return list({photograph.view: photograph for photograph in viewable}.values())
+
+
+def _about(assessment: Assessment) -> Iterator[Block]:
+    visit, her = assessment.visit, assessment.visit.patient
+    if settings.DEMO:
+        yield Text("Synthetic data: this patient is invented.", "warning")
+    yield Text(f"Patient {her.identifier}", "lead")
+    months = visit.months_since_surgery
+    operations = "; ".join(f"{each}, {_day(each.date)}" for each in her.operations.all())
+    facts = {
+        "Visit": _name(visit.title),
+        "Months since surgery": "" if months is None else str(months),
+        "Surgery": _day(her.surgery_date),
+        "End of radiotherapy": _day(her.radiotherapy_end),
+        "Treated side": her.get_treated_side_display(),
+        "Technique": _name(her.technique),
+        "Surgeon": _name(her.surgeon),
+        "Measured by": _name(assessment.operator),
+        "Reference grade": _reference(visit),
+        "Her own opinion": visit.get_patient_opinion_display(),
+        "Later operations": abridged(operations, 2 * ROOM_FOR_A_NAME),
+    }
+    known = [(label, value) for label, value in facts.items() if value]
+    yield Table("", (), _across(known, 2), is_numeric=False, widths=(2, 3) * 2)
+
+
+def _grade(outcome: Outcome) -> Iterator[Block]:
+    if not (explanation := outcome.explanation):
+        yield Text("No grade", "lead")
+        yield Text(outcome.why_ungraded, "warning")
+        return
+    grade, scale = explanation.result.grade, explanation.scale
+    tags = ["borderline"] * explanation.is_borderline + ["early"] * outcome.is_early
+    yield Text(", ".join([f"Predicted grade: {grade.label}", *tags]), "lead")
+    yield Text(f"{grade.definition} {' '.join(explanation.distances)}")
+    bands = [(band.grade, band.start, band.end, band.threshold) for band in scale.bands]
+    assert scale.marker
+    label = f"Score {explanation.score}"
+    draw = partial(charts.threshold_scale, bands, scale.marker["position"], label)
+    yield Picture("scale", label, cache(draw))
+    if warnings := [*outcome.warnings, *marking_queries(outcome.assessment)]:
+        yield Text(" ".join(warnings), "warning")
+
+
+def _measures(outcome: Outcome) -> Iterator[Block]:
+    if measures := [(measure.label, value) for measure, value in outcome.measures]:
+        rows = _across(measures, MEASURES_ACROSS)
+        yield Table("Measures", (), rows, is_numeric=False, widths=(2, 3) * MEASURES_ACROSS)
+    if notes := outcome.assessment.notes:
+        yield Text(f"Notes: {abridged(notes, ROOM_FOR_NOTES)}")
+
+
+def _other_visits(visit: Visit) -> Iterator[Block]:
+    live = Assessment.objects.live().select_related("prediction__model")
+    others = live_visits().filter(patient=visit.patient).exclude(pk=visit.pk)
+    if visit.date:
+        others = others.exclude(date__gte=visit.date)
+    ordered = others.order_by(F("date").desc(nulls_last=True), "-pk")
+    shown = list(ordered.prefetch_related(Prefetch("assessments", live))[:MOST_VISITS])
+    if not shown:
+        return
+    are_dated = all(each.date for each in (visit, *shown))
+    rows = [[_name(each.title), _predicted(each), _reference(each)] for each in shown]
+    caption = (
+        "Earlier visits" if are_dated else "Other visits (without dates, the order is unknown)"
+    )
+    if (count := others.count()) > len(shown):
+        caption += f": {len(shown)} of {count}"
+    header = ["Visit", "Predicted grade, and its model", "Reference grade"]
+    yield Table(caption, header, rows, is_numeric=False, widths=(3, 4, 2))
+    assessments = [*visit.assessments.live().select_related("prediction")]
+    assessments += (each for other in shown for each in other.assessments.all())
+    if warning := warning_of_mixed_models(assessments):
+        yield Text(warning, "warning")
+
+
+def _predicted(visit: Visit) -> str:
+    predictions = (each.prediction for each in visit.assessments.all() if each.prediction)
+    counts = Counter((Grade(each.grade).label, each.model.name) for each in predictions)
+    parts = (
+        f"{grade}{f' × {count}' * (count > 1)} ({model})"
+        for (grade, model), count in counts.items()
+    )
+    early = ", early" * (visit.standing is Standing.EARLY)
+    return "; ".join(parts) + early if counts else "No grade"
+
+
+def _model(explanation: Explanation) -> Iterator[Block]:
+    model = explanation.result.model
+    cuts = ", ".join(band.threshold for band in explanation.scale.bands if band.threshold)
+    caveat = f" {model.caveat}." if model.caveat else ""
+    yield Text(
+        f"Model: {_name(model.title)} [{model.name}].{caveat} "
+        f"Score = {model.rule.formula}, cut at {cuts}."
+    )
+    limits = [explanation.track_record, local_record(model), explanation.single_rater_note]
+    limits.append("The grade supports clinical judgement and does not replace it.")
+    yield Text(" ".join(limits), "hint")
+
+
+def _photographs(actor: trail.Actor, visit: Visit) -> list[Section]:
+    sections = [
+        Section(each.view, "", [_photograph(actor, each), Text(each.get_view_display(), "hint")])
+        for each in photographs_of(visit)
+    ]
+    none = Text("This visit has no photograph that her consent allows to be shown.", "hint")
+    return sections or [Section("photographs", "", [none])]
+
+
+def _photograph(actor: trail.Actor, photograph: Photograph) -> Block:
+    try:
+        file = open_photograph(actor=actor, photograph=photograph, purpose=Purpose.CARE)
+    except Http404:
+        return Text("This photograph's file is missing.", "warning")
+    with file, Image.open(file) as image:
+        image.thumbnail((PHOTOGRAPH_PIXELS, PHOTOGRAPH_PIXELS))
+        image.convert("RGB").save(small := io.BytesIO(), "JPEG", quality=88)
+    return Picture(photograph.view, "", small.getvalue, millimetres_high=38)
+
+
+def _across(pairs: Sequence[tuple[str, str]], count: int) -> list[list[str]]:
+    cells = [cell for pair in pairs for cell in pair] + [""] * (2 * (-len(pairs) % count))
+    return [cells[start : start + 2 * count] for start in range(0, len(cells), 2 * count)]
+
+
+def _reference(visit: Visit) -> str:
+    source = visit.get_grade_source_display().lower()
+    return f"{visit.get_grade_display()} ({source})" if visit.grade else ""
+
+
+def _name(text: object) -> str:
+    return abridged(str(text or ""), ROOM_FOR_A_NAME)
+
+
+def _day(day: date | None) -> str:
+    return formats.date_format(day) if day else ""

@@ -1,0 +1,38 @@
+"""What each role has to do next."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import ALL_ROLES, CLINICIANS, allow, holds
+from bcct_app.grading.grader import Grader
+from bcct_app.jobs.models import UNFINISHED
+from bcct_app.jobs.views import visible_jobs
+from bcct_app.panels.models import Panel, State
+from bcct_app.patients.models import Assessment, Patient
+
+SHOWN = 8
+LOOKED_AT = 100  # Many assessments rightly have no grade, such as those before surgery.
+
+
+@allow(ALL_ROLES)
+def home(request: UserRequest) -> HttpResponse:
+    if not holds(request, CLINICIANS):
+        return render(request, "pages/home.html")
+    grader = Grader.active()
+    newest = Assessment.objects.live().for_grading().order_by("-pk")
+    ungraded = newest.filter(prediction=None)[:LOOKED_AT]
+    wanting = [each for each in ungraded if each.visit.standing.is_graded][:SHOWN]
+    rows = [(assessment.visit.patient, assessment) for assessment in newest[:SHOWN]]
+    if rows:
+        trail.note(actor=request.user, action="patients.listed")
+    context = {
+        "has_patients": Patient.objects.exists(),
+        "rows": rows,
+        "ungraded": [(each, grader.why_not(each.inputs)) for each in wanting],
+        "jobs": visible_jobs(request).filter(state__in=UNFINISHED).order_by("pk")[:SHOWN],
+        "panels": Panel.objects.filter(state=State.RUNNING).order_by("-pk")[:SHOWN],
+        "models": grader.models,
+    }
+    return render(request, "pages/home.html", context)

@@ -1,0 +1,168 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, prefetch_related_objects
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import ADMINISTRATORS, CLINICIANS, allow
+from bcct_app.core.pages import posted
+from bcct_app.patients.actions import erasure, later_operations, merging, records
+from bcct_app.patients.forms import patient as forms
+from bcct_app.patients.forms.search import PatientFilter
+from bcct_app.patients.models import Assessment, Operation, Patient
+from bcct_app.patients.presenters import HistoryEntry, warning_of_mixed_models
+
+PAGE_SIZE = 25
+
+
+@allow(CLINICIANS)
+def index(request: UserRequest) -> HttpResponse:
+    form = PatientFilter(request)
+    if form.is_posted and form.is_valid():
+        return redirect(form.address)
+    patients = form.patients().order_by("-updated_at", "-pk")
+    page = Paginator(patients, PAGE_SIZE).get_page(request.GET.get("page"))
+    assessments = Assessment.objects.live().filter(visit__patient__in=list(page))
+    latest = {each.visit.patient_id: each for each in assessments.for_grading().by_date()}
+    rows = [(patient, latest.get(patient.pk)) for patient in page]
+    trail.note(actor=request.user, action="patients.listed")
+    return render(request, "pages/patients.html", {"form": form, "page": page, "rows": rows})
+
+
+@allow(CLINICIANS)
+@require_safe
+def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
+    patient = _open(request, public_id)
+    prefetch_related_objects([patient], "operations")
+    assessments = Assessment.objects.select_related("prediction__model").order_by("pk")
+    visits = patient.visits_by_date.prefetch_related(Prefetch("assessments", assessments))
+    mixed = warning_of_mixed_models(each for visit in visits for each in visit.assessments.all())
+    context = {"patient": patient, "visits": visits, "mixed_models": mixed}
+    return render(request, "pages/patient.html", context)
+
+
+@allow(CLINICIANS)
+@require_safe
+def history(request: UserRequest, public_id: UUID) -> HttpResponse:
+    patient = _open(request, public_id)
+    events = trail.changes(erasure.ids_in_trail(patient)).select_related("detail")
+    page = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"patient": patient, "page": page, "entries": list(map(HistoryEntry, page))}
+    return render(request, "pages/history.html", context)
+
+
+@allow(CLINICIANS)
+def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
+    patient = _open(request, public_id)
+    form = forms.PatientForm(posted(request), patient=patient)
+    if form.is_valid():
+        with form.catching_errors():
+            records.correct_patient(
+                actor=request.user,
+                patient=patient,
+                values=form.values,
+                revision=form.cleaned_data["revision"],
+                reason=form.cleaned_data["reason"],
+            )
+            messages.success(request, "Details saved.")
+            return redirect(patient)
+    return _form_page(request, patient, title="Identifier and treatment", form=form, button="Save")
+
+
+@allow(CLINICIANS)
+def add_operation(request: UserRequest, public_id: UUID) -> HttpResponse:
+    patient = _open(request, public_id)
+    form = forms.OperationForm(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            later_operations.add_operation(actor=request.user, patient=patient, **form.cleaned_data)
+            messages.success(request, "Operation added.")
+            return redirect(patient)
+    return _form_page(
+        request,
+        patient,
+        title="Add a later operation",
+        lead="Visits after a mastectomy, or after surgery to the other breast, have no grade.",
+        form=form,
+        button="Add operation",
+    )
+
+
+@allow(CLINICIANS)
+def remove_operation(request: UserRequest, public_id: UUID) -> HttpResponse:
+    operation = get_object_or_404(Operation, public_id=public_id)
+    form = forms.ReasonForm(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            later_operations.remove_operation(
+                actor=request.user, operation=operation, **form.cleaned_data
+            )
+            messages.success(request, "Operation removed.")
+            return redirect(operation.patient)
+    return _form_page(
+        request,
+        operation.patient,
+        title="Remove an operation",
+        lead=f"{operation}, {operation.date:%d %b %Y}.",
+        form=form,
+        button="Remove operation",
+    )
+
+
+@allow(CLINICIANS)
+def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
+    patient = _open(request, public_id)
+    form = forms.MergeForm(posted(request))
+    into = form.cleaned_data["into"] if form.is_valid() else None
+    # A merge cannot be undone, so both records are shown first.
+    if into and request.POST.get("confirmed") == str(into.public_id):
+        with form.catching_errors():
+            merging.merge_patients(actor=request.user, duplicate=patient, **form.cleaned_data)
+            messages.success(request, "The two records are now one.")
+            return redirect(into)
+    if into:
+        trail.note(actor=request.user, action="patient.viewed", subject=into, patient=into)
+    return render(request, "pages/merge.html", {"patient": patient, "into": into, "form": form})
+
+
+@allow(ADMINISTRATORS)
+def erase(request: UserRequest, public_id: UUID) -> HttpResponse:
+    patient = _open(request, public_id)
+    form = forms.ErasureForm(posted(request), patient=patient)
+    if form.is_valid():
+        with form.catching_errors():
+            erasure.erase_patient(actor=request.user, patient=patient)
+            messages.success(request, "The patient has been erased.")
+            return redirect("patients")
+    return _form_page(
+        request,
+        patient,
+        title="Erase this patient",
+        lead="Everything about her is deleted, and this cannot be undone. The audit trail keeps "
+        "only that something happened. Automatic backups keep her for up to 30 days, and any other "
+        "backup or export made before now still holds her. Restoring a backup from before now "
+        "brings her back, and she then has to be erased again.",
+        form=form,
+        button="Erase for good",
+        dangerous=True,
+    )
+
+
+def _open(request: UserRequest, public_id: UUID) -> Patient:
+    """Showing her is audited here, and a change by the function that makes it."""
+    patient = get_object_or_404(Patient, public_id=public_id)
+    if request.method != "POST":
+        trail.note(actor=request.user, action="patient.viewed", subject=patient, patient=patient)
+    return patient
+
+
+def _form_page(
+    request: UserRequest, patient: Patient, *, title: str, button: str, **context: object
+) -> HttpResponse:
+    context |= {"caption": f"Patient {patient.identifier}", "back": patient.get_absolute_url()}
+    return render(request, "patients/form_page.html", {"title": title, "button": button, **context})

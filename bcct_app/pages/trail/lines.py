@@ -1,0 +1,83 @@
+"""Events with the names that their opaque ids now lead to, for the page and for the file."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.utils import timezone
+
+from bcct_app.accounts.models import ApiKey, User
+from bcct_app.audit.models import Event
+from bcct_app.audit.wording import Entry
+from bcct_app.grading.models import ModelVersion
+from bcct_app.jobs.models import Job
+from bcct_app.panels.models import Case, Panel, Round
+from bcct_app.patients import fields
+from bcct_app.patients.models import Assessment, Patient, Term, Visit
+from bcct_app.photographs.models import Photograph
+from bcct_app.tables.writing import Row
+from bcct_app.training.models import Run
+
+COLUMNS = (
+    *("event", "at", "actor", "action", "patient_id", "about", "values", "reason"),
+    *("patient_uuid", "subject_uuid"),
+)
+# For each kind of subject: the relations that its name needs, and the name.
+_NAMES = {
+    User: ((), "Account {0}"),
+    ApiKey: ((), "API key {0}"),
+    Visit: ((), "{0.title}"),
+    Assessment: (("visit",), "{0.visit.title}"),
+    Photograph: (("visit",), "{0.visit.title}"),
+    Term: ((), "{0}"),
+    Panel: ((), "Panel {0}"),
+    Round: (("panel",), "{0} of panel {0.panel}"),
+    Case: (("panel",), "{0} of panel {0.panel}"),
+    ModelVersion: ((), "Model {0.name}"),
+    Run: ((), "{0}"),
+    Job: ((), "{0}"),
+}
+
+
+@dataclass(frozen=True)
+class Line(Entry):
+    patient: Patient | None  # None too if she has been erased.
+    about: str
+
+    labels = fields.LABELS | {"is_active": "May sign in", "active": "Active models"}
+
+    @property
+    def row(self) -> Row:
+        event = self.event
+        return (
+            event.pk,
+            timezone.localtime(event.at).isoformat(timespec="milliseconds"),
+            event.actor,
+            event.action,
+            self.patient.identifier if self.patient else "",
+            self.about,
+            "; ".join(self.changes),
+            self.reason,
+            str(event.patient or ""),
+            str(event.subject or ""),
+        )
+
+
+def lines(pages: Iterable[Sequence[Event]]) -> Iterator[Line]:
+    merged = {
+        UUID(old): her for her in Patient.objects.exclude(merged_ids=[]) for old in her.merged_ids
+    }
+    for events in pages:
+        ids = {each.patient for each in events if each.patient}
+        patients = merged | Patient.objects.in_bulk(ids, field_name="public_id")
+        names = _names({each.subject for each in events if each.subject} - ids)
+        for each in events:
+            yield Line(each, patients.get(each.patient), names.get(each.subject, ""))
+
+
+def _names(ids: Collection[UUID]) -> dict[UUID | None, str]:
+    return {
+        row.public_id: name.format(row)
+        for model, (relations, name) in _NAMES.items()
+        for row in model._default_manager.filter(public_id__in=ids).prefetch_related(*relations)
+    }

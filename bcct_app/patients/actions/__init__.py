@@ -1,0 +1,1 @@
+"""Every write to a patient, a visit, an assessment or a prediction."""

@@ -1,0 +1,81 @@
+"""Erasing a patient from the database, the audit trail's details and the stored files."""
+
+import time
+from collections.abc import Callable
+from uuid import UUID
+
+from django.db import OperationalError, connection, transaction
+
+from bcct_app.audit import trail
+from bcct_app.core.models import Conflict
+from bcct_app.patients.actions import records
+from bcct_app.patients.changes import note_removal
+from bcct_app.patients.models import Assessment, Patient, Removal, Term, Visit
+
+CHECKPOINT_SECONDS = 30
+
+Eraser = Callable[[Patient], None]
+
+_erasers: list[Eraser] = []
+
+
+class NotOverwritten(Conflict):
+    def __init__(self) -> None:
+        super().__init__(
+            "She has been erased, but fragments may remain in the database's file, which could not "
+            "be rewritten. The disk may be full. Erasing any patient rewrites it again."
+        )
+
+
+def on_erasure(eraser: Eraser) -> Eraser:
+    """Register a step for what a cascading key cannot reach, such as files.
+
+    It runs inside the erasure's transaction, while her rows still exist.
+    """
+    _erasers.append(eraser)
+    return eraser
+
+
+def ids_in_trail(patient: Patient) -> list[UUID]:
+    """Every id under which the audit trail knows her, whoever her records first belonged to."""
+    assessments = Assessment.objects.filter(visit__patient=patient)
+    return [
+        patient.public_id,
+        *map(UUID, patient.merged_ids),
+        *patient.visits.values_list("public_id", flat=True),
+        *assessments.values_list("public_id", flat=True),
+    ]
+
+
+@transaction.atomic
+def erase_patient(*, actor: trail.Actor, patient: Patient) -> None:
+    """It takes no reason, since a reason could name her. Trained models hold nothing of hers."""
+    patient = records.lock(patient)
+    for erase in _erasers:
+        erase(patient)
+    trail.forget(ids_in_trail(patient))
+    trail.record(actor=actor, action="patient.erased", subject=patient, patient=patient)
+    hers = Assessment.objects.filter(visit__patient=patient)
+    note_removal([*hers, patient], Removal.Cause.ERASED)
+    patient.delete()
+    # A label that no visit has is free text that may be about her, even if corrected long ago.
+    labels = Term.objects.filter(kind=Term.Kind.VISIT)
+    labels.exclude(name__in=Visit.objects.values("label")).delete()
+    transaction.on_commit(_rewrite_sqlite)
+
+
+def _rewrite_sqlite() -> None:
+    """Her rows were blanked, but not the copies that SQLite left as it moved them, nor its log."""
+    if connection.vendor != "sqlite":
+        return
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            # This waits for readers and writers, but not for another checkpoint.
+            deadline = time.monotonic() + CHECKPOINT_SECONDS
+            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise OperationalError("database is locked")
+                time.sleep(0.1)
+    except OperationalError as error:
+        raise NotOverwritten from error

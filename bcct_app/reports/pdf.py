@@ -1,0 +1,165 @@
+"""A document's blocks as an A4 PDF."""
+
+import io
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any
+from xml.sax.saxutils import escape
+
+from reportlab import platypus
+from reportlab.graphics import shapes
+from reportlab.lib.colors import toColor
+from reportlab.lib.enums import TA_RIGHT
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+
+from bcct_app.clinical.harris import Grade
+from bcct_app.reports.blocks import Block, Cell, Picture, Section, Spread, Table, Text, as_plain
+from bcct_app.reports.charts import COLOURS, INK, QUIET
+from bcct_app.reports.pdf_fonts import BOLD, REGULAR, printable, shortened
+
+MARGIN = 18 * mm
+WIDTH = A4[0] - 2 * MARGIN - 12  # A frame pads each side by six points.
+GUTTER, CELL_PADDING = 12, 3
+ROOM_IN_A_CELL, ROOM_IN_THE_FOOTER = 300, 95  # In characters. No row may be taller than a page.
+_FLUSH: list[tuple] = [("VALIGN", (0, 0), (-1, -1), "TOP")]
+_FLUSH += [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT")]
+
+_BODY = ParagraphStyle("body", fontName=REGULAR, fontSize=9, leading=13, spaceAfter=6)
+_CELL = _BODY.clone("cell", fontSize=8, leading=10.5, spaceAfter=0)
+_CAPTION = _BODY.clone("caption", fontName=BOLD, spaceBefore=6, spaceAfter=2, keepWithNext=True)
+_HEADING = _CAPTION.clone("heading", fontSize=12, leading=16, spaceBefore=14, spaceAfter=6)
+_TITLE = _HEADING.clone("title", fontSize=16, leading=20, spaceBefore=0)
+_TONES = {
+    "plain": _BODY,
+    "hint": _BODY.clone("hint", fontSize=8, leading=11, textColor=QUIET, spaceBefore=4),
+    "lead": _BODY.clone("lead", fontName=BOLD, fontSize=10.5, leading=15),
+    "warning": _BODY.clone(
+        "warning", backColor="#fff4d9", borderPadding=4, spaceBefore=6, spaceAfter=11
+    ),
+}
+
+
+def render(*, title: str, sections: Iterable[Section], footer: str) -> bytes:
+    """`footer` is on every page, beside its number."""
+    story = [part for section in sections for part in _section(section, WIDTH)]
+    return _build([_paragraph(title, _TITLE), *story], title, footer)
+
+
+def render_sheet(*, title: str, rows: Sequence[Sequence[Section]], footer: str) -> bytes:
+    """One page, on which each row's sections stand side by side. Too much is printed smaller."""
+    return _build([_Sheet(title, rows)], title, footer)
+
+
+class _Sheet(platypus.Flowable):
+    """ReportLab's own KeepInFrame lets nested tables overlap when it shrinks them."""
+
+    def __init__(self, title: str, rows: Sequence[Sequence[Section]]) -> None:
+        super().__init__()
+        self.title, self.rows = title, rows
+
+    def wrap(self, width: float, height: float) -> tuple[float, float]:
+        for step in count():
+            self.scale = 0.95**step
+            room = width / self.scale
+            parts = [_paragraph(self.title, _TITLE), *(_beside(row, room) for row in self.rows)]
+            self.content = platypus.Table([[parts]], [room], style=_FLUSH)
+            needed = self.scale * self.content.wrapOn(self.canv, room, math.inf)[1]
+            if needed <= height:
+                break
+        return width, needed
+
+    def draw(self) -> None:
+        self.canv.scale(self.scale, self.scale)
+        self.content.drawOn(self.canv, 0, 0)
+
+
+def _build(story: list[platypus.Flowable], title: str, footer: str) -> bytes:
+    def sign(canvas: Any, document: Any) -> None:
+        canvas.setFont(REGULAR, 7.5)
+        canvas.drawString(MARGIN + 6, MARGIN / 2, shortened(footer, ROOM_IN_THE_FOOTER))
+        canvas.drawRightString(A4[0] - MARGIN - 6, MARGIN / 2, f"Page {document.page}")
+
+    margins = {f"{side}Margin": MARGIN for side in ("left", "right", "top", "bottom")}
+    document = platypus.SimpleDocTemplate(
+        content := io.BytesIO(), pagesize=A4, title=title, author="", lang="en-GB", **margins
+    )
+    document.build(story, onFirstPage=sign, onLaterPages=sign)
+    return content.getvalue()
+
+
+def _beside(sections: Sequence[Section], width: float) -> platypus.Table:
+    each = (width - GUTTER * (len(sections) - 1)) / len(sections)
+    cells = [part for section in sections for part in (list(_section(section, each)), "")]
+    return platypus.Table([cells[:-1]], ([each, GUTTER] * len(sections))[:-1], style=_FLUSH)
+
+
+def _section(section: Section, width: float) -> Iterator[platypus.Flowable]:
+    if section.title:
+        yield _paragraph(section.title, _HEADING)
+    for block in section.blocks:
+        yield from _flowables(block, width)
+
+
+def _flowables(block: Block, width: float) -> Iterator[platypus.Flowable]:
+    if isinstance(block, Text):
+        yield _paragraph(block.text, _TONES[block.tone])
+    elif isinstance(block, Picture):
+        picture = io.BytesIO(block.draw())
+        yield platypus.Image(picture, width, block.millimetres_high * mm, kind="proportional")
+    elif isinstance(block, Table):
+        if block.caption:
+            yield _paragraph(block.caption, _CAPTION)
+        yield _table(block, width)
+
+
+def _table(table: Table, width: float) -> platypus.Table:
+    weights = table.widths or [1] * len(table.rows[0] if table.rows else table.header)
+    widths = [width * weight / sum(weights) for weight in weights]
+
+    def cell(content: Cell, column: int, font: str) -> platypus.Flowable:
+        if isinstance(content, Spread):
+            return _spread(content, widths[column] - 2 * CELL_PADDING)
+        style = _CELL.clone("cell", fontName=font)
+        if column and table.is_numeric:
+            style.alignment = TA_RIGHT
+        return _paragraph(shortened(as_plain(content), ROOM_IN_A_CELL), style)
+
+    header = [[cell(each, column, BOLD) for column, each in enumerate(table.header)]]
+    rows = [[cell(each, column, REGULAR) for column, each in enumerate(row)] for row in table.rows]
+    style = [
+        ("LINEBELOW", (0, 0), (-1, -1), 0.4, "#d3dbe0"),
+        ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        ("LEFTPADDING", (0, 0), (-1, -1), CELL_PADDING),
+        ("RIGHTPADDING", (0, 0), (-1, -1), CELL_PADDING),
+    ]
+    if table.header:
+        rows = header + rows
+        style.append(("LINEBELOW", (0, 0), (-1, 0), 0.8, QUIET))
+        style.append(("VALIGN", (0, 0), (-1, 0), "BOTTOM"))
+        style += [
+            ("LINEBELOW", (column, 0), (column, 0), 3, COLOURS[heading], "butt")
+            for column, heading in enumerate(table.header)
+            if isinstance(heading, Grade)
+        ]
+    return platypus.Table(rows, widths, style=style, repeatRows=bool(table.header), spaceAfter=8)
+
+
+def _spread(spread: Spread, width: float) -> shapes.Drawing:
+    drawing, step = shapes.Drawing(width, 12), width / 100
+    for grade, start, length in spread.stretches:
+        fill = toColor(COLOURS[grade])
+        drawing.add(
+            shapes.Rect(start * step, 4, length * step, 8, fillColor=fill, strokeColor=None)
+        )
+    if spread.stretches:
+        ends = (spread.low * step, 1.5, spread.high * step, 1.5)
+        drawing.add(shapes.Line(*ends, strokeColor=toColor(INK), strokeWidth=1.5))
+    return drawing
+
+
+def _paragraph(text: str, style: ParagraphStyle) -> platypus.Paragraph:
+    # ReportLab reads markup, which could load files.
+    return platypus.Paragraph(escape(printable(text)), style)

@@ -1,0 +1,1 @@
+"""Running an installation: the web server, its worker, and what a monitor may know."""

@@ -1,0 +1,8 @@
+"""From a file's bytes to clean rows. `survey` works out how to read it, and `read` does so."""
+
+from bcct_app.spreadsheets.options import QUESTIONS, Options
+from bcct_app.spreadsheets.results import Fault, Reading, Refused, Row
+from bcct_app.spreadsheets.rows import read
+from bcct_app.spreadsheets.surveys import Survey, survey
+
+__all__ = ["QUESTIONS", "Fault", "Options", "Reading", "Refused", "Row", "Survey", "read", "survey"]

@@ -1,0 +1,111 @@
+"""Turning one cell into the value of its field. Whether that value is allowed is `fields`' rule."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+from typing import Any
+
+from bcct_app.clinical.eligibility import Side
+from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.clinical.measures import MEASURES, SCORES
+from bcct_app.patients import fields
+from bcct_app.spreadsheets.columns import AREAS, DATES, EVENT, LENGTHS, REVERSED, Column
+from bcct_app.tables import cells, dates
+from bcct_app.tables.cells import BadCell
+
+# Converting leaves noise in the last digit, and the same file in another unit must change nothing.
+_DECIMALS = 12
+_CODINGS = {"1=excellent": (1, 2, 3, 4), "4=excellent": (4, 3, 2, 1), "0=excellent": (0, 1, 2, 3)}
+_GRADES = {spelling: grade for grade in GRADES for spelling in (grade.value, grade.value[0])}
+_SIDES = {
+    **{spelling: side for side in Side for spelling in (side.value, f"{side.value} breast")},
+    **{"l": Side.LEFT, "lt": Side.LEFT, "r": Side.RIGHT, "rt": Side.RIGHT, "bilateral": Side.BOTH},
+}
+
+
+def converter(column: Column, answers: Mapping[str, str]) -> Callable[[str], Any]:
+    """For cells that are not missing. A header's own unit or scale outranks the file's."""
+    name, answers = column.name, {**answers, **fields.filled(column.marks)}
+    if name in DATES:
+        return partial(dates.parse, order=answers.get("date_order", "dmy"))
+    if name in fields.JUDGEMENTS:
+        return partial(_grade, answers.get("grade_coding", ""))
+    if name in SCORES:
+        return partial(_score, answers.get("score_scale", "0-3"))
+    if name in LENGTHS:
+        return partial(_length, answers.get("length_unit", "cm"))
+    if name in AREAS:
+        return partial(_area, answers.get("length_unit", "cm"))
+    if name in MEASURES:
+        return partial(_ratio, "%" if column.marks.get("length_unit") == "%" else "")
+    others = {"patient_id": cells.identifier, "treated_side": _side, EVENT: _event}
+    return others.get(name, cells.text)
+
+
+@lru_cache(maxsize=4096)
+def grade_word(cell: str) -> Grade | None:
+    """Also its initial, or the word beside its code, as in "2 - Good"."""
+    plain = unicodedata.normalize("NFKC", cell).lower()
+    match = re.fullmatch(r"(?:\d\W+(?=\w{4}))?([a-z]+)\.?(?: ?\(\d\))?", plain)
+    return _GRADES.get(match[1]) if match else None
+
+
+def _grade(coding: str, cell: str) -> str:
+    if grade := grade_word(cell):
+        return grade.value
+    try:
+        return GRADES[_CODINGS[coding].index(cells.number(cell)[0])].value
+    except (BadCell, KeyError, ValueError):
+        cells.refuse_errors(cell)
+        codes = f", or a whole number where {coding.replace('=e', ' is E')}" if coding else ""
+        raise BadCell(f"A grade must be Excellent, Good, Fair or Poor{codes}.") from None
+
+
+def _score(scale: str, cell: str) -> float:
+    if grade := grade_word(cell):
+        return float(grade.rank)
+    if cell[0].isalpha():
+        raise BadCell("A score must be a number, or Excellent, Good, Fair or Poor.")
+    value, unit = cells.number(cell)
+    if unit:
+        raise BadCell("A score has no unit.")
+    if scale == "0-3":
+        return value
+    if not 1 <= value <= 4:
+        raise BadCell("This file's scores are read as running from 1 to 4, and this is outside.")
+    return round(4 - value if scale == REVERSED else value - 1, _DECIMALS)
+
+
+def _length(usual_unit: str, cell: str) -> float:
+    value, unit = cells.number(cell)
+    unit = unit or usual_unit
+    if unit not in ("cm", "mm"):
+        raise BadCell("A length must be in cm or mm.")
+    return value if unit == "cm" else round(value / 10, _DECIMALS)
+
+
+def _area(usual_unit: str, cell: str) -> float:
+    value, unit = cells.number(cell)
+    unit = unit or f"{usual_unit}2"
+    if unit not in ("cm2", "mm2"):
+        raise BadCell("An area must be in cm² or mm².")
+    if unit == "mm2" and cells.may_be_thousands(cell):
+        raise BadCell("Its mark could set off thousands or decimals. Write a whole number of mm².")
+    return value if unit == "cm2" else round(value / 100, _DECIMALS)
+
+
+def _ratio(usual_unit: str, cell: str) -> float:
+    value, unit = cells.number(cell)
+    if unit not in ("", "%"):
+        raise BadCell("This measure has no unit.")
+    return round(value / 100, _DECIMALS) if unit or usual_unit else value
+
+
+def _side(cell: str) -> str:
+    return str(_SIDES.get(cell.lower().rstrip("."), cell))
+
+
+def _event(cell: str) -> str:
+    """REDCap writes an event as `year_1_arm_1`, or with labels as `Year 1 (Arm 1: Boost)`."""
+    return re.sub(r"_arm_\d+$| \(Arm \d+:.*\)$", "", cell)

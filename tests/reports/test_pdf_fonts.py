@@ -1,0 +1,24 @@
+import pytest
+
+from bcct_app.reports.pdf_fonts import abridged, printable
+
+
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        ("Łódź Ж Ω Nguyễn", "Łódź Ж Ω Nguyễn"),
+        ("Jose\u0301", "José"),
+        ("x\u0301", "x[U+0301]"),
+        ("שר", "[U+05E9][U+05E8]"),
+        ("مر٣", "[U+0645][U+0631][U+0663]"),
+        ("😀", "[U+1F600]"),
+        ("a\u202eb\u200bc\x07", "a[U+202E]b[U+200B]c[U+0007]"),
+    ],
+)
+def test_what_would_be_printed_wrongly_is_spelt_out(text, printed):
+    assert printable(text) == printed
+
+
+def test_prose_says_what_it_leaves_out():
+    assert abridged("Seen: שלום לך.", 60) == "Seen: [6 characters that cannot be printed]."
+    assert abridged("one two three", 7) == "one two… [shortened]"
