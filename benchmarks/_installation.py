@@ -31,7 +31,7 @@ if not apps.ready:
     django.setup()
 
 from bcct_app.clinical.eligibility import Procedure
-from bcct_app.core.inserting import insert_all, unsaved
+from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import predictions, terms
 from bcct_app.patients.models import Assessment, Operation, Patient, Prediction, Source, Visit

@@ -9,7 +9,7 @@ import pandas as pd
 
 import benchmarks._installation
 from bcct_app.audit.trail import Named
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.grading import versions
 from bcct_app.jobs import queue
 from bcct_app.patients.models import Assessment
@@ -43,7 +43,7 @@ def run() -> bool:
     with timing(IMPORT):
         benchmarks._installation.start_afresh(table)
     with timing("Counting who qualifies"):
-        Census.take(PLAN.selection, PLAN.features)
+        Inclusion.take(PLAN.selection, PLAN.features)
     with timing("Training an oSVM, with its 10-fold report"):
         report = Report(runs.train_here(actor=ACTOR, plan=PLAN))
     with timing("Opening the report"):

@@ -14,7 +14,7 @@ from django.utils import timezone
 import benchmarks._installation
 from bcct_app.accounts.models import User
 from bcct_app.audit.models import Event
-from bcct_app.core.inserting import insert_all, unsaved
+from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.patients.models import Patient
 from benchmarks._report import median_times, milliseconds, print_table, verdict
 

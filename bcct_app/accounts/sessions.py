@@ -9,7 +9,7 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends import db
 from django.utils import timezone
 
-from bcct_app.core.waiting import Busy, without_waiting
+from bcct_app.core.sqlite.busy import Busy, without_waiting
 
 SIGNED_IN_AT = "signed_in_at"
 WORTH_A_WRITE = timedelta(seconds=10)

@@ -30,7 +30,7 @@ class KeyedView(APIView):
     parser_classes: Sequence[type[BaseParser]] = [StrictJSONParser]
     write_scope = Scope.WRITE  # What a POST or a PATCH needs. READ says that it stores nothing.
     most_bytes = 2**20
-    may_quote_anyone = False  # Whether a reply can hold more than `tells_of` names.
+    may_quote_anyone = False  # Whether a reply can hold more than `audit_patients` names.
 
     key: ApiKey  # The actor of whatever the call writes.
 
@@ -38,7 +38,7 @@ class KeyedView(APIView):
     def as_view(cls, **attributes: Any) -> Any:
         return public(super().as_view(**attributes))  # To the sign-in check only.
 
-    def tells_of(self, *patients: Patient) -> None:
+    def audit_patients(self, *patients: Patient) -> None:
         """Name each patient whose data the reply holds, for her trail and for her erasure."""
         self._patients.update(patient.public_id for patient in patients)
 
@@ -102,7 +102,7 @@ class KeyedView(APIView):
         method, match = str(self.request.method).lower(), self.request.resolver_match
         route = (match and match.url_name) or ""
         known = method if method in self.http_method_names else "other"
-        trail.note(
+        trail.record_read(
             actor=self.key,
             action=f"api.{known}.{route.removeprefix('api_')}",
             after={"status": status} if status >= 400 else None,

@@ -35,7 +35,7 @@ def files() -> list[Path]:
     return list(_folder().glob("*.json"))
 
 
-def read(paths: list[Path]) -> Iterator[Reading]:
+def load_readings(paths: list[Path]) -> Iterator[Reading]:
     for path in paths:
         try:
             at, actor, action, subject, patient, after, others = json.loads(path.read_text())

@@ -14,9 +14,9 @@ from django.utils import timezone
 
 from bcct_app.audit import backlog
 from bcct_app.audit.models import Detail, Event
-from bcct_app.core.inserting import insert_all, unsaved
+from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.core.models import Public
-from bcct_app.core.waiting import Busy, without_waiting
+from bcct_app.core.sqlite.busy import Busy, without_waiting
 
 _READINGS = r"\.(viewed|viewed_for_review|read|listed|downloaded)$|^api\."
 
@@ -84,7 +84,7 @@ def record(
     return event
 
 
-def note(
+def record_read(
     *,
     actor: Actor,
     action: str,
@@ -121,7 +121,7 @@ def catch_up() -> None:
         return
     with suppress(Busy):
         with without_waiting(), transaction.atomic():
-            for each in backlog.read(files):
+            for each in backlog.load_readings(files):
                 # A crash may have come between storing it and removing its file.
                 same = Event.objects.filter(at=each.at, actor=each.actor, action=each.action)
                 if not same.filter(subject=each.subject).exists():

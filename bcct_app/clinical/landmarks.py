@@ -33,7 +33,7 @@ class BadMarking(ValueError):
     """Its message names the fault and is fit to show."""
 
 
-def read(value: object) -> dict[str, Any]:
+def clean_marking(value: object) -> dict[str, Any]:
     """The marking in its stored form, provided that it could be of a woman standing upright."""
     if not isinstance(value, dict):
         raise BadMarking("Landmarks must be an object that names each point.")
@@ -57,7 +57,7 @@ def read(value: object) -> dict[str, Any]:
 
 
 def measures(marking: Marking) -> dict[str, float]:
-    """What a marking from `read` gives, as it is stored."""
+    """What a marking from `clean_marking` gives, as it is stored."""
     points = {name: value for name, value in marking.items() if name not in _ABOUT_THE_PICTURE}
     try:
         found = asymmetry.measure(**points)

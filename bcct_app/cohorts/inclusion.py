@@ -32,7 +32,7 @@ OBSTACLES = {
 
 
 @dataclass(frozen=True)
-class Census:
+class Inclusion:
     features: Sequence[str]
     rows: Sequence[Row]  # The assessments that qualify, those of excluded patients too.
     excluded: frozenset[int]
@@ -50,7 +50,7 @@ class Census:
         stopped_at = dict.fromkeys(Patient.objects.values_list("pk", flat=True), "no_assessment")
         stopped_at |= dict.fromkeys(assessed.distinct(), "filtered")
         order, qualifying = list(OBSTACLES), []
-        for row in rows.read(_filtered(selection), [*features, *also_read]):
+        for row in rows.read_rows(_filtered(selection), [*features, *also_read]):
             if obstacle := _obstacle(row, selection, features):
                 so_far = stopped_at.get(row.patient, obstacle)
                 stopped_at[row.patient] = max(so_far, obstacle, key=order.index)

@@ -37,7 +37,7 @@ class Row(NamedTuple):
     has_panel_scores: bool
 
 
-def read(assessments: AssessmentQuerySet, measures: Iterable[str]) -> Iterator[Row]:
+def read_rows(assessments: AssessmentQuerySet, measures: Iterable[str]) -> Iterator[Row]:
     """The live ones among these assessments, patient by patient."""
     operations = later_operations.by_patient(assessments.values("visit__patient"))
     names = list(dict.fromkeys(measures))

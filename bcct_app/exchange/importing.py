@@ -8,8 +8,8 @@ from bcct_app.audit import trail
 from bcct_app.core import tuning
 from bcct_app.core.models import Conflict
 from bcct_app.exchange import undoing
+from bcct_app.exchange.import_plan import Plan
 from bcct_app.exchange.models import Import, State
-from bcct_app.exchange.planning import Plan
 from bcct_app.patients.actions.storing import store
 from bcct_app.patients.terms import Lists
 
@@ -27,7 +27,7 @@ class Outdated(Conflict):
 @tuning.fewer_collections()
 @tuning.room_for_indexes()
 @transaction.atomic
-def carry_out(
+def apply_import(
     *,
     actor: trail.Actor,
     plan: Plan,

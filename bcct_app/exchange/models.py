@@ -28,7 +28,14 @@ class Import(Public):
     changed = models.PositiveIntegerField(default=0)
     left_out = models.PositiveIntegerField(default=0)
     added_terms = models.JSONField(default=list)  # Their primary keys.
-    habit = models.ForeignKey("Habit", models.SET_NULL, null=True, blank=True, related_name="+")
+    mapping = models.ForeignKey(
+        "SavedMapping",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_column="habit_id",
+    )
 
     class Meta:
         constraints = [one_of("state", State.values, name="import_state")]
@@ -89,15 +96,18 @@ class ImportedRow(models.Model):
         return f"Imported row {self.pk}"
 
 
-class Habit(models.Model):
+class SavedMapping(models.Model):
     """How the last file with certain headers was read. The headers themselves are not kept."""
 
     headers_digest = models.CharField(max_length=64, unique=True)
     columns = models.JSONField()
     answers = models.JSONField()
 
+    class Meta:
+        db_table = "exchange_habit"  # As release 1.0.0 named it.
+
     def __str__(self) -> str:
-        return f"Habit {self.pk}"
+        return f"Saved mapping {self.pk}"
 
 
 class CodeKey(models.Model):

@@ -12,11 +12,11 @@ from typing import Any
 from django.utils import formats
 
 from bcct_app.clinical.measures import MEASURES, SCORES
-from bcct_app.exchange import planning
-from bcct_app.exchange.models import Habit, Import
-from bcct_app.exchange.planning import Plan
+from bcct_app.exchange import import_plan
+from bcct_app.exchange.import_plan import Plan
+from bcct_app.exchange.models import Import, SavedMapping
 from bcct_app.patients import fields
-from bcct_app.spreadsheets import Options, Refused, Survey, read, survey
+from bcct_app.spreadsheets import Options, Refused, Survey, read_rows, survey
 from bcct_app.spreadsheets.columns import CORRECTION, IGNORE, explicit_header
 from bcct_app.spreadsheets.results import printable, shown
 from bcct_app.tables import SeveralSheets, Unreadable, write_workbook
@@ -47,7 +47,7 @@ def review(content: bytes, options: Options) -> Review:
     summary = _of_survey(surveyed)
     if surveyed.problems or surveyed.open_questions:
         return Review(summary, surveyed)
-    plan = planning.plan(read(surveyed))
+    plan = import_plan.plan(read_rows(surveyed))
     return Review(summary | _of_plan(plan), surveyed, plan)
 
 
@@ -55,11 +55,11 @@ def remember(surveyed: Survey, run: Import) -> None:
     """The next file with these headers starts from the same columns and answers."""
     columns = {column.position: column.name or IGNORE for column in surveyed.columns}
     answers = {each.name: each.answer for each in surveyed.questions if each.basis != "assumed"}
-    run.habit, _ = Habit.objects.update_or_create(
+    run.mapping, _ = SavedMapping.objects.update_or_create(
         headers_digest=_digest(surveyed.table.headers),
         defaults={"columns": columns, "answers": answers},
     )
-    run.save(update_fields=["habit"])
+    run.save(update_fields=["mapping"])
 
 
 def rows_to_correct(surveyed: Survey, plan: Plan) -> bytes:
@@ -82,8 +82,8 @@ def rows_to_correct(surveyed: Survey, plan: Plan) -> bytes:
 
 
 def _recall(headers: list[str]) -> Options:
-    habit = Habit.objects.filter(headers_digest=_digest(headers)).first()
-    return Options(answers=habit.answers, columns=habit.columns) if habit else Options()
+    mapping = SavedMapping.objects.filter(headers_digest=_digest(headers)).first()
+    return Options(answers=mapping.answers, columns=mapping.columns) if mapping else Options()
 
 
 def _digest(headers: list[str]) -> str:

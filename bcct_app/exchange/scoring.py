@@ -14,7 +14,7 @@ from bcct_app.grading.grader import Grader, Result
 from bcct_app.patients import fields
 from bcct_app.patients.entries import Stored, in_chunks, visit_key
 from bcct_app.patients.models import model_inputs
-from bcct_app.spreadsheets import QUESTIONS, Reading, Refused, Survey, read
+from bcct_app.spreadsheets import QUESTIONS, Reading, Refused, Survey, read_rows
 from bcct_app.spreadsheets.agreement import assessments, by_patient
 from bcct_app.spreadsheets.results import Remarks, refuse_faults
 
@@ -44,7 +44,7 @@ def score(survey: Survey) -> Scores:
     grader = Grader.active()
     outcomes = {
         answers: _grade(
-            read(survey, survey.answers | dict(zip(names, answers, strict=True))), grader
+            read_rows(survey, survey.answers | dict(zip(names, answers, strict=True))), grader
         )
         for answers in product(*(QUESTIONS[name].choices for name in names))
     }

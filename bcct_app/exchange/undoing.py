@@ -13,7 +13,7 @@ from django.db.models import Count, Model
 
 from bcct_app.audit import trail
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.core.inserting import insert_all, unsaved
+from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.core.models import Conflict
 from bcct_app.core.references import keys_to
 from bcct_app.exchange.models import Import, ImportedRow, Made, State
@@ -21,7 +21,6 @@ from bcct_app.patients import fields, terms
 from bcct_app.patients.actions import later_operations
 from bcct_app.patients.actions.erasure import ids_in_trail, on_erasure
 from bcct_app.patients.actions.storing import store
-from bcct_app.patients.changes import note_removal
 from bcct_app.patients.entries import Entry, Stored, in_chunks
 from bcct_app.patients.models import (
     Assessment,
@@ -33,6 +32,7 @@ from bcct_app.patients.models import (
     Term,
     Visit,
 )
+from bcct_app.patients.sync import note_removal
 from bcct_app.spreadsheets.columns import DATES, HISTORY
 
 REASON = "An import was undone."
@@ -88,8 +88,8 @@ def undo_import(
             term.delete()
     run.state = State.UNDONE
     run.save(update_fields=["state"])
-    if run.habit:
-        run.habit.delete()  # The file may have been misread.
+    if run.mapping:
+        run.mapping.delete()  # The file may have been misread.
     trail.record(actor=actor, action="import.undone", subject=run)
 
 

@@ -131,7 +131,7 @@ def store_now(
         kept = Upload.objects.select_for_update().filter(run=run, run__state=State.PENDING)
         if not kept.values_list("pk"):
             raise Discarded
-        importing.carry_out(actor=actor, plan=review.plan, run=run, **choices)
+        importing.apply_import(actor=actor, plan=review.plan, run=run, **choices)
         reviews.remember(review.survey, run)
         if review.plan.remarks.faults:
             Upload.objects.filter(run=run).update(content=b"", review=None, options={})

@@ -33,7 +33,7 @@ def export_model(*, actor: trail.Actor, model: ModelVersion) -> str:
 @transaction.atomic
 def import_model(*, actor: trail.Actor, content: bytes) -> ModelVersion:
     """Store the model in this file. It grades no one until it is activated."""
-    definition = read(content)
+    definition = parse_model(content)
     title = definition.pop("title")
     for model in ModelVersion.objects.all():
         if model.definition == definition:
@@ -45,7 +45,7 @@ def import_model(*, actor: trail.Actor, content: bytes) -> ModelVersion:
     )
 
 
-def read(content: bytes) -> dict[str, Any]:
+def parse_model(content: bytes) -> dict[str, Any]:
     """The file's title and definition, or a ValidationError that says what is wrong."""
     import jsonschema
 

@@ -24,6 +24,7 @@ from bcct_app.jobs.models import Job, State
 logger = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_REPORTS = 0.25
+MOVED_TASKS = {"bcct_app.training.sharing.help_with": "bcct_app.training.parallel_folds.help_with"}
 
 Listener = Callable[[int, str], None]
 
@@ -82,12 +83,17 @@ def claim(job_id: int) -> Job | None:
         return Job.objects.get(pk=job_id) if claimed else None
 
 
+def find_task(path: str) -> Callable[..., None]:
+    """A stored job names its task by the path that it had in the release that asked for it."""
+    return import_string(MOVED_TASKS.get(path, path))
+
+
 def run(job: Job, listener: Listener | None = None) -> None:
     """Take a claimed job to success or to a failure that says why."""
     attempt = Attempt(job, listener)
     try:
         with beating(attempt.beat):
-            import_string(job.task)(attempt, **job.arguments)
+            find_task(job.task)(attempt, **job.arguments)
     except Superseded:
         pass
     except ValidationError as error:

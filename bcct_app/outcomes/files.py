@@ -15,7 +15,7 @@ from bcct_app.core.filenames import download_name
 from bcct_app.grading import portable
 from bcct_app.grading.rule import rounded_score
 from bcct_app.outcomes.counting import Result
-from bcct_app.outcomes.question import Question
+from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.outcomes.report import Report
 from bcct_app.patients.fields import LISTED
 from bcct_app.reports import blocks, pdf
@@ -37,7 +37,9 @@ def as_csv(actor: trail.Actor, report: Report, sections: Iterable[Section]) -> b
     return _csv([*blocks.as_rows(report.title, sections), [], [footer(actor)]], is_data=False)
 
 
-def export_rows(*, actor: trail.Actor, question: Question, results: Sequence[Result]) -> bytes:
+def export_rows(
+    *, actor: trail.Actor, question: OutcomesQuestion, results: Sequence[Result]
+) -> bytes:
     """A row for each patient, the missing too. The export is audited."""
     trail.record(actor=actor, action="outcomes.exported", after={"patients": len(results)})
     return _csv(_rows(question, results), is_data=True)
@@ -65,7 +67,7 @@ def export_bundle(*, actor: trail.Actor, report: Report) -> bytes:
     return content.getvalue()
 
 
-def _rows(question: Question, results: Sequence[Result]) -> Iterator[list[Any]]:
+def _rows(question: OutcomesQuestion, results: Sequence[Result]) -> Iterator[list[Any]]:
     columns = ["patient_id", *LISTED, "surgery_date", "counted_grade", "why_missing"]
     columns += ["revision", "mastectomy", "assessed_on", "visit", "months_since_surgery"]
     columns += ["reference_grade", "grade_source"]

@@ -12,7 +12,7 @@ from django.utils.http import urlencode
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import Form
 from bcct_app.grading.models import ModelVersion
-from bcct_app.outcomes.question import PERIODS, Question, Window
+from bcct_app.outcomes.question import PERIODS, OutcomesQuestion, Window
 from bcct_app.outcomes.report import Comparison, Overview, Report
 from bcct_app.patients.fields import LABELS, LISTED
 from bcct_app.patients.models import Source, Term
@@ -99,11 +99,11 @@ class QuestionForm(Form):
     def report(self) -> Report:
         raise NotImplementedError
 
-    def basis(self, *, needs_scores: bool = False) -> tuple[Question, str]:
+    def basis(self, *, needs_scores: bool = False) -> tuple[OutcomesQuestion, str]:
         data = self.cleaned_data
         sources = Source.values if data["clinicians"] else Selection().sources
         is_used = needs_scores or data["grades"] == "predicted"
-        question = Question(
+        question = OutcomesQuestion(
             grades=data["grades"],
             model=self.models[data["model"]] if is_used else None,
             selection=Selection(sources, include_early=data["early"]),

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from bcct_app.outcomes.counting import REASONS, Result
-from bcct_app.outcomes.question import Question
+from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.outcomes.reading import Occasion
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.reports.blocks import Cell, Link, Table
 
 
-def table(question: Question, results: Sequence[Result]) -> Table:
+def table(question: OutcomesQuestion, results: Sequence[Result]) -> Table:
     patients = Patient.objects.in_bulk([result.patient.pk for result in results])
     is_paired = any(result.earlier for result in results)
 

@@ -53,7 +53,7 @@ PERIODS = {
 
 
 @dataclass(frozen=True)
-class Question:
+class OutcomesQuestion:
     grades: Literal["reference", "predicted"]
     model: ModelVersion | None  # Needed for predicted grades, and for scores.
     selection: Selection  # Whose reference grades count, and whether early visits do.

@@ -12,7 +12,7 @@ from bcct_app.clinical.eligibility import Procedure, standing, whole_months
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts import inclusion, rows
 from bcct_app.grading.rule import Rule
-from bcct_app.outcomes.question import Question
+from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.patients.actions import later_operations
 from bcct_app.patients.fields import LISTED
 from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
@@ -37,7 +37,7 @@ class Occasion(NamedTuple):
     source: str
     scoring: Scoring | None
     grade: Grade | None  # The one that the question counts, unless there is an obstacle.
-    obstacle: str | None  # A key of `census.OBSTACLES`.
+    obstacle: str | None  # A key of `inclusion.OBSTACLES`.
 
 
 class Person(NamedTuple):
@@ -56,7 +56,7 @@ class Person(NamedTuple):
         return whole_months(self.surgery_date, day) if self.surgery_date and day else None
 
 
-def read(question: Question) -> list[Person]:
+def read_patients(question: OutcomesQuestion) -> list[Person]:
     """Everyone whom the question is about, whether or not she has a visit."""
     patients = Patient.objects.filter(**{term.kind: term for term in question.only})
     scorings = dict(_scorings(patients, question.model.rule)) if question.model else {}
@@ -105,7 +105,7 @@ def _visits(patients: QuerySet[Patient]) -> dict[int, list[tuple]]:
 def _scorings(patients: QuerySet[Patient], rule: Rule) -> Iterator[tuple[int, Scoring]]:
     """Graded afresh, since stored predictions come from whichever model was active at the time."""
     complete = defaultdict(list)
-    for row in rows.read(Assessment.objects.filter(visit__patient__in=patients), rule.weights):
+    for row in rows.read_rows(Assessment.objects.filter(visit__patient__in=patients), rule.weights):
         if not rule.missing(row.inputs):
             complete[row.visit].append(row.inputs)
     for visit, measured in complete.items():

@@ -43,7 +43,7 @@ def download(request: UserRequest, form_class: type[QuestionForm], kind: str) ->
         raise Http404
     write = files.as_pdf if kind == "pdf" else files.as_csv
     content = write(request.user, report, report.sections(section))
-    trail.note(actor=request.user, action="outcomes.downloaded", after={"format": kind})
+    trail.record_read(actor=request.user, action="outcomes.downloaded", after={"format": kind})
     return _file(content, "-".join(filter(None, (report.name, section))), kind)
 
 
@@ -56,7 +56,7 @@ def patients(request: UserRequest, form_class: type[QuestionForm]) -> HttpRespon
     if group := report.behind(request.GET.get("figure", "")):
         ordered = sorted(group.results, key=lambda each: each.patient.identifier)
         shown = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
-        trail.note(actor=request.user, action="patients.listed")
+        trail.record_read(actor=request.user, action="patients.listed")
         context |= {
             "group": group,
             "visits": report.visits_in(group.key),

@@ -116,5 +116,7 @@ def _open(request: UserRequest, public_id: UUID) -> Assessment:
     assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
     if request.method != "POST":
         her = assessment.visit.patient
-        trail.note(actor=request.user, action="assessment.viewed", subject=assessment, patient=her)
+        trail.record_read(
+            actor=request.user, action="assessment.viewed", subject=assessment, patient=her
+        )
     return assessment

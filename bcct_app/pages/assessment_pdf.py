@@ -55,7 +55,7 @@ def produce(*, actor: trail.Actor, assessment: Assessment, with_photographs: boo
         footer=files.footer(actor),
     )
     after = {"format": "pdf", "photographs": with_photographs}
-    trail.note(
+    trail.record_read(
         actor=actor,
         action="assessment.downloaded",
         subject=assessment,

@@ -26,7 +26,7 @@ def home(request: UserRequest) -> HttpResponse:
     wanting = [each for each in ungraded if each.visit.standing.is_graded][:SHOWN]
     rows = [(assessment.visit.patient, assessment) for assessment in newest[:SHOWN]]
     if rows:
-        trail.note(actor=request.user, action="patients.listed")
+        trail.record_read(actor=request.user, action="patients.listed")
     context = {
         "has_patients": Patient.objects.exists(),
         "rows": rows,

@@ -30,7 +30,7 @@ def index(request: UserRequest) -> HttpResponse:
     assessments = Assessment.objects.live().filter(visit__patient__in=list(page))
     latest = {each.visit.patient_id: each for each in assessments.for_grading().by_date()}
     rows = [(patient, latest.get(patient.pk)) for patient in page]
-    trail.note(actor=request.user, action="patients.listed")
+    trail.record_read(actor=request.user, action="patients.listed")
     return render(request, "pages/patients.html", {"form": form, "page": page, "rows": rows})
 
 
@@ -126,7 +126,7 @@ def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
             messages.success(request, "The two records are now one.")
             return redirect(into)
     if into:
-        trail.note(actor=request.user, action="patient.viewed", subject=into, patient=into)
+        trail.record_read(actor=request.user, action="patient.viewed", subject=into, patient=into)
     return render(request, "pages/merge.html", {"patient": patient, "into": into, "form": form})
 
 
@@ -157,7 +157,9 @@ def _open(request: UserRequest, public_id: UUID) -> Patient:
     """Showing her is audited here, and a change by the function that makes it."""
     patient = get_object_or_404(Patient, public_id=public_id)
     if request.method != "POST":
-        trail.note(actor=request.user, action="patient.viewed", subject=patient, patient=patient)
+        trail.record_read(
+            actor=request.user, action="patient.viewed", subject=patient, patient=patient
+        )
     return patient
 
 

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.panels import planning, raters, rating, rounds
+from bcct_app.panels import raters, rating, rounds, setup
 from bcct_app.panels.models import Case, Panel
 from bcct_app.patients.models import Visit
 from bcct_app.photographs import consent
@@ -28,7 +28,7 @@ def prepare(*, actor: trail.Actor) -> None:
     if Panel.objects.exists() or not visits:
         return
     chance = random.Random(SEED)
-    panel = planning.create_panel(actor=actor, name=NAME, visits=visits, most_rounds=3)
+    panel = setup.create_panel(actor=actor, name=NAME, visits=visits, most_rounds=3)
     names = [f"simulated-rater-{number}" for number in range(1, RATERS + 1)]
     seats = [raters.add_rater(actor=actor, panel=panel, name=name) for name in names]
 

@@ -14,8 +14,8 @@ from bcct_app.grading.grader import Grader, Result
 from bcct_app.panels import provenance, raters, results
 from bcct_app.panels.locks import lock_panel, lock_patients
 from bcct_app.panels.models import Case, Panel, State
-from bcct_app.panels.planning import audit_case
 from bcct_app.panels.results import CaseResult
+from bcct_app.panels.setup import audit_case
 from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment, Source, Visit
 from bcct_app.patients.predictions import records_changed, result_for

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bcct_app.audit import trail
-from bcct_app.panels import planning, raters, rounds
+from bcct_app.panels import raters, rounds, setup
 from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
 from bcct_app.panels.models import MOST_CASES, QUESTIONS, Case, Panel, Rater, Rating, Round, State
 from bcct_app.panels.sheets import Entry, Sheet
@@ -86,7 +86,7 @@ class _Import:
 
         found = {row: visit for row, visit in visits.items() if visit}
         if self.panel.state == State.DRAFT:
-            new = planning.add_cases(actor=self.actor, panel=self.panel, visits={*found.values()})
+            new = setup.add_cases(actor=self.actor, panel=self.panel, visits={*found.values()})
             own |= {case.visit_id: case for case in new}
             self.summary.new_cases = len(new)
         return {row: own[visit.pk] for row, visit in found.items()}

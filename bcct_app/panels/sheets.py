@@ -25,7 +25,7 @@ _CANNOT_ASSESS = re.compile(r"(cannot|can['’]?t|unable to)[ _]assess|not asses
 _CASE_CHOICES = {"patient": "Patients' identifiers", "number": "This panel's case numbers"}
 
 
-class Question(NamedTuple):
+class RatingsQuestion(NamedTuple):
     name: str
     text: str
     choices: Mapping[str, str]
@@ -46,7 +46,7 @@ class Sheet:
     ignored: Collection[int] = ()  # Columns, by index, that are not to be read as a rater's.
 
     @classmethod
-    def read(cls, content: bytes, *, sheet: str = "", **choices: Any) -> "Sheet":
+    def from_file(cls, content: bytes, *, sheet: str = "", **choices: Any) -> "Sheet":
         """Raises Unreadable, or SeveralSheets where one has to be named."""
         return cls(read_table(content, recognise=headers.recognise, sheet=sheet), **choices)
 
@@ -89,23 +89,25 @@ class Sheet:
         return [printable(cell, 16) for cell in held[:5]]
 
     @cached_property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[RatingsQuestion]:
         """What the file leaves open, whether or not it has been answered yet."""
         asked = []
         if (header := self.keys["patient_id"].header).lower().startswith("case"):
-            asked.append(Question("cases", f"What does the column “{header}” hold?", _CASE_CHOICES))
+            asked.append(
+                RatingsQuestion("cases", f"What does the column “{header}” hold?", _CASE_CHOICES)
+            )
         if not self._date_order:
             wording = WORDINGS["date_order"]
-            asked.append(Question("date_order", wording.text, wording.choices))
+            asked.append(RatingsQuestion("date_order", wording.text, wording.choices))
         numbered = {_coding(each) for each in self.sources if self._has_bare_numbers(each.column)}
         for name, topic in ("grade_coding", "overall grades"), ("score_coding", "scar and colour"):
             if name in numbered:
                 text = f"In the {topic}, which number is Excellent?"
-                asked.append(Question(name, text, WORDINGS["grade_coding"].choices))
+                asked.append(RatingsQuestion(name, text, WORDINGS["grade_coding"].choices))
         return asked
 
     @property
-    def open_questions(self) -> list[Question]:
+    def open_questions(self) -> list[RatingsQuestion]:
         return [each for each in self.questions if self.answers.get(each.name) not in each.choices]
 
     @property

@@ -1,12 +1,12 @@
 from django.urls import include, path
 
-from bcct_app.panels.views import importing, planning, raters, rating, results, rounds
+from bcct_app.panels.views import importing, raters, rating, results, rounds, setup
 
 panel = [
-    path("", planning.detail, name="panel"),
-    path("rule/", planning.edit, name="edit_panel"),
-    path("visits/", planning.choose_visits, name="choose_visits"),
-    path("discard/", planning.discard, name="discard_panel"),
+    path("", setup.detail, name="panel"),
+    path("rule/", setup.edit, name="edit_panel"),
+    path("visits/", setup.choose_visits, name="choose_visits"),
+    path("discard/", setup.discard, name="discard_panel"),
     path("invite/", raters.invite, name="invite_rater"),
     path("account/", raters.add_account, name="seat_account"),
     path("rounds/<int:number>/open/", rounds.open_round, name="open_round"),
@@ -28,8 +28,8 @@ sitting = [
     path("<int:round>/<int:number>/<int:place>/", rating.photograph, name="rate_photograph"),
 ]
 urlpatterns = [
-    path("panels/", planning.index, name="panels"),
-    path("panels/new/", planning.create, name="create_panel"),
+    path("panels/", setup.index, name="panels"),
+    path("panels/new/", setup.create, name="create_panel"),
     path("panels/<uuid:public_id>/", include(panel)),
     path("panels/raters/<uuid:public_id>/", include(seat)),
     path("panels/cases/<uuid:public_id>/", results.case, name="panel_case"),

@@ -217,7 +217,7 @@ def _landmarks(label: str, value: Any) -> dict[str, Any] | None:
     if is_empty(value):
         return None
     try:
-        return landmarks.read(value)
+        return landmarks.clean_marking(value)
     except landmarks.BadMarking as fault:
         raise ValidationError(str(fault)) from fault
 

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import F
 
-from bcct_app.core.inserting import unsaved
+from bcct_app.core.bulk import unsaved
 from bcct_app.grading.grader import Grader, Result
-from bcct_app.patients.changes import stamp
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient, Prediction
+from bcct_app.patients.sync import stamp
 
 
 def result_for(assessment: Assessment, grader: Grader) -> Result | None:

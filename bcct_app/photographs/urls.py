@@ -14,7 +14,11 @@ urlpatterns = [
     path("visits/<uuid:public_id>/photographs/new/", photographs.add_to_visit, name="add_to_visit"),
     path("visits/<uuid:public_id>/correct/", photographs.redate, name="redate_visit"),
     path("assessments/new/mark/", marking.mark_local, name="mark"),
-    path("assessments/<uuid:public_id>/mark/", marking.remark, name="remark"),
-    path("assessments/<uuid:public_id>/mark/<uuid:picture>/", marking.remark, name="remark"),
+    path("assessments/<uuid:public_id>/mark/", marking.edit_marking, name="edit_marking"),
+    path(
+        "assessments/<uuid:public_id>/mark/<uuid:picture>/",
+        marking.edit_marking,
+        name="edit_marking",
+    ),
     path("assessments/<uuid:public_id>/unmark/", marking.unmark, name="unmark"),
 ]

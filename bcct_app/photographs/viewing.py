@@ -22,7 +22,7 @@ def open_photograph(*, actor: trail.Actor, photograph: Photograph, purpose: Purp
     except FileNotFoundError:
         raise Http404 from None
     patient = photograph.visit.patient
-    trail.note(actor=actor, action=_ACTIONS[purpose], subject=photograph, patient=patient)
+    trail.record_read(actor=actor, action=_ACTIONS[purpose], subject=photograph, patient=patient)
     return file
 
 

@@ -21,7 +21,7 @@ _MILLIMETRES = re.compile(r"(?<![a-z/.-])mm(?![a-z])|millimet", re.I)
 
 
 @dataclass(frozen=True)
-class Question:
+class FileQuestion:
     name: str
     why: str
     answer: str = ""
@@ -104,7 +104,7 @@ class Evidence:
 
 def ask(
     evidence: Evidence, given: Mapping[str, str], remembered: Mapping[str, str]
-) -> Iterator[Question]:
+) -> Iterator[FileQuestion]:
     """Each question that bears on this file, with its answer where there is one."""
     for name, examine in _EXAMINERS.items():
         answer = given.get(name, "")
@@ -117,18 +117,20 @@ def ask(
             raise Refused(f"The file's {name} column says {declared}, which is not {answer}.")
         last = remembered.get(name, "")
         if declared:
-            yield Question(name, f"The {name} column says so.", declared, "file")
+            yield FileQuestion(name, f"The {name} column says so.", declared, "file")
         elif answer:
-            yield Question(name, finding.why, answer, "given")
+            yield FileQuestion(name, finding.why, answer, "given")
         elif finding.is_assumed and last not in ("", finding.answer):
-            yield Question(name, f"The last file with these headers was in {last}. {finding.why}")
+            yield FileQuestion(
+                name, f"The last file with these headers was in {last}. {finding.why}"
+            )
         elif finding.answer:
             basis: Literal["assumed", "file"] = "assumed" if finding.is_assumed else "file"
-            yield Question(name, finding.why, finding.answer, basis)
+            yield FileQuestion(name, finding.why, finding.answer, basis)
         elif last and last not in finding.doubtful:
-            yield Question(name, finding.why, last, "remembered")
+            yield FileQuestion(name, finding.why, last, "remembered")
         else:
-            yield Question(name, finding.why)
+            yield FileQuestion(name, finding.why)
 
 
 def _date_order(evidence: Evidence) -> Finding | None:

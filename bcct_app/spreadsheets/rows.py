@@ -22,7 +22,7 @@ _STANDINGS = {each.value: each for each in Standing}
 
 
 @tuning.fewer_collections()
-def read(survey: Survey, answers: Mapping[str, str] | None = None) -> Reading:
+def read_rows(survey: Survey, answers: Mapping[str, str] | None = None) -> Reading:
     """`answers` stand in for the survey's own, which otherwise have to be complete."""
     if answers is None:
         survey.require_answers()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bcct_app.spreadsheets import columns as headers
 from bcct_app.spreadsheets.columns import Column
 from bcct_app.spreadsheets.options import Options
-from bcct_app.spreadsheets.questions import Evidence, Question, ask
+from bcct_app.spreadsheets.questions import Evidence, FileQuestion, ask
 from bcct_app.spreadsheets.results import Refused, printable
 from bcct_app.tables import Table, read_table
 
@@ -18,7 +18,7 @@ class Survey:
     table: Table
     columns: list[Column]
     problems: list[str]  # With the columns. While there is one, nothing else is looked at.
-    questions: list[Question]
+    questions: list[FileQuestion]
     is_remembered: bool = False  # Whether the columns are as chosen for an earlier file.
 
     @property
@@ -26,7 +26,7 @@ class Survey:
         return {question.name: question.answer for question in self.questions if question.answer}
 
     @property
-    def open_questions(self) -> list[Question]:
+    def open_questions(self) -> list[FileQuestion]:
         return [question for question in self.questions if not question.answer]
 
     def require_columns(self) -> None:

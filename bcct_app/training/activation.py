@@ -19,8 +19,8 @@ from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs import queue
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.jobs.models import Job, State
-from bcct_app.patients.changes import stamp
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient, Prediction
+from bcct_app.patients.sync import stamp
 
 RESCORE = f"{__name__}.rescore"
 # Each batch is a transaction of its own, short enough that a clinician's save barely waits.
@@ -139,5 +139,5 @@ def _rescore_batch(actor: trail.Actor, patients: Sequence[int]) -> None:
 def _graded(
     assessments: AssessmentQuerySet, grader: Grader
 ) -> Iterator[tuple[rows.Row, Result | None]]:
-    for row in rows.read(assessments, grader.features):
+    for row in rows.read_rows(assessments, grader.features):
         yield row, grader.grade_visit(row.standing, row.inputs)

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.jobs import queue
 from bcct_app.jobs.models import State
@@ -37,13 +37,13 @@ def start_comparison(
 ) -> Run:
     feature_sets = _feature_sets(selection)
     measures = list(dict.fromkeys(name for each in feature_sets for name in each))
-    census = Census.take(selection, measures, [patient.pk for patient in excluded])
-    census.require_enough_to_train()
+    inclusion = Inclusion.take(selection, measures, [patient.pk for patient in excluded])
+    inclusion.require_enough_to_train()
     title = f"Comparison of methods{' (synthetic data)' * settings.DEMO}"
-    cohorts = (False, True) if census.excluded else (False,)
+    cohorts = (False, True) if inclusion.excluded else (False,)
     with transaction.atomic():
         plan = Plan(measures, selection=selection)
-        run = runs.create(actor, Kind.COMPARISON, title, plan, excluded=census.excluded)
+        run = runs.create(actor, Kind.COMPARISON, title, plan, excluded=inclusion.excluded)
         for method, features, drops in product(METHODS, feature_sets, cohorts):
             cell = run.cells.create(method=method, features=features, drops_excluded=drops)
             _enqueue(actor, cell)
@@ -70,7 +70,7 @@ def resume_comparison(*, actor: trail.Actor, run: Run) -> None:
 def _feature_sets(selection: Selection) -> list[list[str]]:
     """Each of the paper's asymmetries, and the ratios, with scar and colour where recorded."""
     groups = [*((name,) for name in PAPERS_ASYMMETRIES), SCORES, RATIOS]
-    rows = Census.take(selection, (), also_read=[name for each in groups for name in each]).rows
+    rows = Inclusion.take(selection, (), also_read=[name for each in groups for name in each]).rows
 
     def having(names: Sequence[str]) -> int:
         return len({row.patient for row in rows if all(name in row.inputs for name in names)})

@@ -9,7 +9,7 @@ import numpy as np
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import SCORES
 from bcct_app.cohorts.cohort import Cohort, Sample
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.patients.models import Source
@@ -17,16 +17,16 @@ from bcct_app.training.agreement import agreement, gain
 from bcct_app.training.models import Case
 
 
-def figures(census: Census, cohort: Cohort, predicted: np.ndarray, active: Grader) -> dict:
+def figures(inclusion: Inclusion, cohort: Cohort, predicted: np.ndarray, active: Grader) -> dict:
     """`predicted` is the rank given to each assessment."""
     tests, kept = cohort.tests, cohort.trained_on
     commonest = np.full_like(predicted, tests.totals.argmax())
     return {
-        "patients": census.patients,
-        "assessments": len(census.rows),
-        "excluded": len(census.excluded),
-        "obstacles": census.obstacles,
-        "same_raters": _same_raters(census),
+        "patients": inclusion.patients,
+        "assessments": len(inclusion.rows),
+        "excluded": len(inclusion.excluded),
+        "obstacles": inclusion.obstacles,
+        "same_raters": _same_raters(inclusion),
         "model": agreement(tests, predicted),
         "without_excluded": None if kept.all() else agreement(tests.take(kept), predicted[kept]),
         "commonest": {
@@ -34,7 +34,7 @@ def figures(census: Census, cohort: Cohort, predicted: np.ndarray, active: Grade
             "grade": GRADES[commonest[0]].value,
             "gain": gain(tests, predicted, commonest),
         },
-        "active": _active(census, tests, predicted, active),
+        "active": _active(inclusion, tests, predicted, active),
     }
 
 
@@ -57,9 +57,11 @@ def familiarity(
     }
 
 
-def _active(census: Census, tests: Sample, predicted: np.ndarray, active: Grader) -> dict | None:
+def _active(
+    inclusion: Inclusion, tests: Sample, predicted: np.ndarray, active: Grader
+) -> dict | None:
     """The grades that the active list gives, where it can."""
-    results = [active.grade(row.inputs) for row in census.rows]
+    results = [active.grade(row.inputs) for row in inclusion.rows]
     graded = np.array([result is not None for result in results])
     if not graded.any():
         return None
@@ -75,13 +77,13 @@ def _active(census: Census, tests: Sample, predicted: np.ndarray, active: Grader
     }
 
 
-def _same_raters(census: Census) -> dict[str, Any]:
+def _same_raters(inclusion: Inclusion) -> dict[str, Any]:
     """By source, the patients whose scar or colour may come from whoever gave their grade."""
-    if not set(SCORES) & set(census.features):
+    if not set(SCORES) & set(inclusion.features):
         return {}
     suspects = {
         (row.patient, row.source)
-        for row in census.rows
+        for row in inclusion.rows
         if row.has_panel_scores == (row.source == Source.PANEL)
     }
     return dict(Counter(source for _, source in suspects))

@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import DateField, Form, NumberField
 from bcct_app.patients.models import Assessment, Patient, Source, Term
@@ -155,15 +155,15 @@ class TrainingForm(SelectionForm):
         )
 
     @property
-    def census(self) -> Census | None:
+    def inclusion(self) -> Inclusion | None:
         """Who qualifies, as the form now stands."""
         if not self.is_bound:
             shown = {field.name: field.value() for field in self if field.value() is not None}
-            return TrainingForm(shown).census
+            return TrainingForm(shown).inclusion
         if not self.is_valid() and not hasattr(self, "plan"):
             return None
         excluded = [patient.pk for patient in self.cleaned_data["exclude"]]
-        return Census.take(self.plan.selection, self.plan.features, excluded)
+        return Inclusion.take(self.plan.selection, self.plan.features, excluded)
 
     @property
     def filters(self) -> list[forms.BoundField]:

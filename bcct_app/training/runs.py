@@ -8,7 +8,7 @@ from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.clinical.measures import labels
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs import queue
@@ -26,7 +26,7 @@ MOST_MEASURES_IN_A_TITLE = 4
 def start_training(*, actor: trail.Actor, plan: Plan, excluded: Iterable[Patient] = ()) -> Run:
     """Have a worker train. Excluded patients are left out of training, but are still tested."""
     ids = {patient.pk for patient in excluded}
-    Census.take(plan.selection, plan.features, ids).require_enough_to_train()
+    Inclusion.take(plan.selection, plan.features, ids).require_enough_to_train()
     with transaction.atomic():
         run = _create_training(actor, plan, ids)
         return _enqueue(actor, run, f"Training {run.title}", TRAIN)
@@ -36,7 +36,7 @@ def train_here(
     *, actor: trail.Actor, plan: Plan, listener: Listener | None = None, is_synthetic: bool = False
 ) -> Run:
     """Train in this process, with no need of a worker, and return the finished run."""
-    Census.take(plan.selection, plan.features).require_enough_to_train()
+    Inclusion.take(plan.selection, plan.features).require_enough_to_train()
     run = _create_training(actor, plan, (), is_synthetic)
     job = queue.run_here(
         actor=actor,
@@ -58,7 +58,7 @@ def train_without_contradictions(*, actor: trail.Actor, run: Run) -> Run:
 def start_evaluation(*, actor: trail.Actor, model: ModelVersion, selection: Selection) -> Run:
     """Have a worker compare any model's grades with the unit's reference grades."""
     plan = Plan(model.features, selection=selection)
-    Census.take(selection, plan.features).require_someone()
+    Inclusion.take(selection, plan.features).require_someone()
     with transaction.atomic():
         run = create(actor, Kind.EVALUATION, model.title, plan, model=model)
         return _enqueue(actor, run, f"Evaluating {model.name}", EVALUATE)

@@ -10,13 +10,13 @@ import numpy as np
 from bcct_app.audit import trail
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts.cohort import Cohort, Sample
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.grading import versions
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.patients.models import Assessment
-from bcct_app.training import calibration, figures, outliers, sharing, summary, validation
+from bcct_app.training import calibration, figures, outliers, parallel_folds, summary, validation
 from bcct_app.training.agreement import agreement
 from bcct_app.training.fitting import Fit
 from bcct_app.training.models import Case, Cell, Run
@@ -29,9 +29,9 @@ SLOW_METHODS = (Method.CSVME, Method.AUTOMATIC)
 
 def train(attempt: Attempt, *, run_id: int) -> None:
     run, active = Run.objects.get(pk=run_id), Grader.active()
-    census = _read(attempt, run, active)
-    census.require_enough_to_train()
-    cohort = Cohort.of(census.rows, census.features, census.excluded)
+    inclusion = _read(attempt, run, active)
+    inclusion.require_enough_to_train()
+    cohort = Cohort.of(inclusion.rows, inclusion.features, inclusion.excluded)
 
     attempt.report(0.05, "Fitting the model")
     whole = validation.fit(run.plan, cohort.training)
@@ -39,14 +39,14 @@ def train(attempt: Attempt, *, run_id: int) -> None:
 
     attempt.report(0.9, "Writing the report")
     predicted = held_out.ranks[cohort.assessments]
-    results = figures.figures(census, cohort, predicted, active) | validated
+    results = figures.figures(inclusion, cohort, predicted, active) | validated
     definition = summary.definition(
         whole, cohort, held_out, results["model"], synthetic=run.is_synthetic
     )
     if "calibration" in definition["summary"]:
         evidence = calibration.evidence(whole, cohort, held_out)
         results["reliability"] = calibration.reliability(*evidence, cohort.training)
-    cases = _cases(run, census, cohort, held_out, trained_on=cohort.trained_on)
+    cases = _cases(run, inclusion, cohort, held_out, trained_on=cohort.trained_on)
     title = model_title(run.plan.method, whole.features, is_synthetic=run.is_synthetic)
     with attempt.finishing(run.get_absolute_url()):
         run.model = versions.create_version(
@@ -58,17 +58,17 @@ def train(attempt: Attempt, *, run_id: int) -> None:
 def evaluate(attempt: Attempt, *, run_id: int) -> None:
     run, active = Run.objects.get(pk=run_id), Grader.active()
     assert run.model
-    census = _read(attempt, run, active)
-    census.require_someone()
-    cohort = Cohort.of(census.rows, census.features)
+    inclusion = _read(attempt, run, active)
+    inclusion.require_someone()
+    cohort = Cohort.of(inclusion.rows, inclusion.features)
 
     attempt.report(0.3, "Grading the patients")
     fit = _as_fit(run.model).placed_among(cohort.training)
     graded = HeldOut(fit.predict(cohort.sample), fit.standard_scores(cohort.sample))
-    results = figures.figures(census, cohort, graded.ranks[cohort.assessments], active)
+    results = figures.figures(inclusion, cohort, graded.ranks[cohort.assessments], active)
     tests = cohort.tests
     results |= figures.familiarity([run.model], tests.patients, tests.patients_by_grade)
-    cases = _cases(run, census, cohort, graded, trained_on=np.zeros_like(cohort.trained_on))
+    cases = _cases(run, inclusion, cohort, graded, trained_on=np.zeros_like(cohort.trained_on))
     with attempt.finishing(run.get_absolute_url()):
         _store(attempt, run, results, cases)
 
@@ -78,10 +78,10 @@ def compare(attempt: Attempt, *, cell_id: int) -> None:
     run = cell.run
     attempt.report(0, "Reading the patients")
     # Those who have every cell's measures, so that all cells use the same patients.
-    census = Census.take(run.plan.selection, run.plan.features, run.excluded)
-    census.require_enough_to_train()
-    dropped = census.excluded if cell.drops_excluded else ()
-    rows = [row for row in census.rows if row.patient not in dropped]
+    inclusion = Inclusion.take(run.plan.selection, run.plan.features, run.excluded)
+    inclusion.require_enough_to_train()
+    dropped = inclusion.excluded if cell.drops_excluded else ()
+    rows = [row for row in inclusion.rows if row.patient not in dropped]
     plan, cohort = Plan(cell.features, cell.method), Cohort.of(rows, cell.features)
 
     whole, seconds = _timed_fit(plan, cohort.training)
@@ -92,7 +92,7 @@ def compare(attempt: Attempt, *, cell_id: int) -> None:
         "commonest_share": cohort.tests.commonest_share,
         "leaves_one_out": scheme.leaves_one_out,
         "seconds": seconds,
-        "digest": Cohort.of(rows, census.features).digest,
+        "digest": Cohort.of(rows, inclusion.features).digest,
     }
     with attempt.finishing(run.get_absolute_url()):
         cell.save(update_fields=["figures"])
@@ -108,9 +108,9 @@ def _timed_fit(plan: Plan, sample: Sample) -> tuple[Fit, float]:
     return whole, min(times)
 
 
-def _read(attempt: Attempt, run: Run, active: Grader) -> Census:
+def _read(attempt: Attempt, run: Run, active: Grader) -> Inclusion:
     attempt.report(0, "Reading the patients")
-    return Census.take(run.plan.selection, run.plan.features, run.excluded, active.features)
+    return Inclusion.take(run.plan.selection, run.plan.features, run.excluded, active.features)
 
 
 def _validate(attempt: Attempt, run: Run, cohort: Cohort, whole: Fit) -> tuple[HeldOut, dict]:
@@ -126,7 +126,7 @@ def _validate(attempt: Attempt, run: Run, cohort: Cohort, whole: Fit) -> tuple[H
     }
     if run.plan.method not in SLOW_METHODS:
         return scheme.run(whole, progress), about
-    fits = sharing.fit_folds(attempt, run, scheme, progress)
+    fits = parallel_folds.fit_folds(attempt, run, scheme, progress)
     about["converged"] &= all(fit.converged for fit in fits)
     about["measures_chosen"] = Counter(",".join(fit.features) for fit in fits).most_common()
     return scheme.apply(fits), about
@@ -146,7 +146,7 @@ def _as_fit(model: ModelVersion) -> Fit:
 
 
 def _cases(
-    run: Run, census: Census, cohort: Cohort, held_out: HeldOut, *, trained_on: np.ndarray
+    run: Run, inclusion: Inclusion, cohort: Cohort, held_out: HeldOut, *, trained_on: np.ndarray
 ) -> list[Case]:
     predicted = held_out.ranks[cohort.assessments].tolist()
     contradicts = outliers.contradictions(cohort, held_out).tolist()
@@ -154,7 +154,7 @@ def _cases(
         Case(
             run=run,
             assessment_id=row.assessment,
-            inputs={name: row.inputs[name] for name in census.features},
+            inputs={name: row.inputs[name] for name in inclusion.features},
             reference=row.grade,
             predicted=GRADES[rank].value,
             grades_off=abs(rank - Grade(row.grade).rank),
@@ -162,7 +162,7 @@ def _cases(
             contradicts=odd,
         )
         for row, rank, trained, odd in zip(
-            census.rows, predicted, trained_on.tolist(), contradicts, strict=True
+            inclusion.rows, predicted, trained_on.tolist(), contradicts, strict=True
         )
     ]
 

@@ -11,7 +11,7 @@ report = [
 ]
 in_admin_panel = [
     path("train/", training.train, name="train"),
-    path("train/census/", training.census, name="training_census"),
+    path("train/census/", training.inclusion, name="training_census"),
     path("train/<uuid:public_id>/", training.train, name="train"),
     path(
         "train/<uuid:public_id>/without-contradictions/",

@@ -15,10 +15,10 @@ from django.utils import timezone
 
 from bcct_app.api import idempotency, rate_limit
 from bcct_app.audit.models import Event
-from bcct_app.exchange import importing, planning
-from bcct_app.patients import changes
+from bcct_app.exchange import import_plan, importing
+from bcct_app.patients import sync
 from bcct_app.patients.models import Assessment, Patient
-from bcct_app.spreadsheets import Options, read, survey
+from bcct_app.spreadsheets import Options, read_rows, survey
 from tests.api.clients import ASSESSMENT, CASE, Api
 from tests.factories import ACTOR, assess
 
@@ -72,7 +72,7 @@ def a_retry_after_a_crash_is_done_once():
     api = Api()
     for identifier, moment, is_replayed in [
         ("BEFORE-COMMIT", mock.patch.object(idempotency, "_keep", die), False),
-        ("AFTER-COMMIT", mock.patch.object(changes, "settle", die), True),
+        ("AFTER-COMMIT", mock.patch.object(sync, "settle", die), True),
     ]:
         body, before = ASSESSMENT | {"patient_id": identifier}, timezone.now()
 
@@ -100,10 +100,10 @@ def the_rate_limit_is_shared():
 
 def a_look_during_an_import_does_not_lose_its_rows():
     api = Api()
-    for name, settle in [("LIVES", changes.settle), ("DIES-AFTER-COMMIT", die)]:
-        changes.settle()
+    for name, settle in [("LIVES", sync.settle), ("DIES-AFTER-COMMIT", die)]:
+        sync.settle()
         stored, looked = FORKING.Event(), FORKING.Event()
-        with mock.patch.object(changes, "settle", settle):
+        with mock.patch.object(sync, "settle", settle):
             process = apart(_import_slowly, name, stored, looked)
         assert stored.wait(PATIENCE)
         if connection.vendor == "postgresql":  # A later write overtakes it, and is seen first.
@@ -121,9 +121,11 @@ def a_look_during_an_import_does_not_lose_its_rows():
 
 
 def _import_slowly(name, stored, looked):
-    plan = planning.plan(read(survey(f"patient_id,lbc (cm)\n{name},1.5\n".encode(), Options())))
+    plan = import_plan.plan(
+        read_rows(survey(f"patient_id,lbc (cm)\n{name},1.5\n".encode(), Options()))
+    )
     with transaction.atomic():
-        importing.carry_out(actor=ACTOR, plan=plan)
+        importing.apply_import(actor=ACTOR, plan=plan)
         stored.set()
         looked.wait(PATIENCE)
 

@@ -106,7 +106,7 @@ def test_a_read_shows_in_the_trail_of_each_patient_that_it_gave_out(api):
 
 def test_nothing_is_given_out_that_could_not_be_put_on_record(api, monkeypatch):
     assess("SECRET")
-    monkeypatch.setattr(trail, "note", lambda **_: 1 / 0)
+    monkeypatch.setattr(trail, "record_read", lambda **_: 1 / 0)
     response = api.get("patients/")
     assert refusal(response) == (500,)
     assert "SECRET" not in response.text

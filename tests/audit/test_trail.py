@@ -8,7 +8,7 @@ import pytest
 from bcct_app.audit import backlog, trail
 from bcct_app.audit.models import Event
 from bcct_app.audit.wording import Entry
-from bcct_app.core.waiting import Busy
+from bcct_app.core.sqlite.busy import Busy
 from bcct_app.patients.actions.erasure import ids_in_trail
 from tests.factories import ACTOR, assess
 
@@ -19,7 +19,7 @@ def test_a_reading_that_waited_is_stored_once_and_under_its_own_time(settings, t
     settings.DATA_DIR, patient, other = tmp_path, assess().visit.patient, uuid.uuid4()
     details = {"subject": patient, "patient": patient, "after": {"format": "pdf"}, "read": [other]}
     with mock.patch.object(trail, "without_waiting", side_effect=Busy):
-        trail.note(actor=ACTOR, action="patient.viewed", **details)
+        trail.record_read(actor=ACTOR, action="patient.viewed", **details)
         trail.catch_up()
     (file,) = backlog.files()
     kept = file.read_text()
@@ -37,7 +37,9 @@ def test_a_reading_that_waited_is_stored_once_and_under_its_own_time(settings, t
 def test_her_changes_leave_out_those_who_only_looked():
     patient = assess().visit.patient
     changes = list(trail.changes(ids_in_trail(patient)))
-    trail.note(actor=ACTOR, action="patient.viewed", patient=patient, read=[patient.public_id])
+    trail.record_read(
+        actor=ACTOR, action="patient.viewed", patient=patient, read=[patient.public_id]
+    )
     assert list(trail.changes(ids_in_trail(patient))) == changes
     assert trail.about(ids_in_trail(patient)).count() == len(changes) + 2 == 4
 

@@ -7,13 +7,15 @@ from tests.clinical.markings import FIVE_POINTS, without
 
 
 def test_the_stored_form_states_its_scale_and_survives_json():
-    stored = landmarks.read(FIVE_POINTS | {"ruler": None, "notch": (300, 50)})
+    stored = landmarks.clean_marking(FIVE_POINTS | {"ruler": None, "notch": (300, 50)})
     assert stored == FIVE_POINTS | {"scale_cm": 25}
-    assert landmarks.read(json.loads(json.dumps(stored))) == stored
+    assert landmarks.clean_marking(json.loads(json.dumps(stored))) == stored
 
 
 def test_a_length_with_nothing_to_measure_is_not_stored():
-    assert "scale_cm" not in landmarks.read(without(FIVE_POINTS, "scale_mark") | {"scale_cm": 25})
+    assert "scale_cm" not in landmarks.clean_marking(
+        without(FIVE_POINTS, "scale_mark") | {"scale_cm": 25}
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,10 +43,10 @@ def test_a_length_with_nothing_to_measure_is_not_stored():
 )
 def test_a_bad_marking_is_refused_with_its_cause(change, message):
     with pytest.raises(landmarks.BadMarking, match=message):
-        landmarks.measures(landmarks.read(FIVE_POINTS | change))
+        landmarks.measures(landmarks.clean_marking(FIVE_POINTS | change))
 
 
 def test_contours_that_enclose_nothing_give_no_ratio_of_areas():
     flat = {"image_left_contour": [[200, 300]] * 5, "image_right_contour": [[420, 280]] * 5}
     marking = without(FIVE_POINTS, "image_left_lowest", "image_right_lowest") | flat
-    assert "pbad" not in landmarks.measures(landmarks.read(marking))
+    assert "pbad" not in landmarks.measures(landmarks.clean_marking(marking))

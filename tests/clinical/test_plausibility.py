@@ -5,7 +5,7 @@ from tests.clinical.markings import FIVE_POINTS, porto
 
 
 def queries(marking):
-    return list(plausibility.queries(landmarks.read(marking)))
+    return list(plausibility.queries(landmarks.clean_marking(marking)))
 
 
 def outlined(*points):

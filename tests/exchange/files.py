@@ -7,10 +7,10 @@ from typing import NamedTuple
 import openpyxl
 from django.core.management import call_command
 
-from bcct_app.exchange import importing, planning
+from bcct_app.exchange import import_plan, importing
 from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment
-from bcct_app.spreadsheets import Options, read, survey
+from bcct_app.spreadsheets import Options, read_rows, survey
 from tests.factories import ACTOR
 
 
@@ -44,7 +44,7 @@ def workbook(*rows, change=lambda sheet: None):
 
 
 def reading(content, columns=None, **answers):
-    return read(survey(content, Options(answers, columns=columns or {})))
+    return read_rows(survey(content, Options(answers, columns=columns or {})))
 
 
 def values(content, columns=None, **answers):
@@ -55,11 +55,11 @@ def values(content, columns=None, **answers):
 
 
 def plan(content, **answers):
-    return planning.plan(reading(content, **answers))
+    return import_plan.plan(reading(content, **answers))
 
 
 def load(content, **choices):
-    return importing.carry_out(actor=ACTOR, plan=plan(content), **choices)
+    return importing.apply_import(actor=ACTOR, plan=plan(content), **choices)
 
 
 def stored():

@@ -161,7 +161,7 @@ def test_a_change_made_after_the_check_stops_the_whole_import(monkeypatch):
         actor=ACTOR, assessment=assessment, revision=1, values={"lbc": 2.0}, reason="Measured again"
     )
     with pytest.raises(importing.Outdated):
-        importing.carry_out(actor=ACTOR, plan=planned, update=True)
+        importing.apply_import(actor=ACTOR, plan=planned, update=True)
     assert [(each["patient_id"], each["lbc"]) for each in stored()] == [("P1", 2.0)]
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from bcct_app.core.models import Conflict
 from bcct_app.exchange import tasks, uploads
-from bcct_app.exchange.models import Habit, Import, Upload
+from bcct_app.exchange.models import Import, SavedMapping, Upload
 from bcct_app.jobs import queue, recovery
 from bcct_app.jobs.models import Job
 from bcct_app.patients import entries
@@ -62,7 +62,7 @@ def test_the_mapping_and_the_answers_are_remembered_for_the_next_file(clinician)
     submit(page, confirm=1)
     found = [(each["lbc"], each["scar"], each.get("grade")) for each in stored()]
     assert found == [(1.2, 0, None), (2.5, 1, None)]
-    assert "Who" not in str(list(Habit.objects.values()))
+    assert "Who" not in str(list(SavedMapping.objects.values()))
 
 
 def test_a_mapping_changed_at_the_last_moment_is_shown_before_it_is_stored(clinician):
@@ -244,4 +244,4 @@ def test_the_answers_of_an_import_that_was_undone_are_asked_again(clinician):
     submit(submit(upload(clinician, *lines), date_order="mdy"), confirm=1)
     uploads.undo(actor=ACTOR, run=Import.objects.latest("pk"))
     assert "Choose an answer" in submit(upload(clinician, *lines)).text
-    assert Habit.objects.count() == 1
+    assert SavedMapping.objects.count() == 1

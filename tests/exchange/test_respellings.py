@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bcct_app.spreadsheets import Options, read, survey
+from bcct_app.spreadsheets import Options, read_rows, survey
 from tests.exchange.files import workbook
 
 WORDS = ["excellent", "good", "fair", "poor"]
@@ -113,7 +113,7 @@ def test_a_cohort_is_read_back_exactly_once_the_questions_asked_are_answered(coh
     }
     # Whatever is not asked, the reader has to have right by itself.
     answers = {each.name: truth[each.name] for each in survey(content, Options()).open_questions}
-    reading = read(survey(content, Options(answers)))
+    reading = read_rows(survey(content, Options(answers)))
     assert not reading.remarks.faults
     assert [row.values for row in reading.rows] == [
         {

@@ -46,7 +46,7 @@ def test_installing_them_leaves_an_existing_list_in_its_order(monkeypatch):
 @pytest.mark.parametrize("name", _built_in.CANDIDATES)
 def test_the_shipped_file_is_valid_and_is_what_the_command_writes(name, reference_dir):
     shipped = (_built_in.FOLDER / f"{name}.json").read_bytes()
-    assert portable.read(shipped) == json.loads(_built_in.model_file(name))
+    assert portable.parse_model(shipped) == json.loads(_built_in.model_file(name))
     assert portable.as_file(ModelVersion.objects.get(name=name)) == json.loads(shipped)
 
 

@@ -35,7 +35,7 @@ def test_an_exported_model_reads_back_whole_and_holds_no_patients_measure(method
 
     content = portable.export_model(actor=ACTOR, model=model)
 
-    assert portable.read(content.encode()) == {"title": model.title, **model.definition}
+    assert portable.parse_model(content.encode()) == {"title": model.title, **model.definition}
     assert not any(
         row["patient_id"] in content or f"{row['lbc']:.9f}"[:8] in content for row in rows
     )

@@ -5,7 +5,7 @@ from django.test import Client
 from django.urls import reverse
 
 from bcct_app.accounts.models import User
-from bcct_app.panels import finishing, planning, raters, rating, rounds
+from bcct_app.panels import finishing, raters, rating, rounds, setup
 from bcct_app.panels.models import Panel
 from bcct_app.patients.models import Visit
 from bcct_app.photographs.models import Purpose
@@ -28,7 +28,7 @@ def stored(visit):
 
 def panel(*visits, seats=4, opened=True, **settings):
     settings.setdefault("name", f"Panel {Panel.objects.count() + 1}")
-    made = planning.create_panel(actor=ACTOR, visits=visits, **settings)
+    made = setup.create_panel(actor=ACTOR, visits=visits, **settings)
     for number in range(1, seats + 1):
         raters.add_rater(actor=ACTOR, panel=made, name=f"simulated-{number}")
     if opened:

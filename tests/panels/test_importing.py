@@ -36,7 +36,7 @@ def draft():
 
 def load(panel, content, dry_run=False, **answers):
     content = content.encode() if isinstance(content, str) else content
-    sheet = Sheet.read(content, answers=answers)
+    sheet = Sheet.from_file(content, answers=answers)
     return import_ratings(actor=ACTOR, panel=panel, sheet=sheet, dry_run=dry_run)
 
 

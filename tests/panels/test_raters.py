@@ -3,7 +3,7 @@ from django.test import Client
 
 from bcct_app.accounts.models import Invitation, User
 from bcct_app.core.models import Conflict
-from bcct_app.panels import planning, raters
+from bcct_app.panels import raters, setup
 from tests.factories import ACTOR
 from tests.fixtures.browser import PASSWORD
 from tests.panels.factories import finish, panel, seated, url, visit
@@ -55,7 +55,7 @@ def test_a_data_manager_gains_no_power_over_an_existing_account(data_manager, ad
     [
         lambda rater: raters.renew_link(actor=ACTOR, rater=rater),
         lambda rater: raters.set_taking_part(actor=ACTOR, rater=rater, taking_part=False),
-        lambda rater: planning.discard_panel(actor=ACTOR, panel=rater.panel),
+        lambda rater: setup.discard_panel(actor=ACTOR, panel=rater.panel),
         lambda rater: finish(rater.panel),
     ],
     ids=["renewed", "dropped", "abandoned", "finished"],

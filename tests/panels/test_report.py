@@ -50,7 +50,7 @@ def test_real_ratings_give_the_reference_values_from_file_to_export(
     for number in range(1, 46):
         assess(str(number))
     made = panel(seats=0, opened=False, majority=majority)
-    sheet = Sheet.read(content, answers={"grade_coding": "1=excellent"})
+    sheet = Sheet.from_file(content, answers={"grade_coding": "1=excellent"})
     import_ratings(actor=ACTOR, panel=made, sheet=sheet)
     close(made)
     figures = {

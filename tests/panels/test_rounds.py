@@ -3,7 +3,7 @@ from django.core.exceptions import ValidationError
 
 from bcct_app.audit.models import Detail, Event
 from bcct_app.core.models import Conflict
-from bcct_app.panels import planning, raters, rating, results, rounds
+from bcct_app.panels import raters, rating, results, rounds, setup
 from bcct_app.panels.models import Panel, Rating
 from bcct_app.panels.rating import Sitting
 from bcct_app.patients.actions.later_operations import add_operation
@@ -95,12 +95,12 @@ def test_no_round_opens_twice_or_past_the_limit_or_with_nothing_to_ask():
 
 def test_the_rule_and_the_cases_are_fixed_once_it_starts():
     delphi = panel(visit(), opened=False)
-    planning.change_panel(actor=ACTOR, panel=delphi, majority="two_thirds")
+    setup.change_panel(actor=ACTOR, panel=delphi, majority="two_thirds")
     open_next(delphi)
     with pytest.raises(Conflict, match="fixed"):
-        planning.change_panel(actor=ACTOR, panel=delphi, majority="more_than_half")
+        setup.change_panel(actor=ACTOR, panel=delphi, majority="more_than_half")
     with pytest.raises(Conflict, match="fixed"):
-        planning.add_cases(actor=ACTOR, panel=delphi, visits=[visit("P2")])
+        setup.add_cases(actor=ACTOR, panel=delphi, visits=[visit("P2")])
     assert Panel.objects.get().majority == "two_thirds"
 
 
@@ -174,7 +174,7 @@ def test_discarding_deletes_a_draft_but_keeps_the_ratings_of_one_that_started():
     draft, started = panel(hers, opened=False), panel(hers)
     rate(started, hers, "GGG")
     for each in (draft, started):
-        planning.discard_panel(actor=ACTOR, panel=each)
+        setup.discard_panel(actor=ACTOR, panel=each)
     assert (Panel.objects.get().state, Rating.objects.count()) == ("abandoned", 3)
     assert started.open_round is None
     assert started.cases.get().agreed_in == result(started, hers).agreed_in == 1

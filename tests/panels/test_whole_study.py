@@ -51,7 +51,7 @@ def test_24_raters_take_60_cases_through_two_rounds_to_a_trained_model():
             rating.save_rating(actor=ACTOR, rater=seats[0], round=current, case=case, answers=own)
             for seat, answers in zip(answering[1:], others, strict=True):
                 rows.append(",".join([each.patient.identifier, seat.name, *answers.values()]))
-        import_ratings(actor=ACTOR, panel=delphi, sheet=Sheet.read("\n".join(rows).encode()))
+        import_ratings(actor=ACTOR, panel=delphi, sheet=Sheet.from_file("\n".join(rows).encode()))
         close(delphi)
         return [each for each in visits if not majority(given[each])]
 

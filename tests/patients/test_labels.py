@@ -1,6 +1,6 @@
 """A visit whose label says that it came before surgery, through each door."""
 
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.patients import preview, terms
 from bcct_app.patients.actions.assessments import correct_assessment
@@ -14,7 +14,7 @@ def test_it_is_neither_graded_nor_trained_on_until_the_label_is_corrected(clinic
 
     assert before.prediction is None
     assert "label says that it was before surgery" in clinician.get(before.get_absolute_url()).text
-    assert Census.take(Selection(), ["lbc"]).obstacles == {"not_gradable": 1}
+    assert Inclusion.take(Selection(), ["lbc"]).obstacles == {"not_gradable": 1}
 
     values = {"visit": "year 1"}
     correct_assessment(

@@ -3,7 +3,7 @@ import re
 
 from django.contrib.sessions.models import Session
 
-from bcct_app.panels.planning import create_panel
+from bcct_app.panels.setup import create_panel
 from tests.factories import ACTOR, assess
 
 

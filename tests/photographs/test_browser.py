@@ -129,7 +129,7 @@ def test_a_local_photograph_is_measured_by_mouse_and_never_sent(page, server, se
         assert len(request.post_data) < 2500 < len(drawing()["buffer"]) / 10
         assert "drawing" not in request.post_data
         for marking in parse_qs(request.post_data).get("landmarks", ()):
-            assert landmarks.read(json.loads(marking))
+            assert landmarks.clean_marking(json.loads(marking))
     assert not server_files()
 
 

@@ -20,7 +20,7 @@ def test_a_drawing_has_the_measures_asked_for_throughout_the_demonstrations_coho
         figure = Figure.measuring(
             **fields.pick(values, (*LENGTHS, "scar", "colour", "treated_side"))
         )
-        marking = landmarks.read(figure.landmarks)
+        marking = landmarks.clean_marking(figure.landmarks)
         measured = fields.pick(landmarks.measures(marking), LENGTHS)
         assert measured == pytest.approx(fields.pick(values, LENGTHS), abs=1e-3)
         assert not list(plausibility.queries(marking))

@@ -79,7 +79,7 @@ def test_a_marking_on_a_stored_photograph_joins_its_visit_and_reopens_on_it(clin
     send(clinician, reverse("mark_photograph", args=[stored.public_id]), patient_id="Other")
     assessment = stored.visit.assessments.get()
     photograph(visit="year 1", colour="peru")
-    address = reverse("remark", args=[assessment.public_id, stored.public_id])
+    address = reverse("edit_marking", args=[assessment.public_id, stored.public_id])
     assert address in clinician.get(assessment.get_absolute_url()).text
     assert clinician.get(address).context["form"].initial["landmarks"] == assessment.landmarks
 
@@ -95,14 +95,14 @@ def test_points_are_not_shown_on_a_photograph_that_they_were_not_marked_on(clini
 def test_only_her_own_front_view_can_be_measured(clinician):
     assessment = assess()
     for wrong in (photograph(view=View.LEFT_SIDE), photograph("P2")):
-        address = reverse("remark", args=[assessment.public_id, wrong.public_id])
+        address = reverse("edit_marking", args=[assessment.public_id, wrong.public_id])
         assert clinician.get(address).status_code == 404
 
 
 def test_a_correction_previews_and_keeps_what_the_page_does_not_show(clinician):
     model({"plbc": 1.0, "cx2l": 1.0}, position=0)
     assessment = marked(cx2l=2.5, notes="Kept", grade="fair", visit="year 1")
-    address = reverse("remark", args=[assessment.public_id])
+    address = reverse("edit_marking", args=[assessment.public_id])
     data = {"revision": assessment.revision, "reason": "The mark had smudged"}
     unscaled = without(FIVE_POINTS, "scale_mark")
     assert "Score 2.58" in send(clinician, f"{address}?preview", unscaled, **data).text
@@ -114,7 +114,7 @@ def test_a_correction_previews_and_keeps_what_the_page_does_not_show(clinician):
 
 
 def test_a_corrections_preview_knows_that_the_visit_has_no_grade(clinician):
-    address = reverse("remark", args=[marked(treated_side="both").public_id])
+    address = reverse("edit_marking", args=[marked(treated_side="both").public_id])
     assert "Both breasts" in send(clinician, f"{address}?preview").text
 
 

@@ -44,6 +44,6 @@ def test_the_report_repeats_the_whole_construction_by_patient_and_its_rule_grade
     url = report.run.get_absolute_url()
     assert f"trained 8 small models and kept {ensemble.n_selected_}" in clinician.get(url).text
     assert clinician.get(url + "charts/ensemble_size.png").content.startswith(b"\x89PNG")
-    assert portable.read(portable.export_model(actor=ACTOR, model=report.model).encode())
+    assert portable.parse_model(portable.export_model(actor=ACTOR, model=report.model).encode())
     versions.activate(actor=ACTOR, version=report.model)
     assert assess().prediction.model.name == "csvme-1"

@@ -10,7 +10,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 import ordinal
 from bcct_app.clinical.harris import Grade
 from bcct_app.cohorts.cohort import Cohort, Sample
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.chances import chances
 from bcct_app.training import calibration, tuning, validation
@@ -33,7 +33,7 @@ def arrays(rows, *features):
 
 
 def stored_cohort(*features):
-    return Cohort.of(Census.take(Selection(), features).rows, features)
+    return Cohort.of(Inclusion.take(Selection(), features).rows, features)
 
 
 def test_with_two_grades_each_held_out_grade_is_libsvms():

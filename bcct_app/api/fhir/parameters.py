@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from bcct_app.api.fhir import identities, terminology, times
-from bcct_app.patients import changes, fields
+from bcct_app.patients import fields, sync
 from bcct_app.patients.models import Patient
 
 Rounding = Callable[[datetime], date]
@@ -120,9 +120,9 @@ def _last_updated(value: str) -> Q:
     # A caller who asks what is new also gets what was still being written when it last looked.
     start, end = times.instant(span.start), times.instant(span.end)
     if prefix == "ge":
-        return changes.since(start)
+        return sync.since(start)
     if prefix == "gt":
-        return changes.since(end) & ~Q(updated_at=start)
+        return sync.since(end) & ~Q(updated_at=start)
     return _compare("updated_at", prefix, span, down=times.instant, up=times.instant)
 
 

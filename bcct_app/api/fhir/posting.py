@@ -135,7 +135,7 @@ def _value(name: str, component: Element) -> Any:
     if name in MEASURES:
         if component["valueInteger"] and not MEASURES[name].unit:
             return sole("valueInteger").number()
-        return quantities.read(sole("valueQuantity"), MEASURES[name])
+        return quantities.read_quantity(sole("valueQuantity"), MEASURES[name])
     if name in fields.JUDGEMENTS:
         return sole("valueCodeableConcept").code(terminology.BCCT, GRADES)
     return sole("valueString").text() if name == "visit" else _day(sole("valueDateTime"))

@@ -25,7 +25,7 @@ def quantity(value: float, unit: str = "") -> Json:
     return {"value": value, "unit": unit, "system": UCUM, "code": next(iter(_POWERS[unit]))}
 
 
-def read(element: Element, measure: Measure) -> float:
+def read_quantity(element: Element, measure: Measure) -> float:
     """A Quantity's value in the measure's own unit."""
     element.only("value", "unit", "system", "code")
     if element["system"].text() not in ("", UCUM):

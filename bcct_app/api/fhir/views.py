@@ -30,11 +30,11 @@ class FhirView(SpeaksFhir, KeyedView):
         return Response(resource, headers=version_headers(resource))
 
     def patients(self, patients: list[Patient]) -> list[Json]:
-        self.tells_of(*patients)
+        self.audit_patients(*patients)
         return [resources.patient(patient) for patient in patients]
 
     def observations(self, assessments: list[Assessment]) -> list[Json]:
-        self.tells_of(*(assessment.visit.patient for assessment in assessments))
+        self.audit_patients(*(assessment.visit.patient for assessment in assessments))
         grader = Grader.active()
         return [resources.observation(assessment, grader) for assessment in assessments]
 

@@ -69,7 +69,7 @@ class Base(RestView):
         return Assessment.objects.for_grading().prefetch_related(*listed)
 
     def show(self, rows: Sequence[Assessment]) -> list[dict[str, Any]]:
-        self.tells_of(*(each.visit.patient for each in rows))
+        self.audit_patients(*(each.visit.patient for each in rows))
         grader = Grader.active()
         return [_shown(each, grader) for each in rows]
 
@@ -109,7 +109,7 @@ class AssessmentsView(Base):
         200, and if it is stored differently, 409. `Location` leads to it in each case."""
         try:
             assessment, is_new = assessments.record_assessment(
-                actor=self.key, values=flat.read(request.data), grade_source=SOURCE
+                actor=self.key, values=flat.parse_dates(request.data), grade_source=SOURCE
             )
         except assessments.AlreadyStored as clash:
             problem = problem_from(clash)
@@ -137,7 +137,7 @@ class AssessmentView(Base):
     def patch(self, request: Request, id: UUID) -> Response:
         """Sets the fields sent, where null clears one, and grades it again. A new `patient_id`,
         `assessed_on` or `visit` moves it. Her treatment is corrected on the patient."""
-        values = flat.read(request.data)
+        values = flat.parse_dates(request.data)
         reason = values.pop("reason", "")
         write = assessments.correct_assessment
         return self.change(write, id, values=values, reason=reason, grade_source=SOURCE)
@@ -151,14 +151,14 @@ class WithdrawView(Base):
     @_stepping("withdraw_an_assessment")
     def post(self, request: Request, id: UUID) -> Response:
         """It stays on record, but leaves every grade, list, export and model."""
-        return self.change(assessments.withdraw_assessment, id, **Reason.read(request.data))
+        return self.change(assessments.withdraw_assessment, id, **Reason.validated(request.data))
 
 
 class ReinstateView(Base):
     @_stepping("reinstate_an_assessment")
     def post(self, request: Request, id: UUID) -> Response:
         """Takes back a withdrawal."""
-        return self.change(assessments.reinstate_assessment, id, **Reason.read(request.data))
+        return self.change(assessments.reinstate_assessment, id, **Reason.validated(request.data))
 
 
 def _address(assessment: Assessment) -> str:

@@ -24,7 +24,7 @@ _CHOICES = {"treated_side": [side.value for side in Side]} | dict.fromkeys(
 )
 
 
-def read(data: Any) -> dict[str, Any]:
+def parse_dates(data: Any) -> dict[str, Any]:
     """With dates as dates. Whatever else is wrong is left for `fields.clean` to name."""
     values = dict(data)
     for name, value in fields.pick(data, fields.DATES).items():

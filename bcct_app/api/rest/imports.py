@@ -93,7 +93,7 @@ class Base(RestView):
         run = self.find(public_id)
         summary = uploads.summary(run)
         quoted = {change["patient_id"] for change in (summary or {}).get("changes", ())}
-        self.tells_of(*Patient.objects.filter(identifier__in=quoted))
+        self.audit_patients(*Patient.objects.filter(identifier__in=quoted))
         review = Review(summary).data if summary else None
         is_started = run.is_busy and self.request.method == "POST"
         return Response(
@@ -114,7 +114,7 @@ class ImportsView(Base):
     @operation("upload_a_file", dict.fromkeys((201, 202), ImportSerializer), body=Upload)
     def post(self, request: Request) -> Response:
         """Checks the file and stores none of its rows. It is kept for a day, to be confirmed."""
-        given = Upload.read(request.data)
+        given = Upload.validated(request.data)
         file = given.pop("file")
         run = uploads.upload(
             actor=self.key, name=file.name, content=file.read(), options=_options(**given)
@@ -138,7 +138,7 @@ class CheckView(Base):
     @operation("answer_its_questions", _STEP, body=Answers, example={"date_order": "dmy"})
     def post(self, request: Request, id: UUID) -> Response:
         """Checks the file again. These answers replace all the earlier ones."""
-        options = _options(**Answers.read(request.data))
+        options = _options(**Answers.validated(request.data))
         uploads.check(actor=self.key, run=self.find(id), options=options)
         return self.reply(id)
 
@@ -147,7 +147,7 @@ class ConfirmView(Base):
     @operation("confirm_an_import", _STEP, body=Confirmation)
     def post(self, request: Request, id: UUID) -> Response:
         """Stores and grades the rows as they were reviewed: all of them, or none."""
-        uploads.confirm(actor=self.key, run=self.find(id), **Confirmation.read(request.data))
+        uploads.confirm(actor=self.key, run=self.find(id), **Confirmation.validated(request.data))
         return self.reply(id)
 
 
@@ -155,7 +155,7 @@ class UndoView(Base):
     @operation("undo_an_import", _STEP)
     def post(self, request: Request, id: UUID) -> Response:
         """Removes what it created and restores what it changed, unless that has been used since."""
-        Closed.read(request.data)
+        Closed.validated(request.data)
         uploads.undo(actor=self.key, run=self.find(id))
         return self.reply(id)
 

@@ -21,7 +21,7 @@ class Closed(serializers.Serializer):
     is_text = False  # Whether every value arrives as text, as in a query or a form.
 
     @classmethod
-    def read(cls, data: Any) -> dict[str, Any]:
+    def validated(cls, data: Any) -> dict[str, Any]:
         serializer = cls(data=data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)

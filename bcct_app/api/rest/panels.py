@@ -128,5 +128,5 @@ class CasesView(RestView):
         return self.page(panel.cases.live().select_related("visit__patient"), self._show)
 
     def _show(self, cases: Sequence[Case]) -> Any:
-        self.tells_of(*(case.visit.patient for case in cases))
+        self.audit_patients(*(case.visit.patient for case in cases))
         return PanelCase(results.of_cases(cases), many=True).data

@@ -44,7 +44,7 @@ class Base(RestView):
         return Patient.objects.prefetch_related(*fields.LISTED, "operations")
 
     def show(self, rows: Sequence[Patient]) -> list[dict[str, Any]]:
-        self.tells_of(*rows)
+        self.audit_patients(*rows)
         return [*map(_shown, rows)]
 
     def reply(self, public_id: UUID, status: int = 200) -> Response:
@@ -72,7 +72,9 @@ class PatientsView(Base):
     def post(self, request: Request) -> Response:
         """If she is known, it fills the blanks in her record and answers 200. A value that
         contradicts a stored one answers 409."""
-        patient, is_new = records.register_patient(actor=self.key, values=flat.read(request.data))
+        patient, is_new = records.register_patient(
+            actor=self.key, values=flat.parse_dates(request.data)
+        )
         response = self.reply(patient.public_id, 201 if is_new else 200)
         response["Location"] = reverse("api_patient", args=[patient.public_id])
         return response
@@ -94,7 +96,7 @@ class PatientView(Base):
     )
     def patch(self, request: Request, id: UUID) -> Response:
         """Sets the fields sent, where null clears one, and grades her assessments again."""
-        patient, values = find(Patient.objects.all(), id), flat.read(request.data)
+        patient, values = find(Patient.objects.all(), id), flat.parse_dates(request.data)
         reason = values.pop("reason", None) or ""
         revision = self.revision_meant(patient)
         records.correct_patient(
@@ -109,7 +111,7 @@ class OperationsView(Base):
         """Visits after a mastectomy, or after surgery to the other breast, lose their grades."""
         patient = find(Patient.objects.all(), id)
         later_operations.add_operation(
-            actor=self.key, patient=patient, **LaterOperation.read(request.data)
+            actor=self.key, patient=patient, **LaterOperation.validated(request.data)
         )
         return self.reply(id, 201)
 

@@ -16,7 +16,7 @@ class Column(serializers.Serializer):
     field = serializers.CharField(source="name", allow_null=True, help_text="Null if ignored.")
 
 
-class Question(serializers.Serializer):
+class QuestionSerializer(serializers.Serializer):
     name = serializers.ChoiceField([*QUESTIONS], help_text="The option that answers it.")
     text = serializers.CharField()
     why = serializers.CharField(help_text="What the file shows.")
@@ -47,7 +47,7 @@ class Review(serializers.Serializer):
     problems = _sentences("Why its rows cannot be read.")
     sheets = _sentences("Of a workbook.")
     columns = Column(many=True)
-    questions = Question(many=True)
+    questions = QuestionSerializer(many=True)
     new = serializers.IntegerField(allow_null=True, help_text="These four count rows.")
     unchanged = serializers.IntegerField(allow_null=True)
     changed = serializers.IntegerField(allow_null=True)

@@ -18,7 +18,7 @@ from bcct_app.api.rest.inputs import Closed
 from bcct_app.api.rest.openapi import operation
 from bcct_app.api.rest.views import RestView
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.core.inserting import unsaved
+from bcct_app.core.bulk import unsaved
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
 from bcct_app.patients import fields
@@ -86,7 +86,7 @@ class BatchView(RestView):
     @operation("grade_a_batch", {200: BatchResults}, body=Batch, example={"cases": [EXAMPLE]})
     def post(self, request: Request) -> Response:
         """Stores nothing. A faulty case refuses the batch; one with no grade says why."""
-        cases = Batch.read(request.data)["cases"]
+        cases = Batch.validated(request.data)["cases"]
         grader, results, faults = _active_grader(), [], {}
         for place, case in enumerate(cases):
             try:
@@ -100,7 +100,7 @@ class BatchView(RestView):
 
 def _grade(case: Any, grader: Grader) -> dict[str, Any]:
     """As an assessment that is never saved, so that it is graded and warned of just as one is."""
-    values = fields.filled(fields.clean(flat.read(case), allowed=NAMES))
+    values = fields.filled(fields.clean(flat.parse_dates(case), allowed=NAMES))
     patient = unsaved(Patient, **fields.pick(values, TREATMENT))
     fields.check_treatment(patient)
     visit = unsaved(Visit, patient=patient, date=values.get("assessed_on"))

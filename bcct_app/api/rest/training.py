@@ -135,7 +135,7 @@ class ModelsView(RestView):
     def post(self, request: Request) -> Response:
         """Trains on the assessments that have a reference grade and these features. `Location`
         leads to the job. The model grades no one until a data manager activates it."""
-        settings = Training.read(request.data)
+        settings = Training.validated(request.data)
         selection = Selection(settings.pop("sources"), include_early=settings.pop("include_early"))
         job = runs.start_training(actor=self.key, plan=Plan(selection=selection, **settings)).job
         assert job

@@ -19,7 +19,7 @@ from bcct_app.api.base import KeyedView
 from bcct_app.api.problems import Problem
 from bcct_app.api.rest.inputs import Closed, Moment
 from bcct_app.core.models import Record
-from bcct_app.patients import changes
+from bcct_app.patients import sync
 from bcct_app.patients.models import Removal
 
 PAGE_SIZE, LARGEST_PAGE = 100, 500
@@ -52,16 +52,16 @@ class RestView(KeyedView):
         super().initial(request, *args, **kwargs)
         filters = self.filters if request.method in SAFE_METHODS else Closed
         has_query = filters is not Closed or request.query_params
-        self.query = filters.read(request.query_params) if has_query else {}
+        self.query = filters.validated(request.query_params) if has_query else {}
 
     def page(self, rows: QuerySet[Row], show: Callable[[Sequence[Row]], Any]) -> Response:
         """In order of creation, which no change alters, so that no row can slip between pages."""
         now = timezone.now().isoformat().replace("+00:00", "Z")
         last, as_of = self.query.get("cursor", (0, now))
         if last:
-            changes.require_continuity(datetime.fromisoformat(as_of))
+            sync.require_continuity(datetime.fromisoformat(as_of))
         if moment := self.query.get("updated_since"):
-            rows = rows.filter(changes.since(moment))
+            rows = rows.filter(sync.since(moment))
         limit = self.query["limit"]
         found = list(rows.filter(pk__gt=last).order_by("pk")[: limit + 1])
         following = None

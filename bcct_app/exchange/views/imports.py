@@ -103,7 +103,7 @@ def rows_to_correct(request: UserRequest, public_id: UUID) -> HttpResponseBase:
     kept = Upload.objects.filter(run=run).values_list("rows_to_correct", flat=True).first()
     if not kept:
         return redirect(run)
-    trail.note(actor=request.user, action="rows_to_correct.downloaded", subject=run)
+    trail.record_read(actor=request.user, action="rows_to_correct.downloaded", subject=run)
     return FileResponse(io.BytesIO(kept), as_attachment=True, filename="rows-to-correct.xlsx")
 
 

@@ -12,7 +12,7 @@ from django.conf import settings
 from bcct_app.clinical.measures import labels
 from bcct_app.outcomes import counting, reading
 from bcct_app.outcomes.counting import Result
-from bcct_app.outcomes.question import Question
+from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.outcomes.reading import Person
 from bcct_app.outcomes.report import accuracy
 from bcct_app.outcomes.report.groups import Figure, Group, percent
@@ -33,7 +33,7 @@ class Report(ABC):
     name: ClassVar[str]  # Of its page's route.
     title: ClassVar[str]
 
-    question: Question
+    question: OutcomesQuestion
     address: str  # Of the list of a figure's patients, up to the figure's key.
 
     @abstractmethod
@@ -41,7 +41,7 @@ class Report(ABC):
 
     @cached_property
     def people(self) -> list[Person]:
-        return reading.read(self.question)
+        return reading.read_patients(self.question)
 
     @cached_property
     def results(self) -> list[Result]:

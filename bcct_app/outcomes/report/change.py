@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bcct_app.clinical import intervals
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.outcomes.counting import Result
-from bcct_app.outcomes.question import Question, Window
+from bcct_app.outcomes.question import OutcomesQuestion, Window
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, points, shares, with_interval
 from bcct_app.reports.blocks import Block, Cell, Table, Text
 
@@ -17,7 +17,9 @@ def pairing(first: Window, second: Window) -> str:
     return f"From {one} to {other}, whichever window was chosen."
 
 
-def blocks(followed: Group, first: Window, second: Window, question: Question) -> Iterator[Block]:
+def blocks(
+    followed: Group, first: Window, second: Window, question: OutcomesQuestion
+) -> Iterator[Block]:
     """`followed` holds everyone who was graded at the first visit."""
     yield Text(
         f"{pairing(first, second)} The second has to be the later by date; undated visits are "
@@ -75,7 +77,7 @@ def _moves(pairs: Group, grade: Grade) -> list[Cell]:
     return [grade, *(end.figure for end in start.by_grade)]
 
 
-def _cautions(pairs: Group, question: Question) -> Iterator[Text]:
+def _cautions(pairs: Group, question: OutcomesQuestion) -> Iterator[Text]:
     if len(pairs) < SMALL_GROUP:
         yield Text(f"Fewer than {SMALL_GROUP} patients were graded at both.", "warning")
     if again := len(pairs.reoperated):

@@ -23,13 +23,13 @@ READ_AT_ONCE = 900
 
 
 @allow(ADMINISTRATORS)
-def read(request: UserRequest, public_id: UUID | None = None) -> HttpResponseBase:
+def show_trail(request: UserRequest, public_id: UUID | None = None) -> HttpResponseBase:
     """The whole trail, or one patient's. A POST downloads whatever the address selects."""
     patient = get_object_or_404(Patient, public_id=public_id) if public_id else None
     trail.catch_up()
     form = selection.TrailFilter(request.GET)
     events = form.narrow(trail.about(ids_in_trail(patient)) if patient else Event.objects.all())
-    note = partial(trail.note, actor=request.user, subject=patient, patient=patient)
+    note = partial(trail.record_read, actor=request.user, subject=patient, patient=patient)
     if request.method == "POST" and form.is_valid():
         note(action="audit_trail.downloaded", after=form.chosen)
         return _download(events)

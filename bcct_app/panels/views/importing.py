@@ -39,7 +39,7 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
     said = request.POST if request.POST.get("digest") == digest else QueryDict()
     context: dict[str, Any] = {"digest": digest, "chosen_sheet": said.get("sheet", "")}
     try:
-        sheet = Sheet.read(content, sheet=said.get("sheet", ""), answers=said.dict())
+        sheet = Sheet.from_file(content, sheet=said.get("sheet", ""), answers=said.dict())
         # Any column of small numbers or grades could pass for a rater, so each has to be ticked.
         offered = {f"{sheet.table.sheet}:{s.column.index}": s for s in sheet.candidates if s.rater}
         ticked = offered.keys() & said.getlist("read")

@@ -24,7 +24,7 @@ from bcct_app.patients.forms.patient import ReasonForm
 def report(request: UserRequest, panel: Panel) -> HttpResponse:
     figures = Report(panel)
     sections = document.sections(figures) if figures.rounds else []
-    trail.note(actor=request.user, action="panel_report.viewed", subject=panel)
+    trail.record_read(actor=request.user, action="panel_report.viewed", subject=panel)
     return render(request, "panels/report.html", {"panel": panel, "sections": sections})
 
 
@@ -56,7 +56,7 @@ def case(request: UserRequest, public_id: UUID) -> HttpResponse:
         }
         for number, by_rater in result.answers.items()
     ]
-    trail.note(
+    trail.record_read(
         actor=request.user, action="ratings.viewed", subject=case.visit, patient=case.visit.patient
     )
     context = {"case": case, "result": result, "rounds": rounds, "grades": GRADES}

@@ -9,8 +9,8 @@ from django.db import OperationalError, connection, transaction
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.patients.actions import records
-from bcct_app.patients.changes import note_removal
 from bcct_app.patients.models import Assessment, Patient, Removal, Term, Visit
+from bcct_app.patients.sync import note_removal
 
 CHECKPOINT_SECONDS = 30
 

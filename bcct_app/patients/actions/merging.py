@@ -9,9 +9,9 @@ from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields
 from bcct_app.patients.actions import records, visits
-from bcct_app.patients.changes import note_removal
 from bcct_app.patients.models import Patient, Removal
 from bcct_app.patients.predictions import record_changed
+from bcct_app.patients.sync import note_removal
 
 Reconciler = Callable[[trail.Actor, Patient, Patient], None]
 

@@ -6,15 +6,15 @@ from typing import Any, TypeVar
 from django.db.models import F, Q
 
 from bcct_app.audit import trail
-from bcct_app.core.inserting import insert_all, unsaved
+from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.core.models import Record
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields
 from bcct_app.patients.actions import later_operations, records, visits
-from bcct_app.patients.changes import stamp
 from bcct_app.patients.entries import Entry, VisitKey
 from bcct_app.patients.models import Assessment, Patient, Visit
 from bcct_app.patients.predictions import point_to, records_changed, result_for
+from bcct_app.patients.sync import stamp
 from bcct_app.patients.terms import Lists
 
 Row = TypeVar("Row", bound=Record)

@@ -14,7 +14,7 @@ from bcct_app.clinical.measures import MEASURES, SCORES, Family
 from bcct_app.patients import fields, preview
 from bcct_app.patients.actions import assessments, visits
 from bcct_app.patients.forms import inputs
-from bcct_app.patients.forms.querying import QueryingForm, second_visit
+from bcct_app.patients.forms.confirmation import ConfirmingForm, second_visit
 from bcct_app.patients.models import Assessment, Patient, Removal, Source
 from bcct_app.patients.presenters import Outcome
 
@@ -27,7 +27,7 @@ class Saved(NamedTuple):
     message: str
 
 
-class AssessmentForm(QueryingForm):
+class AssessmentForm(ConfirmingForm):
     patient_id = inputs.identifier_field("A study or hospital number, never a name.")
     assessed_on = inputs.date_field("assessed_on", "Leave it empty if it is not known.")
     visit = inputs.listed_field("visit", "Optional, such as “year 1”.")

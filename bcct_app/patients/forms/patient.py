@@ -9,11 +9,11 @@ from bcct_app.clinical.eligibility import Side
 from bcct_app.core.forms import DateField, Form
 from bcct_app.patients import fields
 from bcct_app.patients.forms import inputs
-from bcct_app.patients.forms.querying import QueryingForm
+from bcct_app.patients.forms.confirmation import ConfirmingForm
 from bcct_app.patients.models import Operation, Patient
 
 
-class PatientForm(QueryingForm):
+class PatientForm(ConfirmingForm):
     patient_id = inputs.identifier_field()
     treated_side = forms.ChoiceField(
         label=fields.LABELS["treated_side"],

@@ -109,7 +109,7 @@ class NewMarkingForm(MarkingForm, NewAssessmentForm):
             self._fix("patient_id")
 
 
-class RemarkingForm(MarkingForm, CorrectionForm):
+class EditMarkingForm(MarkingForm, CorrectionForm):
     def __init__(self, data: Any, *, assessment: Assessment, photograph: Photograph | None) -> None:
         super().__init__(data, assessment=assessment)
         self.patient, self.photograph = assessment.visit.patient, photograph

@@ -11,7 +11,7 @@ from bcct_app.patients import preview
 from bcct_app.patients.actions import redating
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm
-from bcct_app.patients.forms.querying import QueryingForm, second_visit
+from bcct_app.patients.forms.confirmation import ConfirmingForm, second_visit
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import consent, pictures
 from bcct_app.photographs.models import Purpose, View
@@ -24,7 +24,7 @@ _CONSENTS = {
 _USES = {Purpose.CARE: "photographs in her care", Purpose.REVIEW: "outside review"}
 
 
-class UploadForm(QueryingForm):
+class UploadForm(ConfirmingForm):
     patient_id = AssessmentForm.base_fields["patient_id"]
     assessed_on = inputs.date_field("assessed_on", "The day they were taken, if it is known.")
     visit = AssessmentForm.base_fields["visit"]
@@ -103,7 +103,7 @@ class UploadForm(QueryingForm):
                 self.withdrawals.append(purpose)
 
 
-class RedatingForm(QueryingForm):
+class RedatingForm(ConfirmingForm):
     assessed_on = inputs.date_field("assessed_on", "Leave it empty if it is not known.")
     visit = AssessmentForm.base_fields["visit"]
     reason = inputs.reason_field()

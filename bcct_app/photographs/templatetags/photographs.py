@@ -40,7 +40,7 @@ def marking_url(assessment: Assessment) -> str:
     else:
         photographs = photographs.filter(visit=assessment.visit)
     latest = photographs.order_by("-pk").values_list("public_id", flat=True)[:1]
-    return reverse("remark", args=[assessment.public_id, *latest])
+    return reverse("edit_marking", args=[assessment.public_id, *latest])
 
 
 @register.filter

@@ -15,9 +15,9 @@ from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.patient import WithdrawalForm
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.photographs import consent
-from bcct_app.photographs.forms.marking import NewMarkingForm, RemarkingForm
+from bcct_app.photographs.forms.marking import EditMarkingForm, NewMarkingForm
 from bcct_app.photographs.models import Photograph, Purpose, View
-from bcct_app.photographs.views import staying
+from bcct_app.photographs.views import htmx
 
 
 @allow(CLINICIANS)
@@ -33,21 +33,25 @@ def mark_stored(request: UserRequest, public_id: UUID) -> HttpResponse:
     operator = request.user.username
     own = photograph.visit.assessments.live().filter(operator=operator).first()
     if own and request.method == "GET":
-        return redirect("remark", own.public_id, public_id)
+        return redirect("edit_marking", own.public_id, public_id)
     form = NewMarkingForm(posted(request), initial={"operator": operator}, photograph=photograph)
     return _mark(request, form)
 
 
 @allow(CLINICIANS)
-def remark(request: UserRequest, public_id: UUID, picture: UUID | None = None) -> HttpResponse:
+def edit_marking(
+    request: UserRequest, public_id: UUID, picture: UUID | None = None
+) -> HttpResponse:
     """On the stored photograph that is named, or else on a local one."""
     assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
     patient = assessment.visit.patient
     photograph = _measurable(picture, visit__patient=patient) if picture else None
     if request.method == "GET":
-        trail.note(actor=request.user, action="marking.viewed", subject=assessment, patient=patient)
+        trail.record_read(
+            actor=request.user, action="marking.viewed", subject=assessment, patient=patient
+        )
     return _mark(
-        request, RemarkingForm(posted(request), assessment=assessment, photograph=photograph)
+        request, EditMarkingForm(posted(request), assessment=assessment, photograph=photograph)
     )
 
 
@@ -76,13 +80,13 @@ def unmark(request: UserRequest, public_id: UUID) -> HttpResponse:
     )
 
 
-def _mark(request: UserRequest, form: NewMarkingForm | RemarkingForm) -> HttpResponse:
+def _mark(request: UserRequest, form: NewMarkingForm | EditMarkingForm) -> HttpResponse:
     if "preview" in request.GET:
         return render(request, "photographs/preview.html", {"form": form})
     if form.is_valid() and (saved := form.save(request.user)):
         messages.success(request, saved.message)
-        return staying.leave(request, saved.assessment.get_absolute_url())
-    return staying.page(request, "photographs/mark.html", {"form": form})
+        return htmx.leave(request, saved.assessment.get_absolute_url())
+    return htmx.page(request, "photographs/mark.html", {"form": form})
 
 
 def _measurable(public_id: UUID, **within: Patient) -> Photograph:

@@ -18,7 +18,7 @@ from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import consent, pictures, storing, viewing
 from bcct_app.photographs.forms.photographs import ConsentForm, RedatingForm, UploadForm
 from bcct_app.photographs.models import Photograph, Purpose
-from bcct_app.photographs.views import staying
+from bcct_app.photographs.views import htmx
 
 
 @allow(CLINICIANS)
@@ -36,7 +36,9 @@ def add_to_visit(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(CLINICIANS)
 def gallery(request: UserRequest, public_id: UUID) -> HttpResponse:
     visit = get_object_or_404(Visit, public_id=public_id)
-    trail.note(actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient)
+    trail.record_read(
+        actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient
+    )
     context = {"visit": visit, "consents": consent.is_given(visit.patient, Purpose.CARE)}
     return render(request, "photographs/gallery.html", context)
 
@@ -56,7 +58,9 @@ def redate(request: UserRequest, public_id: UUID) -> HttpResponse:
             )
             messages.success(request, "Date and label saved.")
             return redirect(visit.patient)
-    trail.note(actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient)
+    trail.record_read(
+        actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient
+    )
     context = {
         "title": "Correct a visit's date or label",
         "caption": f"Patient {visit.patient.identifier}, {visit.title}",
@@ -111,7 +115,7 @@ def decide(request: UserRequest, public_id: UUID) -> HttpResponse:
             consent.record_consent(actor=request.user, patient=patient, **form.cleaned_data)
             messages.success(request, "Her decision is recorded.")
             return redirect("consent", public_id)
-    trail.note(actor=request.user, action="consent.viewed", subject=patient, patient=patient)
+    trail.record_read(actor=request.user, action="consent.viewed", subject=patient, patient=patient)
     return render(request, "photographs/consent.html", {"patient": patient, "form": form})
 
 
@@ -128,6 +132,6 @@ def _upload(request: UserRequest, patient: Patient | None, initial: dict[str, An
                 withdrawals=form.withdrawals,
             )
             messages.success(request, "Photographs stored.")
-            return staying.leave(request, reverse("photographs", args=[visit.public_id]))
+            return htmx.leave(request, reverse("photographs", args=[visit.public_id]))
     context = {"form": form, "patient": patient, "limits": pictures}
-    return staying.page(request, "photographs/add.html", context)
+    return htmx.page(request, "photographs/add.html", context)

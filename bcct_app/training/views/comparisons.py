@@ -43,7 +43,7 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     table = Comparison(run)
     # The page names the excluded patients. Its own refreshing is no new viewing.
     if run.excluded and "HX-Request" not in request.headers:
-        trail.note(actor=request.user, action="report.viewed", subject=run)
+        trail.record_read(actor=request.user, action="report.viewed", subject=run)
     context = {
         "run": run,
         "comparison": table,

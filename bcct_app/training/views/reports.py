@@ -75,7 +75,7 @@ def _report(public_id: UUID) -> Report:
 
 def _note_viewing(request: UserRequest, run: Run) -> None:
     """A report names the patients whom its model misgrades."""
-    trail.note(actor=request.user, action="report.viewed", subject=run)
+    trail.record_read(actor=request.user, action="report.viewed", subject=run)
 
 
 def _download(
@@ -83,7 +83,9 @@ def _download(
 ) -> HttpResponse:
     """Both files name patients, so taking one is audited."""
     after = {"format": extension}
-    trail.note(actor=request.user, action="report.downloaded", subject=report.run, after=after)
+    trail.record_read(
+        actor=request.user, action="report.downloaded", subject=report.run, after=after
+    )
     name = f"{report.model.name}-{report.run.kind}.{extension}"
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(content, content_type=content_type, headers=headers)

@@ -37,8 +37,8 @@ def train(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
 
 @allow(DATA_MANAGERS)
 @require_POST
-def census(request: UserRequest) -> HttpResponse:
-    return render(request, "training/census.html", {"form": TrainingForm(request.POST)})
+def inclusion(request: UserRequest) -> HttpResponse:
+    return render(request, "training/inclusion.html", {"form": TrainingForm(request.POST)})
 
 
 @allow(DATA_MANAGERS)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.grading.grader import Grader
-from bcct_app.patients import changes
+from bcct_app.patients import sync
 from bcct_app.patients.actions import assessments, later_operations
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.actions.merging import merge_patients
@@ -29,7 +29,7 @@ class Mirror:
 
     def sync(self):
         """How many rows it had to fetch."""
-        changes.settle()  # Nothing commits inside a test.
+        sync.settle()  # Nothing commits inside a test.
         fetched = 0
         for route, moment in self.as_of.items():
             rows, self.as_of[route] = self.api.everything(route, updated_since=moment)

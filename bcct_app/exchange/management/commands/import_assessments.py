@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from bcct_app.exchange import importing, planning
+from bcct_app.exchange import import_plan, importing
 from bcct_app.exchange.commands import ReadingCommand
-from bcct_app.spreadsheets import read
+from bcct_app.spreadsheets import read_rows
 
 ROWS_WORTH_PROGRESS = 5000
 
@@ -17,7 +17,7 @@ class Command(ReadingCommand):
         parser.add_argument("--update", action="store_true", help="let it change stored values")
 
     def handle(self, *, dry_run: bool, update: bool, **options: Any) -> None:
-        plan = planning.plan(read(self.survey(**options)))
+        plan = import_plan.plan(read_rows(self.survey(**options)))
         self.warn(plan.remarks.warnings)
         plan.require(update=update)
         self._tenths = 0 if plan.new + plan.changed >= ROWS_WORTH_PROGRESS else 10
@@ -25,7 +25,7 @@ class Command(ReadingCommand):
             for line in (*plan.change_lines, "This was a dry run: nothing was stored."):
                 self.note(line)
         elif plan.has_work:
-            importing.carry_out(actor=self, plan=plan, update=update, report=self._report)
+            importing.apply_import(actor=self, plan=plan, update=update, report=self._report)
         self.stdout.write(f"{plan.new} new, {plan.unchanged} unchanged, {plan.changed} changed")
 
     def _report(self, share: float) -> None:

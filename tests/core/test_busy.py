@@ -7,7 +7,7 @@ from bcct_app.audit import backlog, trail
 gave_up = threading.Event()
 
 def read_then_write():
-    trail.note(actor=trail.ANONYMOUS, action="gave.up", after={"status": 404})
+    trail.record_read(actor=trail.ANONYMOUS, action="gave.up", after={"status": 404})
     connection.connection.execute("PRAGMA busy_timeout = 20000")
     gave_up.set()
     with transaction.atomic():

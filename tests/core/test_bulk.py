@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from bcct_app.core.inserting import insert_all, unsaved
+from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.patients.models import Assessment, Patient, Visit
 
 

@@ -11,7 +11,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
-from bcct_app.panels import document, forms, planning, rating, results
+from bcct_app.panels import document, forms, rating, results, setup
 from bcct_app.panels.models import Panel, State
 from bcct_app.panels.presenters import Overview
 from bcct_app.panels.views.steps import unblinding
@@ -28,10 +28,10 @@ def index(request: UserRequest) -> HttpResponse:
 
 @allow(DATA_MANAGERS)
 def create(request: UserRequest) -> HttpResponse:
-    form = forms.PanelForm(posted(request), initial=planning.settings_of(Panel()))
+    form = forms.PanelForm(posted(request), initial=setup.settings_of(Panel()))
     if form.is_valid():
         with form.catching_errors():
-            panel = planning.create_panel(actor=request.user, **form.cleaned_data)
+            panel = setup.create_panel(actor=request.user, **form.cleaned_data)
             return redirect("choose_visits", panel.public_id)
     return form_page(
         request,
@@ -63,10 +63,10 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(DATA_MANAGERS)
 def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
     panel = get_object_or_404(Panel, public_id=public_id)
-    form = forms.PanelForm(posted(request), initial=planning.settings_of(panel))
+    form = forms.PanelForm(posted(request), initial=setup.settings_of(panel))
     if form.is_valid():
         with form.catching_errors():
-            planning.change_panel(actor=request.user, panel=panel, **form.cleaned_data)
+            setup.change_panel(actor=request.user, panel=panel, **form.cleaned_data)
             return redirect(panel)
     back = panel.get_absolute_url()
     return form_page(request, title="Change the name or rule", form=form, button="Save", back=back)
@@ -81,7 +81,7 @@ def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
     form = forms.VisitsForm(None if filters.is_posted else posted(request))
     if form.is_valid():
         with form.catching_errors():
-            added = planning.add_cases(actor=request.user, panel=panel, **form.cleaned_data)
+            added = setup.add_cases(actor=request.user, panel=panel, **form.cleaned_data)
             messages.success(request, f"Added {len(added)} case{pluralize(added)}.")
             return redirect(panel)
     page = Paginator(filters.visits(panel), VISITS_A_PAGE).get_page(request.GET.get("page"))
@@ -96,7 +96,7 @@ def discard(request: UserRequest, public_id: UUID) -> HttpResponse:
     form = Form(posted(request))
     if form.is_valid():
         with form.catching_errors():
-            planning.discard_panel(actor=request.user, panel=panel)
+            setup.discard_panel(actor=request.user, panel=panel)
             return redirect("panels")
     verb, lead = "Abandon", "Rating stops for good, and no visit is changed. The ratings are kept."
     if panel.state == State.DRAFT:

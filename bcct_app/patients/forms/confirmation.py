@@ -11,7 +11,7 @@ from bcct_app.patients import fields, preview
 from bcct_app.patients.models import Visit
 
 
-class QueryingForm(Form):
+class ConfirmingForm(Form):
     """Its page includes `patients/queries.html` at the end of the form."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -5,7 +5,7 @@ import pytest
 
 from bcct_app.cohorts import rows
 from bcct_app.cohorts.cohort import Cohort
-from bcct_app.cohorts.inclusion import Census
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.patients.actions import assessments, later_operations
 from bcct_app.patients.models import Assessment, Source, Visit
@@ -15,8 +15,8 @@ from tests.training import cohorts
 pytestmark = pytest.mark.django_db
 
 
-def census(features=("lbc",), excluded=(), **selection):
-    return Census.take(Selection(**selection), features, excluded)
+def inclusion(features=("lbc",), excluded=(), **selection):
+    return Inclusion.take(Selection(**selection), features, excluded)
 
 
 def test_each_patient_who_does_not_qualify_is_counted_once_with_her_reason():
@@ -34,8 +34,8 @@ def test_each_patient_who_does_not_qualify_is_counted_once_with_her_reason():
         actor=ACTOR, assessment=gone, revision=gone.revision, reason="x"
     )
 
-    assert census().patients == 1
-    assert census().obstacles == {
+    assert inclusion().patients == 1
+    assert inclusion().obstacles == {
         "no_assessment": 1,
         "no_grade": 2,
         "source": 1,
@@ -43,7 +43,7 @@ def test_each_patient_who_does_not_qualify_is_counted_once_with_her_reason():
         "early": 1,
         "measures": 1,
     }
-    assert census(sources=Source.values, include_early=True).patients == 3
+    assert inclusion(sources=Source.values, include_early=True).patients == 3
 
 
 @pytest.mark.parametrize(
@@ -61,9 +61,9 @@ def test_a_filter_keeps_only_matching_visits(selection):
     kept = assess("A", grade="good", visit="year 1", assessed_on=date(2024, 6, 1), **treatment)
     assess("B", grade="good")
 
-    assert [row.assessment for row in census(**selection).rows] == [kept.pk]
-    assert census(**selection).obstacles == {"filtered": 1}
-    assert kept.pk not in [row.assessment for row in census(until=date(2024, 5, 31)).rows]
+    assert [row.assessment for row in inclusion(**selection).rows] == [kept.pk]
+    assert inclusion(**selection).obstacles == {"filtered": 1}
+    assert kept.pk not in [row.assessment for row in inclusion(until=date(2024, 5, 31)).rows]
 
 
 def test_plain_rows_agree_with_the_records_own_inputs_and_standing():
@@ -73,7 +73,7 @@ def test_plain_rows_agree_with_the_records_own_inputs_and_standing():
         actor=ACTOR, patient=patient, procedure="mastectomy", date=date(2020, 1, 1)
     )
 
-    read = list(rows.read(Assessment.objects.all(), ["lbc", "scar", "colour"]))
+    read = list(rows.read_rows(Assessment.objects.all(), ["lbc", "scar", "colour"]))
 
     stored = Assessment.objects.order_by("pk")
     assert [(row.inputs, row.standing) for row in read] == [
@@ -88,7 +88,7 @@ def test_training_takes_each_visits_mean_and_every_patient_weighs_one():
     assess("A", visit="2", lbc=5, grade="poor")
     assess("B", lbc=3, grade="fair")
 
-    cohort = Cohort.of(census().rows, ["lbc"])
+    cohort = Cohort.of(inclusion().rows, ["lbc"])
 
     training = cohort.training
     assert np.c_[training.X, training.ranks, training.weights].tolist() == [
@@ -97,7 +97,7 @@ def test_training_takes_each_visits_mean_and_every_patient_weighs_one():
         [3, 2, 1],
     ]
     assert cohort.tests.weights.tolist() == [0.25, 0.25, 0.5, 1]
-    assert census().counts_some_twice
+    assert inclusion().counts_some_twice
 
 
 @pytest.mark.parametrize(
@@ -109,4 +109,4 @@ def test_training_takes_each_visits_mean_and_every_patient_weighs_one():
 )
 def test_too_little_data_gets_a_sentence_that_says_what_is_needed(counts, needed):
     cohorts.store(cohorts.synthetic_rows(counts))
-    assert needed in census().shortfall
+    assert needed in inclusion().shortfall

@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from bcct_app.audit.models import Event
-from bcct_app.core.inserting import insert_all, unsaved
+from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.core.models import Conflict
 from bcct_app.jobs import recovery
 from bcct_app.patients.models import Assessment, Patient, Removal, Stamp
