@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from django.db.models import F
 
+from bcct_app.core import hooks
 from bcct_app.exchange import uploads
 from bcct_app.exchange.models import Import, Upload
-from bcct_app.jobs import recovery
 from bcct_app.panels.models import Rating
 from bcct_app.patients.actions.erasure import erase_patient, ids_in_trail
 from bcct_app.patients.models import Patient
@@ -86,5 +86,5 @@ def test_a_worker_discards_an_upload_after_a_day():
     old, recent = upload(), upload()
     for run, hours in ((old, 24), (recent, 23)):
         Import.objects.filter(pk=run.pk).update(created_at=F("created_at") - timedelta(hours=hours))
-    recovery.do_chores()
+    hooks.run("heartbeat")
     assert Upload.objects.get().run == recent

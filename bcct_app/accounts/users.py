@@ -1,6 +1,6 @@
 """Creating and changing accounts. There is no default account and no mail: only one-time links."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.contrib.auth.models import Group
@@ -14,20 +14,11 @@ from django.utils import timezone
 from bcct_app.accounts import throttling, tokens
 from bcct_app.accounts.models import Failure, Invitation, User
 from bcct_app.audit import trail
+from bcct_app.core import hooks
 from bcct_app.core.access import Role
 from bcct_app.core.models import Conflict
 
 LINK_LIFETIME = timedelta(days=7)
-
-Welcome = Callable[[Invitation, User], None]
-
-_welcomes: list[Welcome] = []
-
-
-def on_acceptance(welcome: Welcome) -> Welcome:
-    """Register a step that runs when a link is used, inside the same transaction."""
-    _welcomes.append(welcome)
-    return welcome
 
 
 def administrators() -> QuerySet[User]:
@@ -118,8 +109,7 @@ def accept_invitation(*, invitation: Invitation, password: str, username: str = 
             "link": invitation.public_id,
         },
     )
-    for welcome in _welcomes:
-        welcome(invitation, user)
+    hooks.run("acceptance", invitation, user)
     return user
 
 

@@ -25,8 +25,7 @@ from bcct_app.accounts.keys.models import ApiKey
 from bcct_app.api.models import Reply
 from bcct_app.api.problems import Problem
 from bcct_app.audit import trail
-from bcct_app.jobs import recovery
-from bcct_app.patients.actions.erasure import ids_in_trail, on_erasure
+from bcct_app.patients.actions.erasure import ids_in_trail
 from bcct_app.patients.models import Patient
 
 HEADER = "Idempotency-Key"
@@ -62,14 +61,12 @@ def once(
         return response
 
 
-@recovery.regularly
 def discard_old() -> None:
     old = Reply.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
     if old.exists():  # Deleting nothing would still wait for SQLite's write lock.
         old.delete()
 
 
-@on_erasure
 def blank_replies(patient: Patient) -> None:
     """The rows stay, or a late retry would store her again.
 

@@ -15,18 +15,16 @@ from bcct_app.audit import trail
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.core.models import Conflict
-from bcct_app.core.references import keys_to
+from bcct_app.core.references import declaration, keys_to
 from bcct_app.exchange.models import Import, ImportedRow, Made, State
 from bcct_app.patients import fields, terms
 from bcct_app.patients.actions import later_operations
-from bcct_app.patients.actions.erasure import ids_in_trail, on_erasure
+from bcct_app.patients.actions.erasure import ids_in_trail
 from bcct_app.patients.actions.storing import store
 from bcct_app.patients.entries import Entry, Stored, in_chunks
 from bcct_app.patients.models import (
     Assessment,
-    Operation,
     Patient,
-    Prediction,
     Removal,
     Source,
     Term,
@@ -93,7 +91,6 @@ def undo_import(
     trail.record(actor=actor, action="import.undone", subject=run)
 
 
-@on_erasure
 def forget_former_values(patient: Patient) -> None:
     """An assessment that has since moved to another patient still has a note of hers."""
     once_hers = trail.about(ids_in_trail(patient)).values("subject")
@@ -217,7 +214,7 @@ def _uses(assessments: Sequence[Assessment]) -> dict[int, int]:
 def _references(model: type[Model], pks: set[int], by: str = "pk") -> Counter[int]:
     counts: Counter[int] = Counter()
     for key in keys_to(model):
-        if key.model not in (Prediction, ImportedRow, Visit, Operation):
+        if declaration(key).undo == "blocks":
             path = f"{key.name}__{by}"
             rows = key.model._base_manager.filter(**{f"{path}__in": pks}).order_by()
             counts.update(dict(rows.values_list(path).annotate(Count("pk"))))

@@ -13,8 +13,7 @@ from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.exchange import importing, reviews, undoing
 from bcct_app.exchange.models import Import, State, Upload
-from bcct_app.jobs import queue, recovery
-from bcct_app.patients.actions.erasure import on_erasure
+from bcct_app.jobs import queue
 from bcct_app.patients.models import Patient
 from bcct_app.spreadsheets import Options, Refused
 from bcct_app.tables import Unreadable, unpacked_size
@@ -97,14 +96,12 @@ def discard(*, run: Import) -> None:
     Upload.objects.filter(run=run).delete()
 
 
-@recovery.regularly
 def discard_old() -> None:
     old = Upload.objects.filter(run__created_at__lt=timezone.now() - KEPT_FOR)
     if old.exists():  # Deleting nothing would still wait for SQLite's write lock.
         old.delete()
 
 
-@on_erasure
 def discard_all(patient: Patient) -> None:
     """No search could show that a file does not hold her, so every upload goes."""
     Upload.objects.all().delete()

@@ -1,7 +1,6 @@
 """Putting right what a dead worker or a lost message leaves behind, without the broker."""
 
 import logging
-from collections.abc import Callable
 from datetime import timedelta
 
 from django.db.models import QuerySet
@@ -14,19 +13,6 @@ logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 MESSAGE_OVERDUE = timedelta(seconds=8)
-
-_chores: list[Callable[[], None]] = []
-
-
-def regularly(chore: Callable[[], None]) -> Callable[[], None]:
-    """Register a quick piece of tidying, which every worker does at each heartbeat."""
-    _chores.append(chore)
-    return chore
-
-
-def do_chores() -> None:
-    for chore in _chores:
-        chore()
 
 
 def release_abandoned() -> None:

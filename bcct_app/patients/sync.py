@@ -15,7 +15,6 @@ from django.utils import timezone
 from bcct_app.audit.models import Event
 from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.core.models import Conflict
-from bcct_app.jobs import recovery
 from bcct_app.patients.models import Assessment, Patient, Removal, Stamp
 
 # Paging through a list, like making a backup, takes a while.
@@ -30,8 +29,8 @@ def stamp() -> datetime:
     return now
 
 
-@recovery.regularly  # For a process that died just after its commit.
 def settle() -> None:
+    """Workers call it too, for a process that died just after its commit."""
     if committed := list(Stamp.objects.filter(committed_by=None).values_list("pk", flat=True)):
         Stamp.objects.filter(pk__in=committed).update(committed_by=timezone.now())
 

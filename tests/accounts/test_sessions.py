@@ -8,7 +8,7 @@ from django.utils import timezone
 from bcct_app.accounts import users
 from bcct_app.accounts.models import Invitation
 from bcct_app.audit.models import Event
-from bcct_app.jobs import recovery
+from bcct_app.core import hooks
 from tests.accounts.people import is_signed_in, person, sign_in
 from tests.factories import ACTOR
 
@@ -86,7 +86,7 @@ def test_a_worker_clears_what_has_expired_and_audits_the_time_out(browser, wait)
     users.invite(actor=ACTOR, role="rater")
     wait(days=7)
     active, _ = sign_in(), users.invite(actor=ACTOR, role="clinician")
-    recovery.do_chores()
+    hooks.run("heartbeat")
     assert Session.objects.get().pk == active.session.session_key
     assert Invitation.objects.get().role == "clinician"
     event = Event.objects.get(action="user.timed_out")

@@ -6,8 +6,8 @@ from django.db.models import F
 from bcct_app.api import idempotency
 from bcct_app.api.models import Reply
 from bcct_app.api.rest import assessments
+from bcct_app.core import hooks
 from bcct_app.exchange.models import Import
-from bcct_app.jobs import recovery
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.models import Assessment, Patient
 from tests.api.clients import ASSESSMENT, Api, refusal
@@ -66,7 +66,7 @@ def test_a_worker_discards_replies_after_a_day(api):
     store(api, "old")
     Reply.objects.update(created_at=F("created_at") - idempotency.KEPT_FOR)
     store(api, "new", patient_id="P2")
-    recovery.do_chores()
+    hooks.run("heartbeat")
     assert ["P2" in reply.body for reply in Reply.objects.all()] == [True]
 
 

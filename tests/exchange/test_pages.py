@@ -8,10 +8,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.exchange import tasks, uploads
 from bcct_app.exchange.models import Import, SavedMapping, Upload
-from bcct_app.jobs import queue, recovery
+from bcct_app.jobs import queue
 from bcct_app.jobs.models import Job
 from bcct_app.patients import entries
 from bcct_app.patients.actions.erasure import erase_patient
@@ -161,11 +162,11 @@ def test_a_clinician_sees_only_her_own_imports(clinician, data_manager):
 @pytest.mark.parametrize("ending", ["a day passes", "a patient is erased", "it is deleted"])
 def test_an_upload_is_not_kept(clinician, ending):
     page = upload(clinician, "id,lbc", "P1,1.2")
-    recovery.do_chores()
+    hooks.run("heartbeat")
     assert Upload.objects.exists()
     if ending == "a day passes":
         Import.objects.update(created_at=timezone.now() - timedelta(hours=25))
-        recovery.do_chores()
+        hooks.run("heartbeat")
     elif ending == "a patient is erased":
         erase_patient(actor=ACTOR, patient=assess().visit.patient)
     else:

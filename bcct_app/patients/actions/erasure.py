@@ -1,22 +1,18 @@
 """Erasing a patient from the database, the audit trail's details and the stored files."""
 
 import time
-from collections.abc import Callable
 from uuid import UUID
 
 from django.db import OperationalError, connection, transaction
 
 from bcct_app.audit import trail
+from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.patients.actions import records
 from bcct_app.patients.models import Assessment, Patient, Removal, Term, Visit
 from bcct_app.patients.sync import note_removal
 
 CHECKPOINT_SECONDS = 30
-
-Eraser = Callable[[Patient], None]
-
-_erasers: list[Eraser] = []
 
 
 class NotOverwritten(Conflict):
@@ -25,15 +21,6 @@ class NotOverwritten(Conflict):
             "She has been erased, but fragments may remain in the database's file, which could not "
             "be rewritten. The disk may be full. Erasing any patient rewrites it again."
         )
-
-
-def on_erasure(eraser: Eraser) -> Eraser:
-    """Register a step for what a cascading key cannot reach, such as files.
-
-    It runs inside the erasure's transaction, while her rows still exist.
-    """
-    _erasers.append(eraser)
-    return eraser
 
 
 def ids_in_trail(patient: Patient) -> list[UUID]:
@@ -51,8 +38,7 @@ def ids_in_trail(patient: Patient) -> list[UUID]:
 def erase_patient(*, actor: trail.Actor, patient: Patient) -> None:
     """It takes no reason, since a reason could name her. Trained models hold nothing of hers."""
     patient = records.lock(patient)
-    for erase in _erasers:
-        erase(patient)
+    hooks.run("erasure", patient)
     trail.forget(ids_in_trail(patient))
     trail.record(actor=actor, action="patient.erased", subject=patient, patient=patient)
     hers = Assessment.objects.filter(visit__patient=patient)

@@ -1,26 +1,16 @@
 """Joining two records of one patient."""
 
-from collections.abc import Callable
-
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bcct_app.audit import trail
+from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields
 from bcct_app.patients.actions import records, visits
 from bcct_app.patients.models import Patient, Removal
 from bcct_app.patients.predictions import record_changed
 from bcct_app.patients.sync import note_removal
-
-Reconciler = Callable[[trail.Actor, Patient, Patient], None]
-
-_reconcilers: list[Reconciler] = []
-
-
-def on_merge(reconciler: Reconciler) -> None:
-    """Register a step for rows that cannot simply be pooled. It runs before any row has moved."""
-    _reconcilers.append(reconciler)
 
 
 @transaction.atomic
@@ -42,8 +32,7 @@ def merge_patients(
         raise Conflict(f"The two records differ in: {names}. Correct the wrong one first.")
     records.change_patient(actor=actor, patient=into, changes=changes, reason=reason)
 
-    for reconcile in _reconcilers:
-        reconcile(actor, duplicate, into)
+    hooks.run("merge", actor, duplicate, into)
     for visit in duplicate.visits.all():
         visits.relocate(visit, patient=into, day=visit.date, label=visit.label)
     for operation in into.operations.all():

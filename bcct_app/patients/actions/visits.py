@@ -5,9 +5,10 @@ from datetime import date
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import ManyToOneRel, Model
+from django.db.models import Model
 
 from bcct_app.core.models import Conflict
+from bcct_app.core.references import declaration, keys_to
 from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment, Patient, Source, Visit
 
@@ -82,8 +83,7 @@ def relocate(visit: Visit, *, patient: Patient, day: date | None, label: str) ->
 
 
 def hand_over(old: Model, new: Model) -> None:
-    """Point every row that refers to `old` at `new`, whichever app it belongs to."""
-    for relation in old._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ManyToOneRel):
-            key = relation.field
+    """Point the rows that refer to `old` at `new`, whichever app they belong to."""
+    for key in keys_to(type(old)):
+        if declaration(key).merging == "moved":
             key.model._base_manager.filter(**{key.name: old}).update(**{key.name: new})

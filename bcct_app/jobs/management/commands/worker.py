@@ -10,6 +10,7 @@ from celery.exceptions import SecurityWarning
 from django.core.management import CommandError
 
 from bcct_app.celery import app
+from bcct_app.core import hooks
 from bcct_app.core.commands import BaseCommand
 from bcct_app.jobs import recovery
 from bcct_app.jobs.heartbeat import beating
@@ -38,7 +39,7 @@ class Command(BaseCommand):
         def beat() -> None:
             recovery.announce(name)
             recovery.release_abandoned()
-            recovery.do_chores()
+            hooks.run("heartbeat")
 
         # It warns anyone in the sudo group of a danger from pickle, which this worker refuses.
         warnings.filterwarnings("ignore", category=SecurityWarning)

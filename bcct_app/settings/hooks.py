@@ -1,0 +1,53 @@
+"""Where an app takes part in the work of an app below it. `core.hooks` runs these, in order."""
+
+from typing import Literal, NamedTuple
+
+HOOKS = {
+    # (patient) For what no cascading key reaches. It runs while her rows still exist.
+    "erasure": [
+        "bcct_app.photographs.storing.erase_photographs",
+        "bcct_app.exchange.uploads.discard_all",
+        "bcct_app.exchange.undoing.forget_former_values",
+        "bcct_app.api.idempotency.blank_replies",
+    ],
+    # (actor, duplicate, into) For rows that cannot simply be pooled. No row has moved yet.
+    "merge": ["bcct_app.photographs.consent.keep_refusals"],
+    # (invitation, user) In the transaction that uses up a one-time link.
+    "acceptance": ["bcct_app.panels.raters.seat_new_account"],
+    # () Quick tidying, which every worker does every few seconds.
+    "heartbeat": [
+        "bcct_app.accounts.tidying.clear_expired",
+        "bcct_app.audit.trail.catch_up",
+        "bcct_app.patients.sync.settle",
+        "bcct_app.exchange.uploads.discard_old",
+        "bcct_app.api.idempotency.discard_old",
+        "bcct_app.backups.automatic.delete_expired",
+    ],
+}
+
+
+class Key(NamedTuple):
+    """What becomes of a row that refers to a patient, a visit or an assessment."""
+
+    # When she is erased. A row that is "unlinked" must hold nothing about her.
+    erasure: Literal["deleted", "unlinked"]
+    # When what it refers to is merged into another.
+    merging: Literal["moved", "deleted"]
+    # When the import that stored what it refers to is undone, if the row came later.
+    undo: Literal["blocks", "allows"]
+
+
+# Every foreign key to one of the three. A test fails if one is missing.
+PATIENT_KEYS = {
+    # An import's own fingerprints notice a later visit, operation or change of identifier.
+    "patients.Visit.patient": Key(erasure="deleted", merging="moved", undo="allows"),
+    "patients.Operation.patient": Key(erasure="deleted", merging="moved", undo="allows"),
+    "patients.Assessment.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "patients.Prediction.assessment": Key(erasure="deleted", merging="moved", undo="allows"),
+    "photographs.Consent.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "photographs.Photograph.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "exchange.ImportedRow.assessment": Key(erasure="deleted", merging="moved", undo="allows"),
+    "panels.Case.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "training.Exclusion.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "training.Case.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),
+}
