@@ -38,7 +38,7 @@ LATER_OPERATIONS = [
 
 
 def prepare(*, actor: trail.Actor, note: Callable[[str], None]) -> None:
-    if not Patient.objects.exists():
+    if not Patient.objects.visible_to(actor).exists():
         note("Inventing the demonstration's patients…")
         _create_cohort(actor)
     photographs.prepare(actor=actor)
@@ -55,7 +55,11 @@ def _create_cohort(actor: trail.Actor) -> None:
     unfinished = {"patient_id": f"DEMO-{PATIENTS + 1}", "scar": 1, "notes": NOTE}
     record_assessment(actor=actor, values=unfinished, grade_source=Source.IMPORT)
     # It is the worse results that are operated on again.
-    worse = Visit.objects.filter(label="year 1", grade__in=[Grade.FAIR, Grade.POOR]).order_by("pk")
+    worse = (
+        Visit.objects.visible_to(actor)
+        .filter(label="year 1", grade__in=[Grade.FAIR, Grade.POOR])
+        .order_by("pk")
+    )
     for visit, procedure in zip(worse, LATER_OPERATIONS, strict=False):
         assert visit.date
         day = visit.date + timedelta(days=300)

@@ -31,9 +31,9 @@ if not apps.ready:
     django.setup()
 
 from bcct_app.clinical.eligibility import Procedure
-from bcct_app.core.bulk import insert_all, unsaved
+from bcct_app.core.bulk import BULK, insert_all, unsaved
 from bcct_app.grading.grader import Grader
-from bcct_app.patients import predictions, terms
+from bcct_app.patients import identifiers, predictions, terms
 from bcct_app.patients.models import Assessment, Operation, Patient, Prediction, Source, Visit
 
 YEARS_OF_VISITS = (1, 3)
@@ -72,7 +72,10 @@ def fill_to(assessments: int) -> None:
     findings = zip(X.tolist(), ranks.tolist(), strict=True)
     chance, grader = random.Random(first), Grader.active()
     lists = {
-        kind: [terms.term(kind, f"Synthetic {kind} {number + 1}") for number in range(size)]
+        kind: [
+            terms.Lists(adding=True).term(kind, f"Synthetic {kind} {number + 1}")
+            for number in range(size)
+        ]
         for kind, size in ENTRIES.items()
     }
     rows: dict[type, list[Any]] = {Patient: [], Visit: [], Assessment: [], Prediction: []}
@@ -80,7 +83,7 @@ def fill_to(assessments: int) -> None:
         surgery = date(2012, 1, 1) + timedelta(days=chance.randrange(3650))
         listed = {kind: chance.choice(entries) for kind, entries in lists.items()}
         name = f"SYNTHETIC-{number:06}"
-        patient = unsaved(Patient, identifier=name, surgery_date=surgery, **listed)
+        patient = unsaved(Patient, **identifiers.columns(name), surgery_date=surgery, **listed)
         rows[Patient].append(patient)
         for years in YEARS_OF_VISITS:
             values, rank = next(findings)
@@ -93,10 +96,12 @@ def fill_to(assessments: int) -> None:
                 grade=GRADES[rank],
                 grade_source=Source.IMPORT.value,
             )
-            assessment = unsaved(Assessment, visit=visit, **measures)
+            given = {"given_grade": visit.grade, "given_grade_source": visit.grade_source}
+            assessment = unsaved(Assessment, visit=visit, **measures, **given)
+            predictions.predict(assessment, grader, BULK)
             rows[Visit].append(visit)
             rows[Assessment].append(assessment)
-            rows[Prediction].append(predictions.point_to(assessment, grader.grade(measures)))
+            rows[Prediction].append(assessment.prediction)
     for table in rows.values():
         insert_all(table)
     Operation.objects.bulk_create(

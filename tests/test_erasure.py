@@ -11,7 +11,8 @@ from bcct_app.core import hooks
 from bcct_app.exchange import uploads
 from bcct_app.exchange.models import Import, Upload
 from bcct_app.panels.models import Rating
-from bcct_app.patients.actions.erasure import erase_patient, ids_in_trail
+from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.history import ids_in_trail
 from bcct_app.patients.models import Patient
 from bcct_app.photographs.models import Purpose
 from bcct_app.training.models import Case, Exclusion

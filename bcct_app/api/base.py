@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from rest_framework.exceptions import MethodNotAllowed, NotAuthenticated
@@ -20,7 +21,9 @@ from bcct_app.api.parsing import StrictJSONParser
 from bcct_app.api.problems import Problem, problem_from
 from bcct_app.audit import trail
 from bcct_app.core.access import public
-from bcct_app.patients.models import Patient
+from bcct_app.patients import fields, lookalikes
+from bcct_app.patients.fields import Values
+from bcct_app.patients.models import Patient, Visit
 
 
 class KeyedView(APIView):
@@ -41,6 +44,20 @@ class KeyedView(APIView):
     def audit_patients(self, *patients: Patient) -> None:
         """Name each patient whose data the reply holds, for her trail and for her erasure."""
         self._patients.update(patient.public_id for patient in patients)
+
+    def doubts_about(
+        self, values: Values, *, renaming: Patient | None = None, moving: Visit | None = None
+    ) -> list[str]:
+        """What a form would query about this patient and visit. Ask before the write."""
+        try:
+            named = fields.clean(fields.pick(values, fields.OCCASION))
+        except ValidationError:
+            return []  # The write will refuse them, with every other fault.
+        doubts = list(lookalikes.visit_queries(self.key, named, moving))
+        if namesake := lookalikes.namesake(self.key, named.get("patient_id", ""), renaming):
+            self.audit_patients(namesake.patient)
+            doubts.append(namesake.warning)
+        return doubts
 
     def render_problem(self, problem: Problem) -> Response:
         """The body of an error. Its status and headers are set afterwards."""

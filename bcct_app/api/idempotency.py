@@ -25,7 +25,7 @@ from bcct_app.accounts.keys.models import ApiKey
 from bcct_app.api.models import Reply
 from bcct_app.api.problems import Problem
 from bcct_app.audit import trail
-from bcct_app.patients.actions.erasure import ids_in_trail
+from bcct_app.patients.history import ids_in_trail
 from bcct_app.patients.models import Patient
 
 HEADER = "Idempotency-Key"

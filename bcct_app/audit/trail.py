@@ -14,8 +14,8 @@ from django.utils import timezone
 
 from bcct_app.audit import backlog
 from bcct_app.audit.models import Detail, Event
-from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.core.models import Public
+from bcct_app.core.rows import PLAIN, Rows
 from bcct_app.core.sqlite.busy import Busy, without_waiting
 
 _READINGS = r"\.(viewed|viewed_for_review|read|listed|downloaded)$|^api\."
@@ -44,12 +44,13 @@ class Batch:
     """Events that wait to be saved together, so that a large write makes few queries."""
 
     at: datetime = field(default_factory=timezone.now)
+    rows: Rows = PLAIN
     events: list[Event] = field(default_factory=list)
     details: list[Detail] = field(default_factory=list)
 
     def save(self) -> None:
-        insert_all(self.events)
-        insert_all(self.details)
+        self.rows.insert(self.events)
+        self.rows.insert(self.details)
 
 
 def record(
@@ -66,7 +67,7 @@ def record(
 ) -> Event:
     """Call this inside the write's transaction. Name the patient whose values the detail holds."""
     pending = batch or Batch()
-    event = unsaved(
+    event = pending.rows.build(
         Event,
         at=pending.at,
         actor=actor.actor_name,
@@ -78,7 +79,7 @@ def record(
     pending.events.append(event)
     if before or after or reason:
         sides = {"before": dict(before or {}), "after": dict(after or {})}
-        pending.details.append(unsaved(Detail, event=event, reason=reason, **sides))
+        pending.details.append(pending.rows.build(Detail, event=event, reason=reason, **sides))
     if batch is None:
         pending.save()
     return event
@@ -131,11 +132,11 @@ def catch_up() -> None:
 
 
 def _store(reading: backlog.Reading) -> None:
-    event = partial(unsaved, Event, at=reading.at, actor=reading.actor)
+    event = partial(Event, at=reading.at, actor=reading.actor)
     first = event(action=reading.action, subject=reading.subject, patient=reading.patient)
     others = [event(action="patient.read", subject=her, patient=her) for her in reading.read]
-    details = [unsaved(Detail, event=first, after=reading.after)] if reading.after else []
-    Batch(reading.at, [first, *others], details).save()
+    details = [Detail(event=first, after=reading.after)] if reading.after else []
+    Batch(reading.at, events=[first, *others], details=details).save()
 
 
 def about(ids: Collection[UUID]) -> QuerySet[Event]:

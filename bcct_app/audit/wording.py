@@ -1,6 +1,6 @@
 """An event in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -8,6 +8,8 @@ from bcct_app.audit.models import Event
 
 # Significant digits: as many as a result shows of a measure, and all that a float has.
 _PAGE_DIGITS, _ALL_DIGITS = 5, 17
+
+Show = Callable[[str, Any, int], str]  # From a value's name, the value and its digits.
 
 _ACTOR_KINDS = {
     "user": "{}",
@@ -23,6 +25,8 @@ _ACTIONS = {
     "patient.read": "Patient read through the API",
     "term.merged": "Spellings merged",
     "user.sign_in_failed": "Sign-in failed",
+    "visit.judgements_brought": "Came with an assessment",
+    "visit.judgements_taken": "Went with an assessment",
 }
 
 
@@ -58,36 +62,49 @@ class Entry:
 
     @property
     def changes(self) -> Iterator[str]:
-        """With every digit, for a file."""
-        return self._changes(_ALL_DIGITS)
+        """As they are stored, with every digit, for a file."""
+        return self._changes(as_stored, _ALL_DIGITS)
 
     @property
     def rounded_changes(self) -> Iterator[str]:
-        return self._changes(_PAGE_DIGITS)
+        return self._changes(self.in_words, _PAGE_DIGITS)
 
-    def _changes(self, digits: int) -> Iterator[str]:
+    def in_words(self, name: str, value: Any, digits: int) -> str:
+        """For a page. A subclass knows what its values mean."""
+        return as_stored(name, value, digits)
+
+    def summary_of_change(self, name: str, before: Any, after: Any) -> str:
+        """For a value that is too large to show, if a subclass knows of one."""
+        return ""
+
+    def _changes(self, show: Show, digits: int) -> Iterator[str]:
         if not hasattr(self.event, "detail"):
             return
         before, after = self.event.detail.before, self.event.detail.after
         for name in before | after:
             label = self.labels.get(name) or _in_words(name)
             if name not in before:
-                yield f"{label}: {_shown(after[name], digits)}"
+                yield f"{label}: {show(name, after[name], digits)}"
             elif name not in after:
-                yield f"{label}: was {_shown(before[name], digits)}"
+                yield f"{label}: was {show(name, before[name], digits)}"
             elif before[name] != after[name]:
-                yield f"{label}: {_change(before[name], after[name], digits)}"
+                change = self.summary_of_change(name, before[name], after[name])
+                yield f"{label}: {change or _change(show, name, before[name], after[name], digits)}"
+
+
+def as_stored(name: str, value: Any, digits: int) -> str:
+    return _shown(value, digits)
 
 
 def _in_words(name: str) -> str:
     return name.replace("two_factor", "two-factor").replace(".", " ").replace("_", " ").capitalize()
 
 
-def _change(before: Any, after: Any, digits: int) -> str:
+def _change(show: Show, name: str, before: Any, after: Any, digits: int) -> str:
     """With more digits if rounding would make the two look the same."""
-    while digits < _ALL_DIGITS and _shown(before, digits) == _shown(after, digits):
+    while digits < _ALL_DIGITS and show(name, before, digits) == show(name, after, digits):
         digits += 1
-    return f"{_shown(before, digits)} → {_shown(after, digits)}"
+    return f"{show(name, before, digits)} → {show(name, after, digits)}"
 
 
 def _shown(value: Any, digits: int) -> str:

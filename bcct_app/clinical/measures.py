@@ -131,6 +131,7 @@ MEASURES = {
     measure.name: measure
     for measure in (*_ASYMMETRY, *map(_ratio, _ASYMMETRY), *_SCORES, *_histogram_distances())
 }
+RATIOS = {measure.name: _ratio(measure).name for measure in _ASYMMETRY}  # By their lengths.
 SCORES = tuple(measure.name for measure in _SCORES)
 
 

@@ -46,8 +46,10 @@ class Inclusion:
         excluded: Collection[int] = (),
         also_read: Iterable[str] = (),
     ) -> Self:
-        assessed = Assessment.objects.live().values_list("visit__patient_id", flat=True)
-        stopped_at = dict.fromkeys(Patient.objects.values_list("pk", flat=True), "no_assessment")
+        assessed = Assessment.objects.unscoped().live().values_list("visit__patient_id", flat=True)
+        stopped_at = dict.fromkeys(
+            Patient.objects.unscoped().values_list("pk", flat=True), "no_assessment"
+        )
         stopped_at |= dict.fromkeys(assessed.distinct(), "filtered")
         order, qualifying = list(OBSTACLES), []
         for row in rows.read_rows(_filtered(selection), [*features, *also_read]):
@@ -142,7 +144,9 @@ def _filtered(selection: Selection) -> AssessmentQuerySet:
         "visit__date__gte": selection.since,
         "visit__date__lte": selection.until,
     }
-    return Assessment.objects.filter(**{key: value for key, value in conditions.items() if value})
+    return Assessment.objects.unscoped().filter(
+        **{key: value for key, value in conditions.items() if value}
+    )
 
 
 def _obstacle(row: Row, selection: Selection, features: Sequence[str]) -> str | None:

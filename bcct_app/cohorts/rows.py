@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bcct_app.clinical.eligibility import Standing, standing
 from bcct_app.clinical.measures import SCORES
-from bcct_app.patients.actions import later_operations
+from bcct_app.patients import operation_dates
 from bcct_app.patients.models import AssessmentQuerySet, model_inputs
 
 _COLUMNS = (
@@ -39,7 +39,7 @@ class Row(NamedTuple):
 
 def read_rows(assessments: AssessmentQuerySet, measures: Iterable[str]) -> Iterator[Row]:
     """The live ones among these assessments, patient by patient."""
-    operations = later_operations.by_patient(assessments.values("visit__patient"))
+    operations = operation_dates.by_patient(assessments.values("visit__patient"))
     names = list(dict.fromkeys(measures))
     scores = [name for name in SCORES if name in names]
     columns = (*_COLUMNS, *names, *(f"visit__panel_{name}" for name in scores))

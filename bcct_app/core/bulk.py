@@ -1,18 +1,36 @@
-"""Building and inserting many rows of a plain model: one with no signals or `save` of its own."""
+"""Shortcuts round the ORM, for bulk import alone. They run no signals and no model's `save`."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import chain
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.base import ModelState
 
-Row = TypeVar("Row", bound=models.Model)
+from bcct_app.core.rows import Row, Rows
 
 _SENT_AS_THEY_ARE = (models.FloatField, models.IntegerField, models.CharField, models.TextField)
 _EMPTY: tuple[Any, ...] = (None, {}, [])  # Most JSON values are one of these.
+
+
+class BulkRows(Rows):
+    def build(self, model: type[Row], /, **values: Any) -> Row:
+        return unsaved(model, **values)
+
+    def insert(self, rows: Sequence[models.Model]) -> None:
+        insert_all(rows)
+
+    def update(self, rows: Sequence[models.Model], columns: Sequence[str]) -> None:
+        # An upsert: bulk_update builds a CASE for each value, which is many times slower.
+        if rows:
+            type(rows[0])._base_manager.bulk_create(
+                rows, update_conflicts=True, unique_fields=["id"], update_fields=columns
+            )
+
+
+BULK = BulkRows()
 
 
 def unsaved(model: type[Row], /, **values: Any) -> Row:

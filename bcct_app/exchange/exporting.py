@@ -12,8 +12,7 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.exchange.models import CodeKey
 from bcct_app.grading.rule import rounded_score
-from bcct_app.patients import fields
-from bcct_app.patients.actions import later_operations
+from bcct_app.patients import fields, operation_dates
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.spreadsheets.cautions import RESULTS
 from bcct_app.spreadsheets.columns import DATES, HISTORY
@@ -48,14 +47,14 @@ def export(
     *, actor: trail.Actor, patients: QuerySet[Patient], coded: bool = False
 ) -> tuple[tuple[str, ...], Iterator[list[Any]]]:
     """The headers and rows of these patients' live assessments. The export is audited."""
-    count = Assessment.objects.live().filter(visit__patient__in=patients).count()
+    count = Assessment.objects.visible_to(actor).live().filter(visit__patient__in=patients).count()
     after = {"assessments": count, "coded": coded}
     trail.record(actor=actor, action="assessments.exported", after=after)
     # In the order of their codes, since the order of identifiers would give them away.
     people = patients.values_list("pk", "identifier", "public_id")
     key = CodeKey.objects.get()
     names = {pk: key.code("P", public_id) if coded else name for pk, name, public_id in people}
-    rows = _rows(names)
+    rows = _rows(actor, names)
     columns = CODED_COLUMNS if coded else COLUMNS
     return columns, (
         [row[name] for name in columns] for row in (_coded(rows, key) if coded else rows)
@@ -74,11 +73,13 @@ def write_template(file: IO[bytes]) -> None:
     )
 
 
-def _rows(names: dict[int, str]) -> Iterator[dict[str, Any]]:
+def _rows(actor: trail.Actor, names: dict[int, str]) -> Iterator[dict[str, Any]]:
     ordered = sorted(names, key=names.__getitem__)
     for start in range(0, len(ordered), PATIENTS_AT_A_TIME):
-        hers = Assessment.objects.live().filter(
-            visit__patient__in=ordered[start : start + PATIENTS_AT_A_TIME]
+        hers = (
+            Assessment.objects.visible_to(actor)
+            .live()
+            .filter(visit__patient__in=ordered[start : start + PATIENTS_AT_A_TIME])
         )
         listed = (f"visit__patient__{name}" for name in fields.LISTED)
         assessments = hers.by_date().for_grading().prefetch_related(*listed)
@@ -90,7 +91,7 @@ def _row(assessment: Assessment) -> dict[str, Any]:
     visit, prediction = assessment.visit, assessment.prediction
     return {
         **fields.patient_values(visit.patient),
-        **later_operations.first_dates(visit.patient),
+        **operation_dates.first_dates(visit.patient),
         **fields.assessment_values(assessment),
         **CONVENTIONS,
         "grade_source": visit.grade_source,

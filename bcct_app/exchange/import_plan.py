@@ -7,12 +7,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
+from django.template.defaultfilters import pluralize
 
-from bcct_app.exchange.standing import unrecorded
-from bcct_app.patients import fields
-from bcct_app.patients.actions import records
+from bcct_app.audit.trail import Actor
+from bcct_app.clinical.measures import RATIOS
+from bcct_app.exchange.lookalikes import warn_of_lookalikes
+from bcct_app.exchange.standing import once_stored, unrecorded
+from bcct_app.patients import fields, lookalikes
 from bcct_app.patients.entries import Entry, Stored, in_chunks
-from bcct_app.patients.models import Assessment, Patient, Source
+from bcct_app.patients.models import Assessment, Source
+from bcct_app.patients.presenters import UNUSED_GRADE
 from bcct_app.patients.terms import Lists
 from bcct_app.spreadsheets import Reading, Refused
 from bcct_app.spreadsheets.agreement import assessments, by_patient
@@ -32,6 +36,14 @@ _SECOND_VISIT = (
     "She already has a visit on this date, under another label or none, so this would be a second "
     "one. To add to that visit, give its label."
 )
+_UNDATED_TWIN = (
+    "She already has a visit with this label, and only one of the two has a date, so this would be "
+    "a second one. To add to that visit, give the date that it has, or none."
+)
+_RATIO_KEPT = (
+    "This changes {length} but gives the old {ratio}, which may be what decides the grade. "
+    "Check both."
+)
 
 
 class Change(NamedTuple):
@@ -49,8 +61,8 @@ class Change(NamedTuple):
 class Plan:
     """It is filled in by `steps`, so that showing a plan and carrying it out cannot differ."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
+    def __init__(self, actor: Actor, reading: Reading) -> None:
+        self.actor, self.reading = actor, reading
         remarks = reading.remarks
         self.remarks = deepcopy(replace(remarks, faults=[]))
         self.remarks.faults += remarks.faults
@@ -72,7 +84,7 @@ class Plan:
         if not skip_faults:
             refuse_faults(self.remarks.faults)
         if self.changed and not update:
-            rows = f"{self.changed:,} row{'s' * (self.changed > 1)}"
+            rows = f"{self.changed:,} row{pluralize(self.changed)}"
             raise Refused(
                 [
                     f"{rows} would change what is stored, so nothing was imported.",
@@ -84,14 +96,16 @@ class Plan:
 
     @property
     def change_lines(self) -> list[str]:
-        more = [f"There are {self.more_changes:,} more changes."] * bool(self.more_changes)
-        return [*map(str, sorted(self.changes)), *more]
+        lines = [str(change) for change in sorted(self.changes)]
+        if self.more_changes:
+            lines.append(f"There are {self.more_changes:,} more changes.")
+        return lines
 
     def steps(self, lists: Lists, *, lock: bool) -> Iterator[tuple[list[Entry], float]]:
         """The entries that have work to do, some whole patients at a time, and the share done."""
         done, treatments = 0, self.reading.treatments
         for chunk in in_chunks(by_patient(self.reading.rows)):
-            stored = Stored(chunk, lock=lock)
+            stored = Stored(self.actor, chunk, lock=lock)
             compared = (
                 self._compare(numbers, lists.respell(values), stored)
                 for identifier, rows in chunk.items()
@@ -132,8 +146,8 @@ class Plan:
             return None
         if lost:
             self.remarks.warn(f"{lost.explanation} Her record here will not show that.", row)
-        if not entry.visit and (values["patient_id"], values.get("assessed_on")) in stored.days:
-            self.remarks.warn(_SECOND_VISIT, row)
+        for warning in _warnings_about(entry, stored):
+            self.remarks.warn(warning, row)
         self._count(row, entry)
         return entry
 
@@ -163,37 +177,27 @@ class Plan:
                 self.more_changes += 1
 
 
-def plan(reading: Reading) -> Plan:
+def plan(actor: Actor, reading: Reading) -> Plan:
     """Stores nothing."""
-    planned = Plan(reading)
+    planned = Plan(actor, reading)
     for _ in planned.steps(Lists(adding=False), lock=False):
         pass
-    _query_lookalikes(planned)
+    warn_of_lookalikes(actor, reading.rows, planned.remarks)
     for row in reading.bare_rows:
         planned.remarks.warn("This patient has no assessment here, so she is left out.", row.number)
     return planned
 
 
-def _query_lookalikes(planned: Plan) -> None:
-    """Spreadsheets drop leading zeros, people vary their capitals, and files outlive mends."""
-
-    def key(identifier: str) -> str:
-        return "".join(identifier.casefold().split()).lstrip("0")
-
-    known = set(Patient.objects.values_list("identifier", flat=True).iterator())
-    keys, former = set(map(key, known)), records.former_identifiers()
-    for identifier, rows in by_patient(planned.reading.rows).items():
-        if identifier not in known:
-            if identifier in former:
-                planned.remarks.warn(
-                    "This would be a new patient, but a record with this identifier has been "
-                    "renamed or merged into another. If it is hers, use her present identifier.",
-                    rows[0].number,
-                )
-            elif key(identifier) in keys:
-                planned.remarks.warn(
-                    "This would be a new patient, but another's identifier differs only in "
-                    "capitals, spaces or leading zeros. Check that they are two women.",
-                    rows[0].number,
-                )
-            keys.add(key(identifier))
+def _warnings_about(entry: Entry, stored: Stored) -> Iterator[str]:
+    """For a row that will be stored."""
+    identifier, day, label = entry.visit_key
+    if entry.patient and not entry.visit:
+        for similar in lookalikes.similar_visits(stored.visits_of[identifier], day, label):
+            yield _SECOND_VISIT if day and similar.date else _UNDATED_TWIN
+            break
+    if "grade" in entry.values and not once_stored(entry.values, entry.patient).is_graded:
+        yield UNUSED_GRADE
+    for length, ratio in RATIOS.items() if entry.assessment else ():
+        is_kept = ratio not in entry.changes and entry.stored[ratio] is not None
+        if length in entry.changes and entry.stored[length] is not None and is_kept:
+            yield _RATIO_KEPT.format(length=TARGETS[length], ratio=TARGETS[ratio])

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from django.db import IntegrityError, transaction
 
 from bcct_app.audit import trail
-from bcct_app.core import tuning
+from bcct_app.core.bulk import BULK
 from bcct_app.core.models import Conflict
-from bcct_app.exchange import undoing
+from bcct_app.core.sqlite.cache import room_for_indexes
+from bcct_app.exchange import undo_notes
 from bcct_app.exchange.import_plan import Plan
 from bcct_app.exchange.models import Import, State
 from bcct_app.patients.actions.storing import store
@@ -24,8 +25,7 @@ class Outdated(Conflict):
         )
 
 
-@tuning.fewer_collections()
-@tuning.room_for_indexes()
+@room_for_indexes()
 @transaction.atomic
 def apply_import(
     *,
@@ -39,11 +39,12 @@ def apply_import(
     """Store, grade and audit the plan's rows, provided that they would still do just the same."""
     plan.require(update=update, skip_faults=skip_faults)
     run = run or Import.objects.create(created_by=actor.actor_name)
-    lists, again = Lists(adding=True), Plan(plan.reading)
+    lists, again = Lists(adding=True), Plan(actor, plan.reading)
     try:
         for entries, share in again.steps(lists, lock=True):
-            notes = [undoing.note(run, entry) for entry in entries]
-            undoing.keep(notes, store(actor=actor, entries=entries, lists=lists, reason=REASON))
+            notes = [undo_notes.note(run, entry) for entry in entries]
+            stored = store(actor=actor, entries=entries, lists=lists, reason=REASON, rows=BULK)
+            undo_notes.keep(notes, stored)
             report(share)
     except IntegrityError:  # Someone has just created one of these patients.
         raise Outdated from None

@@ -11,6 +11,7 @@ from typing import Any
 
 from django.utils import formats
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.exchange import import_plan
 from bcct_app.exchange.import_plan import Plan
@@ -35,7 +36,7 @@ class Review:
     plan: Plan | None = None
 
 
-def review(content: bytes, options: Options) -> Review:
+def review(actor: Actor, content: bytes, options: Options) -> Review:
     try:
         surveyed = survey(content, options, _recall)
     except SeveralSheets as error:
@@ -47,7 +48,7 @@ def review(content: bytes, options: Options) -> Review:
     summary = _of_survey(surveyed)
     if surveyed.problems or surveyed.open_questions:
         return Review(summary, surveyed)
-    plan = import_plan.plan(read_rows(surveyed))
+    plan = import_plan.plan(actor, read_rows(surveyed))
     return Review(summary | _of_plan(plan), surveyed, plan)
 
 

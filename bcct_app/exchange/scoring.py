@@ -6,9 +6,11 @@ from datetime import date
 from itertools import product
 from typing import Any, NamedTuple
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.cautions import contradictions
 from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.measures import MEASURES, labels
+from bcct_app.exchange.lookalikes import warn_of_lookalikes
 from bcct_app.exchange.standing import once_stored, unrecorded
 from bcct_app.grading.grader import Grader, Result
 from bcct_app.patients import fields
@@ -31,7 +33,7 @@ class Scores:
     remarks: Remarks
 
 
-def score(survey: Survey) -> Scores:
+def score(actor: Actor, survey: Survey) -> Scores:
     """An open question is asked only if its answer would change a result."""
     survey.require_columns()
     names = [question.name for question in survey.open_questions]
@@ -44,7 +46,9 @@ def score(survey: Survey) -> Scores:
     grader = Grader.active()
     outcomes = {
         answers: _grade(
-            read_rows(survey, survey.answers | dict(zip(names, answers, strict=True))), grader
+            actor,
+            read_rows(survey, survey.answers | dict(zip(names, answers, strict=True))),
+            grader,
         )
         for answers in product(*(QUESTIONS[name].choices for name in names))
     }
@@ -61,10 +65,11 @@ def score(survey: Survey) -> Scores:
     return scores
 
 
-def _grade(reading: Reading, grader: Grader) -> Scores:
+def _grade(actor: Actor, reading: Reading, grader: Grader) -> Scores:
     scores = []
+    warn_of_lookalikes(actor, reading.rows, reading.remarks)
     for chunk in in_chunks(by_patient([*reading.rows, *reading.bare_rows])):
-        stored = Stored(chunk)
+        stored = Stored(actor, chunk)
         for identifier, rows in chunk.items():
             for numbers, values in assessments(rows, reading.treatments.get(identifier, {})):
                 result, warnings = _result(values, stored, grader)
@@ -85,7 +90,8 @@ def _result(
     warnings = [standing.explanation] if standing is Standing.EARLY else []
     if "assessed_on" not in values:
         at_the_latest = once_stored({**values, "assessed_on": date.max, "visit": ""}, patient)
-        warnings += [MAY_BE_TOO_LATE] * (not at_the_latest.is_graded)
+        if not at_the_latest.is_graded:
+            warnings.append(MAY_BE_TOO_LATE)
 
     assessment = stored.live(values)
     if not assessment and stored.withdrawn(values):
@@ -93,6 +99,8 @@ def _result(
 
     given = fields.pick(values, MEASURES)
     recorded = assessment.measures if assessment else {}
+    for ratio in fields.outdated_ratios(given, recorded):
+        del recorded[ratio]
     panel = visit.panel_scores if (visit := stored.visits.get(visit_key(values))) else {}
     if panel:
         warnings.append("The panel's scar and colour scores for this visit are used.")

@@ -5,8 +5,7 @@ from typing import Any
 
 from bcct_app.clinical import eligibility
 from bcct_app.clinical.eligibility import Standing
-from bcct_app.patients import fields
-from bcct_app.patients.actions import later_operations
+from bcct_app.patients import fields, operation_dates
 from bcct_app.patients.models import Patient
 
 
@@ -16,7 +15,7 @@ def once_stored(values: Mapping[str, Any], patient: Patient | None) -> Standing:
     return eligibility.standing(
         visited_on=values.get("assessed_on"),
         label=values.get("visit", ""),
-        operations=later_operations.with_dates(patient, values),
+        operations=operation_dates.with_dates(patient, values),
         **fields.pick(treatment, ("treated_side", "surgery_date", "radiotherapy_end")),
     )
 

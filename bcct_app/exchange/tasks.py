@@ -18,7 +18,7 @@ from bcct_app.spreadsheets import Refused
 def check(attempt: Attempt, *, import_id: int) -> None:
     run = Import.objects.get(pk=import_id)
     attempt.report(0, "Reading the file and checking every row")
-    uploads.check_now(run)
+    uploads.check_now(attempt.actor, run)
     with attempt.finishing(run.get_absolute_url()):
         pass
 

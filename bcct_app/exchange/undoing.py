@@ -1,66 +1,33 @@
 """Undoing an import, unless something has since come to rest on its rows."""
 
-import hashlib
-import json
-import struct
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from typing import Any
+from itertools import chain
 
 from django.db import transaction
-from django.db.models import Count, Model
 
 from bcct_app.audit import trail
-from bcct_app.clinical.measures import MEASURES
-from bcct_app.core.bulk import insert_all, unsaved
+from bcct_app.clinical.measures import RATIOS
+from bcct_app.core.bulk import BULK
 from bcct_app.core.models import Conflict
-from bcct_app.core.references import declaration, keys_to
+from bcct_app.exchange import undo_notes
 from bcct_app.exchange.models import Import, ImportedRow, Made, State
 from bcct_app.patients import fields, terms
-from bcct_app.patients.actions import later_operations
-from bcct_app.patients.actions.erasure import ids_in_trail
+from bcct_app.patients.actions.removal import remove_imported
 from bcct_app.patients.actions.storing import store
 from bcct_app.patients.entries import Entry, Stored, in_chunks
+from bcct_app.patients.history import ids_in_trail
 from bcct_app.patients.models import (
     Assessment,
     Patient,
-    Removal,
     Source,
     Term,
     Visit,
 )
-from bcct_app.patients.sync import note_removal
 from bcct_app.spreadsheets.columns import DATES, HISTORY
 
 REASON = "An import was undone."
-_ENCODER = json.JSONEncoder(sort_keys=True, default=str)
-
-
-def note(run: Import, entry: Entry) -> ImportedRow:
-    """Call it before the entry is stored, and `keep` after."""
-    before = dict(entry.before)
-    if "grade" in before and entry.visit:
-        before["grade_source"] = entry.visit.grade_source
-    missing = [entry.assessment, entry.visit, entry.patient].count(None)
-    return unsaved(ImportedRow, run_id=run.pk, made=missing, before=before)
-
-
-def keep(rows: Sequence[ImportedRow], assessments: Sequence[Assessment]) -> None:
-    pairs = list(zip(rows, assessments, strict=True))
-    # All that can refer to a new patient's visit is its own assessments.
-    on_visit = Counter(each.visit_id for each in assessments)
-    uses = _uses([each for row, each in pairs if row.made < Made.PATIENT])
-    fingerprints = _fingerprints(assessments)
-    theirs = Visit.objects.filter(patient__in={each.visit.patient_id for each in assessments})
-    visits = defaultdict(list)
-    for patient, visit in theirs.values_list("patient_id", "pk"):
-        visits[patient].append(visit)
-    for row, each in pairs:
-        row.her_visits = visits.pop(each.visit.patient_id, [])
-        row.assessment_id, row.fingerprint = each.pk, fingerprints[each.pk]
-        row.uses = uses.get(each.pk, on_visit[each.visit_id])
-    insert_all(rows)
 
 
 @transaction.atomic
@@ -72,8 +39,8 @@ def undo_import(
     if run.state != State.STORED:
         raise Conflict("This import has been undone already, or was never made.")
     lists = terms.Lists(adding=True)
-    for rows, stored, share in _chunks(run, lock=True):
-        if obstacles := Counter(obstacle for _, obstacle in _obstacles(rows)):
+    for rows, stored, share in _chunks(actor, run, lock=True):
+        if obstacles := Counter(obstacle for _, obstacle in undo_notes.obstacles(rows)):
             raise Conflict(
                 f"The import cannot be undone: since then, some of its rows have been "
                 f"{' or '.join(obstacles)}. Correct or withdraw assessments one by one instead."
@@ -81,14 +48,18 @@ def undo_import(
         _undo(actor, rows, stored, lists)
         report(share)
     run.rows.all().delete()
-    for term in Term.objects.filter(pk__in=run.added_terms, merged_keys=[]):
-        if not terms.patients_with(term).exists():
-            term.delete()
+    _remove_terms(run)
     run.state = State.UNDONE
     run.save(update_fields=["state"])
     if run.mapping:
         run.mapping.delete()  # The file may have been misread.
     trail.record(actor=actor, action="import.undone", subject=run)
+
+
+def obstacles(actor: trail.Actor, run: Import) -> Iterator[tuple[Assessment, str]]:
+    """Each assessment that stands in the way of undoing it, with what has happened to it."""
+    for rows, _, _ in _chunks(actor, run, lock=False):
+        yield from undo_notes.obstacles(rows)
 
 
 def forget_former_values(patient: Patient) -> None:
@@ -97,125 +68,123 @@ def forget_former_values(patient: Patient) -> None:
     ImportedRow.objects.filter(assessment__public_id__in=once_hers).update(before={})
 
 
-def obstacles(run: Import) -> Iterator[tuple[Assessment, str]]:
-    """Each assessment that stands in the way of undoing it, with what has happened to it."""
-    for rows, _, _ in _chunks(run, lock=False):
-        yield from _obstacles(rows)
-
-
-def _chunks(run: Import, *, lock: bool) -> Iterator[tuple[list[ImportedRow], Stored, float]]:
+def _chunks(
+    actor: trail.Actor, run: Import, *, lock: bool
+) -> Iterator[tuple[list[ImportedRow], Stored, float]]:
     """The import's rows, some whole patients at a time, each with its assessment as it is now."""
-    ids: dict[str, list[int]] = {}
-    for pk, identifier in run.rows.values_list("pk", "assessment__visit__patient__identifier"):
-        ids.setdefault(identifier, []).append(pk)
+    keys: dict[str, list[int]] = defaultdict(list)
+    for key, identifier in run.rows.values_list("pk", "assessment__visit__patient__identifier"):
+        keys[identifier].append(key)
     done = 0
-    for chunk in in_chunks(ids):
+    for chunk in in_chunks(keys):
         done += len(chunk)
-        stored = Stored(chunk, lock=lock)
-        found = {each.pk: each for twins in stored.assessments.values() for each in twins}
-        rows = list(run.rows.filter(pk__in=[pk for pks in chunk.values() for pk in pks]))
-        for row in rows:
-            if row.assessment_id not in found:
-                raise Conflict("One of the import's patients has just been changed. Try again.")
-            row.assessment = found[row.assessment_id]
-        yield rows, stored, done / len(ids)
+        stored = Stored(actor, chunk, lock=lock)
+        rows = run.rows.filter(pk__in=list(chain.from_iterable(chunk.values())))
+        yield _with_assessments(rows, stored), stored, done / len(keys)
 
 
-def _obstacles(rows: Sequence[ImportedRow]) -> Iterator[tuple[Assessment, str]]:
-    assessments = [row.assessment for row in rows]
-    uses, fingerprints = _uses(assessments), _fingerprints(assessments)
+def _with_assessments(rows: Iterable[ImportedRow], stored: Stored) -> list[ImportedRow]:
+    found = {each.pk: each for each in chain.from_iterable(stored.assessments.values())}
+    rows = list(rows)
     for row in rows:
-        if uses[row.assessment_id] > row.uses:
-            yield row.assessment, "added to, rated or trained on"
-        elif fingerprints[row.assessment_id] != row.fingerprint:
-            yield row.assessment, "edited"
+        if row.assessment_id not in found:
+            raise Conflict("One of the import's patients has just been changed. Try again.")
+        row.assessment = found[row.assessment_id]
+    return rows
 
 
 def _undo(
     actor: trail.Actor, rows: Sequence[ImportedRow], stored: Stored, lists: terms.Lists
 ) -> None:
-    made = {level: [row.assessment for row in rows if row.made >= level] for level in Made}
-    visits = {each.visit_id for each in made[Made.VISIT]}
-    others = [visit for visit in stored.visits.values() if visit.pk not in visits]
-    leaving = {each.visit.patient for each in made[Made.PATIENT]} - {v.patient for v in others}
-    then = {pk for row in rows for pk in row.her_visits}
-    seen_since = {visit.patient for visit in others if visit.pk not in then}
+    made_assessments = [row.assessment for row in rows if row.made >= Made.ASSESSMENT]
+    made_visits = {row.assessment.visit for row in rows if row.made >= Made.VISIT}
+    made_patients = {row.assessment.visit.patient for row in rows if row.made >= Made.PATIENT}
+    other_visits = [visit for visit in stored.visits.values() if visit not in made_visits]
+    leaving = made_patients - {visit.patient for visit in other_visits}
+    visits_then = set(chain.from_iterable(row.her_visits for row in rows))
+    visits_since = [visit for visit in other_visits if visit.pk not in visits_then]
+    seen_since = {visit.patient for visit in visits_since}
 
-    restored = [row for row in rows if row.assessment.visit.patient not in leaving]
-    entries = [_reversal(row, stored, lists, seen_since) for row in restored]
-    store(actor=actor, entries=entries, lists=lists, reason=REASON)
+    _pass_on(rows, visits_since, stored)
+    entries = []
+    for row in rows:
+        if row.assessment.visit.patient not in leaving:
+            entries.append(_reversal(row, stored, lists, seen_since))
+    store(actor=actor, entries=entries, lists=lists, reason=REASON, rows=BULK)
+    remove_imported(
+        actor=actor,
+        assessments=made_assessments,
+        visits=made_visits,
+        patients=leaving,
+        reason=REASON,
+        rows=BULK,
+    )
 
-    # Erasure could no longer find a patient who is gone, so her values leave the trail now.
-    trail.forget([patient.public_id for patient in leaving])
-    events = trail.Batch()
-    for each in made[Made.ASSESSMENT]:
-        patient = each.visit.patient
-        action, reason = "assessment.removed", "" if patient in leaving else REASON
-        trail.record(
-            actor=actor, action=action, subject=each, patient=patient, reason=reason, batch=events
-        )
-    for patient in leaving:
-        action = "patient.removed"
-        trail.record(actor=actor, action=action, subject=patient, patient=patient, batch=events)
-    events.save()
-    note_removal([*made[Made.ASSESSMENT], *leaving], Removal.Cause.IMPORT_UNDONE)
-    Assessment.objects.filter(pk__in=[each.pk for each in made[Made.ASSESSMENT]]).delete()
-    Visit.objects.filter(pk__in=visits).delete()
-    Patient.objects.filter(pk__in=[patient.pk for patient in leaving]).delete()
+
+def _pass_on(rows: Sequence[ImportedRow], visits_since: list[Visit], stored: Stored) -> None:
+    """Where only later imports' visits keep a patient or her treatment, those imports take it over.
+
+    Undoing them then leaves what undoing the latest first would have left.
+    """
+    heirs = _heirs(visits_since, stored)
+    for row in rows:
+        if heir := heirs.get(row.assessment.visit.patient):
+            heir.made = max(heir.made, row.made)
+            heir.before |= fields.pick(row.before, _filled_in_treatment(row))
+    ImportedRow.objects.bulk_update(heirs.values(), ["made", "before"], batch_size=200)
+
+
+def _heirs(visits_since: list[Visit], stored: Stored) -> dict[Patient, ImportedRow]:
+    """The earliest row to give her a visit since, if untouched rows gave her every one."""
+    makers = ImportedRow.objects.filter(assessment__visit__in=visits_since, made__gte=Made.VISIT)
+    rows = _with_assessments(makers.order_by("-pk"), stored)
+    touched = {assessment for assessment, _ in undo_notes.obstacles(rows)}
+    rows = [row for row in rows if row.assessment not in touched]
+    imported = {row.assessment.visit for row in rows}
+    heirs = {row.assessment.visit.patient: row for row in rows}
+    for visit in visits_since:
+        if visit not in imported:
+            heirs.pop(visit.patient, None)
+    return heirs
+
+
+def _filled_in_treatment(row: ImportedRow) -> list[str]:
+    """The blanks in her treatment and operations that this row filled."""
+    return [name for name in HISTORY if name in row.before and not row.before[name]]
 
 
 def _reversal(
     row: ImportedRow, stored: Stored, lists: terms.Lists, seen_since: set[Patient]
 ) -> Entry:
-    before: dict[str, Any] = dict(row.before)
+    visit, before = row.assessment.visit, dict(row.before)
     source = Source(before.pop("grade_source", "") or Source.IMPORT)
-    before |= {name: date.fromisoformat(before[name]) for name in DATES if before.get(name)}
-    if row.assessment.visit.patient in seen_since:
+    for name in DATES:
+        if before.get(name):
+            before[name] = date.fromisoformat(before[name])
+    if visit.patient in seen_since:
         # Whether that visit is graded rests on her treatment, so none of it is blanked.
-        before = {n: v for n, v in before.items() if v or n not in HISTORY}
-    identity = fields.pick(fields.assessment_values(row.assessment), fields.IDENTITY)
-    entry = stored.compare(identity | lists.respell(before), source)
-    if "grade_source" in row.before and "grade" not in before:
-        entry.change_source(row.assessment.visit)
+        for name in _filled_in_treatment(row):
+            del before[name]
+    # The ratios are named too, or one that the file left alone would go with its length.
+    kept = fields.pick(
+        fields.assessment_values(row.assessment), (*fields.IDENTITY, *RATIOS.values())
+    )
+    entry = stored.compare(kept | lists.respell(before), source)
+    if "grade_source" in row.before and (
+        "grade" not in before or visit.grade_source == Source.PANEL
+    ):
+        entry.change_source(visit)
     return entry
 
 
-def _fingerprints(assessments: Sequence[Assessment]) -> dict[int, str]:
-    theirs = later_operations.by_patient({each.visit.patient_id for each in assessments})
-    return {
-        each.pk: _fingerprint(each, theirs.get(each.visit.patient_id, [])) for each in assessments
-    }
-
-
-def _fingerprint(assessment: Assessment, operations: Sequence[tuple[str, date]]) -> str:
-    """Unlike a revision number, it is as it was once a later import has itself been undone."""
-    visit = assessment.visit
-    values = fields.patient_values(visit.patient) | fields.assessment_values(assessment)
-    measures = {name: value for name in MEASURES if (value := values.pop(name)) is not None}
-    state = [visit.grade_source, visit.panel_scores, visit.patient.merged_ids, *operations]
-    text = _ENCODER.encode([fields.filled(values), [*measures], state, assessment.withdrawn_at])
-    numbers = struct.pack(f"<{len(measures)}d", *measures.values())
-    return hashlib.blake2b(text.encode() + numbers, digest_size=16).hexdigest()
-
-
-def _uses(assessments: Sequence[Assessment]) -> dict[int, int]:
-    """How many rows of any app refer to each one's patient, its visit or any assessment there.
-
-    A visit's grade may have been trained on with another operator's measures.
-    """
-    pks = {each.visit_id for each in assessments}
-    visits = _references(Visit, pks) + _references(Assessment, pks, by="visit")
-    patients = _references(Patient, {each.visit.patient_id for each in assessments})
-    return {
-        each.pk: visits[each.visit_id] + patients[each.visit.patient_id] for each in assessments
-    }
-
-
-def _references(model: type[Model], pks: set[int], by: str = "pk") -> Counter[int]:
-    counts: Counter[int] = Counter()
-    for key in keys_to(model):
-        if declaration(key).undo == "blocks":
-            path = f"{key.name}__{by}"
-            rows = key.model._base_manager.filter(**{f"{path}__in": pks}).order_by()
-            counts.update(dict(rows.values_list(path).annotate(Count("pk"))))
-    return counts
+def _remove_terms(run: Import) -> None:
+    """Those that it added to the lists. One that is still in use passes to the later imports."""
+    in_use = []
+    for term in Term.objects.filter(pk__in=run.added_terms, merged_keys=[]):
+        if Patient.objects.unscoped().filter(terms.is_used_by(term)).exists():
+            in_use.append(term.pk)
+        else:
+            term.delete()
+    for later in Import.objects.filter(state=State.STORED, pk__gt=run.pk) if in_use else ():
+        later.added_terms += in_use
+        later.save(update_fields=["added_terms"])

@@ -56,7 +56,7 @@ def check(*, actor: trail.Actor, run: Import, options: Options) -> None:
             raise Discarded
         if Upload.objects.filter(run=run, is_large=True).exists():
             return _enqueue(actor, run, "Checking a file", "check")
-    return check_now(run)
+    return check_now(actor, run)
 
 
 def summary(run: Import) -> dict[str, Any] | None:
@@ -107,8 +107,8 @@ def discard_all(patient: Patient) -> None:
     Upload.objects.all().delete()
 
 
-def check_now(run: Import) -> None:
-    _keep(run, _review(run))
+def check_now(actor: trail.Actor, run: Import) -> None:
+    _keep(run, _review(actor, run))
 
 
 def store_now(
@@ -120,7 +120,7 @@ def store_now(
     **choices: Any,
 ) -> None:
     """`storing` opens the transaction, once the slow reading is done."""
-    review = _review(run)
+    review = _review(actor, run)
     if not (review.survey and review.plan and review.plan.digest == digest):
         _keep(run, review)
         raise importing.Outdated
@@ -136,11 +136,11 @@ def store_now(
             discard(run=run)
 
 
-def _review(run: Import) -> reviews.Review:
+def _review(actor: trail.Actor, run: Import) -> reviews.Review:
     kept = Upload.objects.filter(run=run, run__state=State.PENDING)
     if not (found := kept.values_list("content", "options").first()):
         raise Discarded
-    return reviews.review(bytes(found[0]), Options(**found[1]))
+    return reviews.review(actor, bytes(found[0]), Options(**found[1]))
 
 
 def _keep(run: Import, review: reviews.Review) -> None:

@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from bcct_app.audit.trail import Actor
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import Form
 from bcct_app.grading.models import ModelVersion
@@ -55,7 +56,8 @@ class QuestionForm(Form):
         label="Count a clinician's own grade as a reference grade", required=False
     )
 
-    def __init__(self, query: QueryDict) -> None:
+    def __init__(self, query: QueryDict, actor: Actor) -> None:
+        self.actor = actor
         versions = ModelVersion.objects.order_by(
             F("activation__position").asc(nulls_last=True), "-pk"
         )
@@ -104,6 +106,7 @@ class QuestionForm(Form):
         sources = Source.values if data["clinicians"] else Selection().sources
         is_used = needs_scores or data["grades"] == "predicted"
         question = OutcomesQuestion(
+            asked_by=self.actor,
             grades=data["grades"],
             model=self.models[data["model"]] if is_used else None,
             selection=Selection(sources, include_early=data["early"]),
@@ -119,8 +122,8 @@ class OverviewForm(QuestionForm):
     before = _choice("First visit")
     after = _choice("Second visit")
 
-    def __init__(self, query: QueryDict) -> None:
-        super().__init__(query)
+    def __init__(self, query: QueryDict, actor: Actor) -> None:
+        super().__init__(query, actor)
         periods = [(key, window.months.capitalize()) for key, window in PERIODS.items()]
         visits = [("After surgery", periods), ("Labelled", self.entries(Term.Kind.VISIT))]
         for name, usual in (("before", "Her earliest"), ("after", "Her latest")):
@@ -146,8 +149,8 @@ class ComparisonForm(QuestionForm):
     first = _choice("First group")
     second = _choice("Second group")
 
-    def __init__(self, query: QueryDict) -> None:
-        super().__init__(query)
+    def __init__(self, query: QueryDict, actor: Actor) -> None:
+        super().__init__(query, actor)
         self.fields["model"].label = "Model, for scores and predicted grades"
         for name in ("first", "second"):
             self.offer(name, list(self.lists()))

@@ -10,7 +10,9 @@ from bcct_app.reports.blocks import Cell, Link, Table
 
 
 def table(question: OutcomesQuestion, results: Sequence[Result]) -> Table:
-    patients = Patient.objects.in_bulk([result.patient.pk for result in results])
+    patients = Patient.objects.visible_to(question.asked_by).in_bulk(
+        [result.patient.pk for result in results]
+    )
     is_paired = any(result.earlier for result in results)
 
     def cells(result: Result) -> Iterator[Cell]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from bcct_app.audit.trail import Actor
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
 from bcct_app.patients.models import Term
@@ -54,6 +55,7 @@ PERIODS = {
 
 @dataclass(frozen=True)
 class OutcomesQuestion:
+    asked_by: Actor
     grades: Literal["reference", "predicted"]
     model: ModelVersion | None  # Needed for predicted grades, and for scores.
     selection: Selection  # Whose reference grades count, and whether early visits do.

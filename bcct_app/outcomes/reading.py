@@ -13,7 +13,7 @@ from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts import inclusion, rows
 from bcct_app.grading.rule import Rule
 from bcct_app.outcomes.question import OutcomesQuestion
-from bcct_app.patients.actions import later_operations
+from bcct_app.patients import operation_dates
 from bcct_app.patients.fields import LISTED
 from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
 
@@ -58,9 +58,11 @@ class Person(NamedTuple):
 
 def read_patients(question: OutcomesQuestion) -> list[Person]:
     """Everyone whom the question is about, whether or not she has a visit."""
-    patients = Patient.objects.filter(**{term.kind: term for term in question.only})
+    patients = Patient.objects.visible_to(question.asked_by).filter(
+        **{term.kind: term for term in question.only}
+    )
     scorings = dict(_scorings(patients, question.model.rule)) if question.model else {}
-    operations, visits = later_operations.by_patient(patients), _visits(patients)
+    operations, visits = operation_dates.by_patient(patients), _visits(patients)
     columns = ("pk", "identifier", "treated_side", "surgery_date", "radiotherapy_end", *LISTED)
     records = list(patients.order_by("pk").values_list(*columns))
     terms, people = Term.objects.in_bulk(), []
@@ -87,14 +89,14 @@ def read_patients(question: OutcomesQuestion) -> list[Person]:
     return people
 
 
-def live_visits() -> QuerySet[Visit]:
+def live_visits(visits: QuerySet[Visit]) -> QuerySet[Visit]:
     """All but those wholly withdrawn. A panel's grade does not rest on anyone's measures."""
-    own = Assessment.objects.filter(visit=OuterRef("pk"))
-    return Visit.objects.filter(Exists(own.live()) | ~Exists(own) | Q(grade_source=Source.PANEL))
+    own = Assessment.objects.unscoped().filter(visit=OuterRef("pk"))
+    return visits.filter(Exists(own.live()) | ~Exists(own) | Q(grade_source=Source.PANEL))
 
 
 def _visits(patients: QuerySet[Patient]) -> dict[int, list[tuple]]:
-    visits = live_visits().filter(patient__in=patients)
+    visits = live_visits(Visit.objects.unscoped().filter(patient__in=patients))
     columns = ("patient_id", "pk", "date", "label", "grade", "grade_source")
     by_patient = defaultdict(list)
     for row in visits.order_by("pk").values_list(*columns):
@@ -105,7 +107,9 @@ def _visits(patients: QuerySet[Patient]) -> dict[int, list[tuple]]:
 def _scorings(patients: QuerySet[Patient], rule: Rule) -> Iterator[tuple[int, Scoring]]:
     """Graded afresh, since stored predictions come from whichever model was active at the time."""
     complete = defaultdict(list)
-    for row in rows.read_rows(Assessment.objects.filter(visit__patient__in=patients), rule.weights):
+    for row in rows.read_rows(
+        Assessment.objects.unscoped().filter(visit__patient__in=patients), rule.weights
+    ):
         if not rule.missing(row.inputs):
             complete[row.visit].append(row.inputs)
     for visit, measured in complete.items():

@@ -19,12 +19,12 @@ PAGE_SIZE = 50
 
 @allow(CLINICIANS)
 def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
-    form, name = form_class(request.GET), form_class.report_class.name
+    form, name = form_class(request.GET, request.user), form_class.report_class.name
     report = form.report() if form.is_valid() else None
     context = {
         "title": form_class.report_class.title,
         "form": form,
-        "has_patients": Patient.objects.exists(),
+        "has_patients": Patient.objects.visible_to(request.user).exists(),
         "question": report.question if report else None,
         "sections": report.sections() if report else [],
         "pdf": f"{reverse(f'{name}_pdf')}?{form.query}",
@@ -36,7 +36,7 @@ def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
 @allow(CLINICIANS)
 def download(request: UserRequest, form_class: type[QuestionForm], kind: str) -> HttpResponseBase:
     """The figures, which name no patient."""
-    if not (form := form_class(request.GET)).is_valid():
+    if not (form := form_class(request.GET, request.user)).is_valid():
         return redirect(form.address)
     report, section = form.report(), request.GET.get("section", "")
     if section and section not in report.parts:
@@ -49,7 +49,7 @@ def download(request: UserRequest, form_class: type[QuestionForm], kind: str) ->
 
 @allow(CLINICIANS)
 def patients(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
-    if not (form := form_class(request.GET)).is_valid():
+    if not (form := form_class(request.GET, request.user)).is_valid():
         return redirect(form.address)
     report = form.report()
     context: dict[str, object] = {"report": report, "back": form.address}
@@ -69,7 +69,7 @@ def patients(request: UserRequest, form_class: type[QuestionForm]) -> HttpRespon
 
 @allow(DATA_MANAGERS)
 def rows(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponseBase:
-    if not (form := form_class(request.GET)).is_valid():
+    if not (form := form_class(request.GET, request.user)).is_valid():
         return redirect(form.address)
     report = form.report()
     if not (group := report.behind(request.GET.get("figure", ""))):
@@ -80,7 +80,7 @@ def rows(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponseBa
 
 @allow(DATA_MANAGERS)
 def bundle(request: UserRequest) -> HttpResponseBase:
-    if not (form := ComparisonForm(request.GET)).is_valid():
+    if not (form := ComparisonForm(request.GET, request.user)).is_valid():
         return redirect(form.address)
     report = form.report()
     return _file(files.export_bundle(actor=request.user, report=report), report.name, "zip")

@@ -14,10 +14,11 @@ from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
 from bcct_app.pages import assessment_pdf
 from bcct_app.patients.actions import assessments
-from bcct_app.patients.forms.assessment import CorrectionForm, HerAssessmentForm, NewAssessmentForm
-from bcct_app.patients.forms.patient import WithdrawalForm
-from bcct_app.patients.models import Assessment, Patient, Source
-from bcct_app.patients.presenters import Outcome
+from bcct_app.patients.forms.assessment import HerAssessmentForm, NewAssessmentForm
+from bcct_app.patients.forms.correction import CorrectionForm, MoveForm
+from bcct_app.patients.forms.patient import RevisionReasonForm
+from bcct_app.patients.models import Assessment, Patient
+from bcct_app.patients.presenters import Outcome, given_with
 
 
 @allow(CLINICIANS)
@@ -26,27 +27,37 @@ def record(
 ) -> HttpResponse:
     initial = {"assessed_on": timezone.localdate(), "operator": request.user.username}
     if not public_id:
-        return _enter(request, NewAssessmentForm(posted(request), initial=initial))
+        return _enter(
+            request, NewAssessmentForm(posted(request), actor=request.user, initial=initial)
+        )
     if request.method != "POST":  # A form that is sent is kept, whatever has become of these.
-        patient = get_object_or_404(Patient, public_id=public_id)
+        patient = get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
         if visit:
             hers = get_object_or_404(patient.visits, public_id=visit)
             initial |= {"assessed_on": hers.date, "visit": hers.label}
-    return _enter(request, HerAssessmentForm(posted(request), initial=initial, public_id=public_id))
+    return _enter(
+        request,
+        HerAssessmentForm(
+            posted(request), actor=request.user, initial=initial, public_id=public_id
+        ),
+    )
 
 
 @allow(CLINICIANS)
 def correct(request: UserRequest, public_id: UUID) -> HttpResponse:
-    return _enter(request, CorrectionForm(posted(request), assessment=_open(request, public_id)))
+    return _enter(
+        request,
+        CorrectionForm(posted(request), actor=request.user, assessment=_open(request, public_id)),
+    )
 
 
 @allow(CLINICIANS)
 @require_POST
 def preview(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
     form = (
-        CorrectionForm(request.POST, assessment=_open(request, public_id))
+        CorrectionForm(request.POST, actor=request.user, assessment=_open(request, public_id))
         if public_id
-        else NewAssessmentForm(request.POST)
+        else NewAssessmentForm(request.POST, actor=request.user)
     )
     return render(request, "patients/preview.html", {"form": form})
 
@@ -59,6 +70,7 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     context = {
         "assessment": assessment,
         "outcome": Outcome(assessment),
+        "given": given_with(assessment),
         "earlier": [each for each in predictions if each != assessment.prediction],
     }
     return render(request, "pages/assessment.html", context)
@@ -66,7 +78,9 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(CLINICIANS)
 def pdf(request: UserRequest, public_id: UUID) -> FileResponse:
-    assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
+    assessment = get_object_or_404(
+        Assessment.objects.visible_to(request.user).for_grading(), public_id=public_id
+    )
     asked = request.GET.get("photographs") == "yes"
     content = assessment_pdf.produce(
         actor=request.user, assessment=assessment, with_photographs=asked
@@ -76,36 +90,58 @@ def pdf(request: UserRequest, public_id: UUID) -> FileResponse:
 
 
 @allow(CLINICIANS)
-def withdraw(request: UserRequest, public_id: UUID, reinstate: bool = False) -> HttpResponse:
+def move(request: UserRequest, public_id: UUID) -> HttpResponse:
     assessment = _open(request, public_id)
-    write = assessments.reinstate_assessment if reinstate else assessments.withdraw_assessment
-    form = WithdrawalForm(posted(request), initial={"revision": assessment.revision})
+    form = MoveForm(posted(request), actor=request.user, assessment=assessment)
+    if form.is_valid() and (saved := form.save()):
+        messages.success(request, saved.message)
+        return redirect(saved.assessment)
+    title = "Move this assessment to another patient"
+    context = _about(assessment) | {"title": title, "form": form, "button": "Move"}
+    return render(request, "patients/form_page.html", context)
+
+
+@allow(CLINICIANS)
+def withdraw(request: UserRequest, public_id: UUID) -> HttpResponse:
+    assessment = _open(request, public_id)
+    form = RevisionReasonForm(posted(request), initial={"revision": assessment.revision})
     if form.is_valid():
         with form.catching_errors():
-            write(actor=request.user, assessment=assessment, **form.cleaned_data)
+            assessments.withdraw_assessment(
+                actor=request.user, assessment=assessment, **form.cleaned_data
+            )
             return redirect(assessment)
-    verb = "Reinstate" if reinstate else "Withdraw"
-    visit = assessment.visit
-    lead = "A withdrawn assessment stays on record, but has no grade and counts in no figure."
-    if not reinstate and visit.grade and visit.grade_source != Source.PANEL:
-        lead += (
-            f" The visit keeps its reference grade, {visit.get_grade_display()}. If that is wrong "
-            "too, cancel and remove it first, under “Correct or move”."
-        )
-    operator = f", by {assessment.operator}" if assessment.operator else ""
+    context = {"assessment": assessment, "given": given_with(assessment), "form": form}
+    return render(request, "pages/withdraw.html", _about(assessment) | context)
+
+
+@allow(CLINICIANS)
+def reinstate(request: UserRequest, public_id: UUID) -> HttpResponse:
+    assessment = _open(request, public_id)
+    form = RevisionReasonForm(posted(request), initial={"revision": assessment.revision})
+    if form.is_valid():
+        with form.catching_errors():
+            assessments.reinstate_assessment(
+                actor=request.user, assessment=assessment, **form.cleaned_data
+            )
+            return redirect(assessment)
+    lead = "It is graded again, and counts again."
+    if given := given_with(assessment):
+        lead += f" What came with it returns, unless the visit now has its own: {given}."
+    title = "Reinstate this assessment"
     return form_page(
-        request,
-        title=f"{verb} this assessment",
-        caption=f"Patient {visit.patient.identifier}, {visit.title}{operator}",
-        lead=lead,
-        form=form,
-        button=verb,
-        back=assessment.get_absolute_url(),
+        request, title=title, lead=lead, form=form, button="Reinstate", **_about(assessment)
     )
 
 
+def _about(assessment: Assessment) -> dict[str, object]:
+    """The caption of a form about it, and the way back."""
+    caption = f"Patient {assessment.visit.patient.identifier}, {assessment.title}"
+    return {"caption": caption, "back": assessment.get_absolute_url()}
+
+
 def _enter(request: UserRequest, form: NewAssessmentForm | CorrectionForm) -> HttpResponse:
-    if form.is_valid() and (saved := form.save(request.user)):
+    if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
         return redirect(saved.assessment)
     return render(request, "pages/assessment_form.html", {"form": form})
@@ -113,7 +149,9 @@ def _enter(request: UserRequest, form: NewAssessmentForm | CorrectionForm) -> Ht
 
 def _open(request: UserRequest, public_id: UUID) -> Assessment:
     """Showing it is audited here, and a change by the function that makes it."""
-    assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
+    assessment = get_object_or_404(
+        Assessment.objects.visible_to(request.user).for_grading(), public_id=public_id
+    )
     if request.method != "POST":
         her = assessment.visit.patient
         trail.record_read(

@@ -20,7 +20,7 @@ from bcct_app.outcomes import files
 from bcct_app.outcomes.reading import live_visits
 from bcct_app.patients.models import Assessment, Visit
 from bcct_app.patients.presenters import Outcome, warning_of_mixed_models
-from bcct_app.photographs import consent
+from bcct_app.photographs import measured
 from bcct_app.photographs.models import Photograph, Purpose
 from bcct_app.photographs.templatetags.photographs import marking_queries
 from bcct_app.photographs.viewing import open_photograph
@@ -40,12 +40,12 @@ def produce(*, actor: trail.Actor, assessment: Assessment, with_photographs: boo
         [Section("about", "", list(_about(assessment)))],
         [Section("grade", "", list(_grade(outcome)))],
         [Section("measures", "", list(_measures(outcome)))],
-        [Section("visits", "", list(_other_visits(assessment.visit)))],
+        [Section("visits", "", list(_other_visits(actor, assessment.visit)))],
     ]
     if outcome.explanation:
         rows.append([Section("model", "", list(_model(outcome.explanation)))])
     if with_photographs:
-        rows.append(_photographs(actor, assessment.visit))
+        rows.append(_photographs(actor, assessment))
     source = f"From assessment {assessment.public_id}, revision {assessment.revision}."
     rows.append([Section("source", "", [Text(source, "hint")])])
     patient = assessment.visit.patient
@@ -63,12 +63,6 @@ def produce(*, actor: trail.Actor, assessment: Assessment, with_photographs: boo
         after=after,
     )
     return content
-
-
-def photographs_of(visit: Visit) -> list[Photograph]:
-    """The latest of each view, while she consents."""
-    viewable = consent.viewable(Purpose.CARE).filter(visit=visit)
-    return list({photograph.view: photograph for photograph in viewable}.values())
 
 
 def _about(assessment: Assessment) -> Iterator[Block]:
@@ -91,6 +85,8 @@ def _about(assessment: Assessment) -> Iterator[Block]:
         "Her own opinion": visit.get_patient_opinion_display(),
         "Later operations": abridged(operations, 2 * ROOM_FOR_A_NAME),
     }
+    if assessment.withdrawn_at:  # The visit's are another assessment's.
+        del facts["Reference grade"], facts["Her own opinion"]
     known = [(label, value) for label, value in facts.items() if value]
     yield Table("", (), _across(known, 2), is_numeric=False, widths=(2, 3) * 2)
 
@@ -101,7 +97,11 @@ def _grade(outcome: Outcome) -> Iterator[Block]:
         yield Text(outcome.why_ungraded, "warning")
         return
     grade, scale = explanation.result.grade, explanation.scale
-    tags = ["borderline"] * explanation.is_borderline + ["early"] * outcome.is_early
+    tags = []
+    if explanation.is_borderline:
+        tags.append("borderline")
+    if outcome.is_early:
+        tags.append("early")
     yield Text(", ".join([f"Predicted grade: {grade.label}", *tags]), "lead")
     yield Text(f"{grade.definition} {' '.join(explanation.distances)}")
     bands = [(band.grade, band.start, band.end, band.threshold) for band in scale.bands]
@@ -121,9 +121,9 @@ def _measures(outcome: Outcome) -> Iterator[Block]:
         yield Text(f"Notes: {abridged(notes, ROOM_FOR_NOTES)}")
 
 
-def _other_visits(visit: Visit) -> Iterator[Block]:
-    live = Assessment.objects.live().select_related("prediction__model")
-    others = live_visits().filter(patient=visit.patient).exclude(pk=visit.pk)
+def _other_visits(actor: trail.Actor, visit: Visit) -> Iterator[Block]:
+    live = Assessment.objects.visible_to(actor).live().select_related("prediction__model")
+    others = live_visits(visit.patient.visits.all()).exclude(pk=visit.pk)
     if visit.date:
         others = others.exclude(date__gte=visit.date)
     ordered = others.order_by(F("date").desc(nulls_last=True), "-pk")
@@ -148,12 +148,14 @@ def _other_visits(visit: Visit) -> Iterator[Block]:
 def _predicted(visit: Visit) -> str:
     predictions = (each.prediction for each in visit.assessments.all() if each.prediction)
     counts = Counter((Grade(each.grade).label, each.model.name) for each in predictions)
-    parts = (
-        f"{grade}{f' × {count}' * (count > 1)} ({model})"
-        for (grade, model), count in counts.items()
-    )
-    early = ", early" * (visit.standing is Standing.EARLY)
-    return "; ".join(parts) + early if counts else "No grade"
+    if not counts:
+        return "No grade"
+    parts = []
+    for (grade, model), count in counts.items():
+        parts.append(f"{grade} ({model})" if count == 1 else f"{grade} × {count} ({model})")
+    if visit.standing is Standing.EARLY:
+        return f"{'; '.join(parts)}, early"
+    return "; ".join(parts)
 
 
 def _model(explanation: Explanation) -> Iterator[Block]:
@@ -169,13 +171,21 @@ def _model(explanation: Explanation) -> Iterator[Block]:
     yield Text(" ".join(limits), "hint")
 
 
-def _photographs(actor: trail.Actor, visit: Visit) -> list[Section]:
-    sections = [
-        Section(each.view, "", [_photograph(actor, each), Text(each.get_view_display(), "hint")])
-        for each in photographs_of(visit)
-    ]
+def _photographs(actor: trail.Actor, assessment: Assessment) -> list[Section]:
+    sections = []
+    for photograph in measured.photographs_of(assessment):
+        caption = Text(_caption(photograph, assessment), "hint")
+        sections.append(Section(photograph.view, "", [_photograph(actor, photograph), caption]))
     none = Text("This visit has no photograph that her consent allows to be shown.", "hint")
     return sections or [Section("photographs", "", [none])]
+
+
+def _caption(photograph: Photograph, assessment: Assessment) -> str:
+    if not (photograph.is_measured_view and assessment.landmarks):
+        return photograph.title
+    if photograph == measured.marked_photograph(assessment):
+        return f"{photograph.title}. This one was measured."
+    return f"{photograph.title}. The measures were taken on another picture."
 
 
 def _photograph(actor: trail.Actor, photograph: Photograph) -> Block:
@@ -195,8 +205,9 @@ def _across(pairs: Sequence[tuple[str, str]], count: int) -> list[list[str]]:
 
 
 def _reference(visit: Visit) -> str:
-    source = visit.get_grade_source_display().lower()
-    return f"{visit.get_grade_display()} ({source})" if visit.grade else ""
+    if not visit.grade or visit.has_unused_grade:
+        return ""
+    return f"{visit.get_grade_display()} ({visit.get_grade_source_display().lower()})"
 
 
 def _name(text: object) -> str:

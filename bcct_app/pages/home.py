@@ -1,5 +1,6 @@
 """What each role has to do next."""
 
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -21,14 +22,15 @@ def home(request: UserRequest) -> HttpResponse:
     if not holds(request, CLINICIANS):
         return render(request, "pages/home.html")
     grader = Grader.active()
-    newest = Assessment.objects.live().for_grading().order_by("-pk")
+    newest = Assessment.objects.visible_to(request.user).live().for_grading().order_by("-pk")
     ungraded = newest.filter(prediction=None)[:LOOKED_AT]
     wanting = [each for each in ungraded if each.visit.standing.is_graded][:SHOWN]
     rows = [(assessment.visit.patient, assessment) for assessment in newest[:SHOWN]]
+    prefetch_related_objects([patient for patient, _ in rows], "former_identifiers")
     if rows:
         trail.record_read(actor=request.user, action="patients.listed")
     context = {
-        "has_patients": Patient.objects.exists(),
+        "has_patients": Patient.objects.visible_to(request.user).exists(),
         "rows": rows,
         "ungraded": [(each, grader.why_not(each.inputs)) for each in wanting],
         "jobs": visible_jobs(request).filter(state__in=UNFINISHED).order_by("pk")[:SHOWN],

@@ -13,9 +13,11 @@ from bcct_app.core.access import ADMINISTRATORS, CLINICIANS, allow
 from bcct_app.core.pages import posted
 from bcct_app.patients.actions import erasure, later_operations, merging, records
 from bcct_app.patients.forms import patient as forms
+from bcct_app.patients.forms.merge import MergeForm, SameVisitsForm
 from bcct_app.patients.forms.search import PatientFilter
+from bcct_app.patients.history import entries, ids_in_trail
 from bcct_app.patients.models import Assessment, Operation, Patient
-from bcct_app.patients.presenters import HistoryEntry, warning_of_mixed_models
+from bcct_app.patients.presenters import warning_of_mixed_models
 
 PAGE_SIZE = 25
 
@@ -25,9 +27,11 @@ def index(request: UserRequest) -> HttpResponse:
     form = PatientFilter(request)
     if form.is_posted and form.is_valid():
         return redirect(form.address)
-    patients = form.patients().order_by("-updated_at", "-pk")
+    patients = form.patients().prefetch_related("former_identifiers").order_by("-updated_at", "-pk")
     page = Paginator(patients, PAGE_SIZE).get_page(request.GET.get("page"))
-    assessments = Assessment.objects.live().filter(visit__patient__in=list(page))
+    assessments = (
+        Assessment.objects.visible_to(request.user).live().filter(visit__patient__in=list(page))
+    )
     latest = {each.visit.patient_id: each for each in assessments.for_grading().by_date()}
     rows = [(patient, latest.get(patient.pk)) for patient in page]
     trail.record_read(actor=request.user, action="patients.listed")
@@ -39,7 +43,11 @@ def index(request: UserRequest) -> HttpResponse:
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
     prefetch_related_objects([patient], "operations")
-    assessments = Assessment.objects.select_related("prediction__model").order_by("pk")
+    assessments = (
+        Assessment.objects.visible_to(request.user)
+        .select_related("prediction__model")
+        .order_by("pk")
+    )
     visits = patient.visits_by_date.prefetch_related(Prefetch("assessments", assessments))
     mixed = warning_of_mixed_models(each for visit in visits for each in visit.assessments.all())
     context = {"patient": patient, "visits": visits, "mixed_models": mixed}
@@ -50,16 +58,16 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
 @require_safe
 def history(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
-    events = trail.changes(erasure.ids_in_trail(patient)).select_related("detail")
+    events = trail.changes(ids_in_trail(patient)).select_related("detail")
     page = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"patient": patient, "page": page, "entries": list(map(HistoryEntry, page))}
+    context = {"patient": patient, "page": page, "entries": entries(patient, page)}
     return render(request, "pages/history.html", context)
 
 
 @allow(CLINICIANS)
 def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
-    form = forms.PatientForm(posted(request), patient=patient)
+    form = forms.PatientForm(posted(request), actor=request.user, patient=patient)
     if form.is_valid():
         with form.catching_errors():
             records.correct_patient(
@@ -95,7 +103,7 @@ def add_operation(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(CLINICIANS)
 def remove_operation(request: UserRequest, public_id: UUID) -> HttpResponse:
-    operation = get_object_or_404(Operation, public_id=public_id)
+    operation = get_object_or_404(Operation.objects.visible_to(request.user), public_id=public_id)
     form = forms.ReasonForm(posted(request))
     if form.is_valid():
         with form.catching_errors():
@@ -116,18 +124,28 @@ def remove_operation(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(CLINICIANS)
 def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
+    """A merge cannot be undone, so both records are shown first, with all that is in the way."""
     patient = _open(request, public_id)
-    form = forms.MergeForm(posted(request))
-    into = form.cleaned_data["into"] if form.is_valid() else None
-    # A merge cannot be undone, so both records are shown first.
-    if into and request.POST.get("confirmed") == str(into.public_id):
+    form = MergeForm(posted(request), actor=request.user, duplicate=patient)
+    context: dict[str, object] = {"patient": patient, "form": form}
+    if not form.is_valid():
+        return render(request, "pages/merge.html", context)
+
+    into = form.cleaned_data["into"]
+    is_confirmed = request.POST.get("confirmed") == str(into.public_id)
+    visits = SameVisitsForm(request.POST if is_confirmed else None, duplicate=patient, into=into)
+    if visits.is_valid():
         with form.catching_errors():
-            merging.merge_patients(actor=request.user, duplicate=patient, **form.cleaned_data)
+            merging.merge_patients(
+                actor=request.user,
+                duplicate=patient,
+                same_visits=visits.same_visits,
+                **form.cleaned_data,
+            )
             messages.success(request, "The two records are now one.")
             return redirect(into)
-    if into:
-        trail.record_read(actor=request.user, action="patient.viewed", subject=into, patient=into)
-    return render(request, "pages/merge.html", {"patient": patient, "into": into, "form": form})
+    trail.record_read(actor=request.user, action="patient.viewed", subject=into, patient=into)
+    return render(request, "pages/merge.html", context | {"into": into, "visits": visits})
 
 
 @allow(ADMINISTRATORS)
@@ -155,7 +173,7 @@ def erase(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 def _open(request: UserRequest, public_id: UUID) -> Patient:
     """Showing her is audited here, and a change by the function that makes it."""
-    patient = get_object_or_404(Patient, public_id=public_id)
+    patient = get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
     if request.method != "POST":
         trail.record_read(
             actor=request.user, action="patient.viewed", subject=patient, patient=patient

@@ -18,8 +18,9 @@ of_assessment = [
     path("correct/", assessment.correct, name="correct_assessment"),
     path("preview/", assessment.preview, name="preview"),
     path("report.pdf", assessment.pdf, name="assessment_pdf"),
+    path("move/", assessment.move, name="move_assessment"),
     path("withdraw/", assessment.withdraw, name="withdraw_assessment"),
-    path("reinstate/", assessment.withdraw, {"reinstate": True}, name="reinstate_assessment"),
+    path("reinstate/", assessment.reinstate, name="reinstate_assessment"),
 ]
 urlpatterns = [
     path("", home, name="home"),

@@ -23,7 +23,9 @@ BORDERLINE_EVERY = 3
 @transaction.atomic
 def prepare(*, actor: trail.Actor) -> None:
     """The simulated raters have no accounts, so nobody can sign in as one."""
-    drawn = Visit.objects.filter(pk__in=consent.viewable(Purpose.REVIEW).values("visit"))
+    drawn = Visit.objects.visible_to(actor).filter(
+        pk__in=consent.viewable(Purpose.REVIEW).values("visit")
+    )
     visits = [visit for visit in drawn.exclude(grade="") if visit.standing.is_graded]
     if Panel.objects.exists() or not visits:
         return

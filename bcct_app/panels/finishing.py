@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -17,8 +18,9 @@ from bcct_app.panels.models import Case, Panel, State
 from bcct_app.panels.results import CaseResult
 from bcct_app.panels.setup import audit_case
 from bcct_app.patients import fields
+from bcct_app.patients.actions.panel_results import set_panel_results, take_back_panel_results
 from bcct_app.patients.models import Assessment, Source, Visit
-from bcct_app.patients.predictions import records_changed, result_for
+from bcct_app.patients.predictions import result_for
 
 Values = dict[str, Any]  # By the visit's field names.
 
@@ -62,11 +64,13 @@ def changes(panel: Panel, *, keep_earlier_grades: bool = False) -> list[Change]:
     return planned
 
 
-def regraded(planned: list[Change]) -> list[tuple[Assessment, Result | None]]:
+def regraded(actor: trail.Actor, planned: list[Change]) -> list[tuple[Assessment, Result | None]]:
     """The assessments whose predicted grade would change, each with its new result."""
     after = {change.result.case.visit_id: change.after for change in planned if change.after}
     grader, moved = Grader.active(), []
-    for assessment in Assessment.objects.live().filter(visit__in=after).for_grading():
+    for assessment in (
+        Assessment.objects.visible_to(actor).live().filter(visit__in=after).for_grading()
+    ):
         vars(assessment.visit).update(after[assessment.visit_id])
         old, new = assessment.prediction, result_for(assessment, grader)
         if (old and old.grade) != (new and new.grade):
@@ -99,8 +103,11 @@ def finish_panel(
         case.written, case.replaced = change.after, change.before
         case.save()
         if change.after:
-            _write(actor, "visit.graded_by_panel", case, change.after)
-    _regrade([change.result.case.visit for change in planned if change.after])
+            audit_case(
+                actor, "visit.graded_by_panel", case, before=change.before, after=change.after
+            )
+    written = {change.result.case.visit: change.after for change in planned if change.after}
+    set_panel_results(actor=actor, results=written)
     raters.revoke_links(panel.raters.all())
     panel.state, panel.ended_at = State.FINISHED, timezone.now()
     panel.save()
@@ -128,33 +135,28 @@ def withdraw_case(*, actor: trail.Actor, case: Case, reason: str = "") -> None:
     standing = [name for name, source in provenance.sources(case.visit).items() if source == case]
     case.withdrawn_at = timezone.now()
     case.save()
-    restored = _without_withdrawn_cases(case.visit)
-    _write(actor, "visit.withdrawn_from_panel", case, _pick(restored, standing), reason)
-    _regrade([case.visit])
+    in_force, last_verdict_at = _results_in_force(case.visit)
+    remaining = _pick(in_force, standing)
+    before = _held(case.visit, remaining)
+    take_back_panel_results(
+        actor=actor,
+        visit=case.visit,
+        remaining=remaining,
+        last_verdict_at=last_verdict_at,
+        replaced=case.replaced.get("grade", ""),
+    )
+    after = _held(case.visit, remaining)
+    audit_case(actor, "visit.withdrawn_from_panel", case, before=before, after=after, reason=reason)
 
 
-def _without_withdrawn_cases(visit: Visit) -> Values:
-    """What the visit would hold if those cases had never been before their panels."""
-    values = dict(_BLANK)
-    cases = list(provenance.finished_cases(visit))
-    for place, case in enumerate(cases):
-        # An earlier consensus outranks what this case replaced, which a merge may have brought.
-        is_open = values["grade_source"] != Source.PANEL and "grade" in case.replaced
-        if is_open and not _replaced_a_panels_verdict(case, cases[:place]):
-            values |= _pick(case.replaced, ["grade"])
-        if not case.withdrawn_at:
-            values |= case.written
-    return values
-
-
-def _replaced_a_panels_verdict(case: Case, earlier: list[Case]) -> bool:
-    """Having no grade is one too, if a divided panel left the visit so and no person did."""
-    if source := case.replaced["grade_source"]:
-        return bool(source == Source.PANEL)
-    then = case.panel.ended_at
-    assert then
-    standing = [each for each in earlier if not each.withdrawn_at or each.withdrawn_at > then]
-    return any(each.written.get("grade") == "" for each in standing)
+def _results_in_force(visit: Visit) -> tuple[Values, datetime | None]:
+    """What its live cases wrote, the later prevailing, and when the last verdict was reached."""
+    values, last_verdict_at = dict(_BLANK), None
+    for case in provenance.finished_cases(visit).live():
+        values |= case.written
+        if "grade" in case.written:
+            last_verdict_at = case.panel.ended_at
+    return values, last_verdict_at
 
 
 def _pick(values: Values, names: Collection[str]) -> Values:
@@ -164,17 +166,3 @@ def _pick(values: Values, names: Collection[str]) -> Values:
 
 def _held(visit: Visit, names: Collection[str]) -> Values:
     return {name: getattr(visit, name) for name in names}
-
-
-def _write(actor: trail.Actor, action: str, case: Case, values: Values, reason: str = "") -> None:
-    visit = case.visit
-    before = _held(visit, values)
-    for name, value in values.items():
-        setattr(visit, name, value)
-    visit.save_revision()
-    audit_case(actor, action, case, before=before, after=values, reason=reason)
-
-
-def _regrade(visits: list[Visit]) -> None:
-    patients = [visit.patient for visit in visits]
-    records_changed(patients, Assessment.objects.filter(visit__in=visits))

@@ -1,8 +1,11 @@
+from typing import Any
+
 from django import forms
 from django.db.models import Exists, OuterRef, QuerySet
-from django.http import HttpRequest
 
 from bcct_app.accounts.models import User
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.consensus import Majority
 from bcct_app.core.forms import Form
 from bcct_app.panels.models import MOST_RATERS, MOST_ROUNDS, Panel
@@ -52,7 +55,7 @@ class VisitFilter(SearchForm):
         choices=[("", "Not a panel's"), ("none", "None at all"), ("any", "Any")],
     )
 
-    def __init__(self, request: HttpRequest) -> None:
+    def __init__(self, request: UserRequest) -> None:
         super().__init__(request)
         labels = [(name, name) for name in terms.names(Term.Kind.VISIT)]
         self.fields["label"].choices = [("", "Any"), *labels]  # type: ignore[attr-defined]
@@ -63,8 +66,8 @@ class VisitFilter(SearchForm):
             return Visit.objects.none()
         wanted = self.cleaned_data
         viewable = Exists(consent.viewable(Purpose.REVIEW).filter(visit=OuterRef("pk")))
-        visits = Visit.objects.annotate(has_photographs=viewable).exclude(panel_cases__panel=panel)
-        visits = visits.filter(patient__identifier__icontains=wanted["q"])
+        found = Visit.objects.visible_to(self.actor).filter(patient__in=self.found_patients())
+        visits = found.annotate(has_photographs=viewable).exclude(panel_cases__panel=panel)
         if wanted["label"]:
             visits = visits.filter(label=wanted["label"])
         if not wanted["photographs"]:
@@ -79,13 +82,17 @@ class VisitFilter(SearchForm):
 
 class VisitsForm(Form):
     visits = forms.ModelMultipleChoiceField(
-        Visit.objects.all(),
+        Visit.objects.none(),
         to_field_name="public_id",
         error_messages={
             "required": "Tick at least one visit.",
             "invalid_choice": "One of these visits has been merged or erased. Choose them again.",
         },
     )
+
+    def __init__(self, data: Any, *, actor: Actor) -> None:
+        super().__init__(data)
+        self.fields["visits"].queryset = Visit.objects.visible_to(actor)  # type: ignore[attr-defined]
 
 
 class InviteForm(Form):

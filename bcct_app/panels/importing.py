@@ -12,6 +12,7 @@ from bcct_app.panels import raters, rounds, setup
 from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
 from bcct_app.panels.models import MOST_CASES, QUESTIONS, Case, Panel, Rater, Rating, Round, State
 from bcct_app.panels.sheets import Entry, Sheet
+from bcct_app.patients import lookalikes
 from bcct_app.patients.models import Term, Visit
 from bcct_app.spreadsheets import Fault, Refused
 from bcct_app.spreadsheets.results import refuse_faults
@@ -78,7 +79,7 @@ class _Import:
             names = {entry.keys["patient_id"] for entry in rows}
             if len(names) > MOST_CASES:
                 raise Refused(f"The file has more patients than a panel's {MOST_CASES:,} cases.")
-            named = Visit.objects.filter(patient__identifier__in=names)
+            named = Visit.objects.visible_to(self.actor).filter(patient__identifier__in=names)
             for visit in named.select_related("patient"):
                 known[visit.patient.identifier].append(visit)
         visits = {e.row: self._visit(e, known[e.keys["patient_id"]], own) for e in rows}
@@ -112,6 +113,8 @@ class _Import:
             fault = "She has no visit with that date and label."
         elif self.sheet.has_case_numbers:
             fault = "The panel has no case with that number."
+        elif namesake := lookalikes.namesake(self.actor, entry.keys["patient_id"]):
+            fault = f"No patient has that identifier. {namesake.hint}"
         else:
             fault = "No visit is stored under that identifier. Import or photograph her first."
         self._fault(entry, "patient_id", fault)

@@ -2,6 +2,7 @@
 
 from bcct_app.core.models import Conflict
 from bcct_app.panels.models import Panel, State
+from bcct_app.patients.actions import locks
 from bcct_app.patients.models import Patient
 
 UNENDED = (State.DRAFT, State.RUNNING)
@@ -27,8 +28,7 @@ def lock_panel(panel: Panel, *states: State) -> Panel:
 
 def lock_patients(**lookups: object) -> None:
     """Hold off merges, moves, erasures and changes of consent. Read their rows after this."""
-    concerned = Patient.objects.filter(**lookups).values_list("pk", flat=True)
-    rows = Patient.objects.filter(pk__in=concerned).select_for_update().order_by("pk")
-    locked = set(rows.values_list("pk", flat=True))
+    concerned = Patient.objects.unscoped().filter(**lookups).values_list("pk", flat=True)
+    locked = locks.lock_patients(concerned)
     if not locked.issuperset(concerned):
         raise Conflict("A patient's record has just been merged or moved. Try again.")

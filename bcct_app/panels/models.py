@@ -9,6 +9,7 @@ from bcct_app.clinical.harris import GRADE_CHOICES, GRADES, Grade
 from bcct_app.core.access import CLINICIANS
 from bcct_app.core.models import Public, one_of
 from bcct_app.patients.models import NAME_LENGTH, Visit
+from bcct_app.patients.visibility import OfVisitQuerySet
 
 MOST_CASES = 2000
 MOST_RATERS = 100
@@ -75,7 +76,7 @@ class Panel(Public):
         return spread.consensus(Majority(self.majority), self.fewest_ratings)
 
 
-class CaseQuerySet(models.QuerySet["Case"]):
+class CaseQuerySet(OfVisitQuerySet["Case"]):
     def live(self) -> "CaseQuerySet":
         return self.filter(withdrawn_at=None)
 

@@ -1,9 +1,10 @@
 """From a visit's values back to the ratings behind them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from bcct_app.panels import results
 from bcct_app.panels.models import Case, CaseQuerySet, State
+from bcct_app.patients.clashes import Clash
 from bcct_app.patients.models import Visit
 from bcct_app.reports.blocks import Link
 
@@ -36,8 +37,16 @@ def agreement_by_visit(visit_ids: Collection[int]) -> dict[int, Link]:
     return links
 
 
+def cases_in_common(visit: Visit, other: Visit) -> Iterator[Clash]:
+    """Two visits cannot become one while both are before one panel."""
+    theirs = other.panel_cases.live().values("panel")
+    for case in visit.panel_cases.live().filter(panel__in=theirs).select_related("panel"):
+        problem = f"{other.title}: each of the two visits is a case before one panel, {case.panel}."
+        yield Clash(problem, "Ask a data manager to withdraw one of the two cases first.", [])
+
+
 def _finished() -> CaseQuerySet:
-    cases = Case.objects.filter(panel__state=State.FINISHED)
+    cases = Case.objects.unscoped().filter(panel__state=State.FINISHED)
     return cases.select_related("panel", "visit").order_by("panel__ended_at", "pk")
 
 

@@ -152,7 +152,9 @@ class Report:
     def _graded(self) -> dict[ModelVersion, dict[int, Assessment]]:
         """By model and row. Like a rater it has one say in a case: on the first assessment."""
         rows = {case.case.visit_id: row for row, case in enumerate(self.cases)}
-        graded = Assessment.objects.live().filter(visit__in=rows, prediction__isnull=False)
+        graded = (
+            Assessment.objects.unscoped().live().filter(visit__in=rows, prediction__isnull=False)
+        )
         newest_first = graded.select_related("visit", "prediction__model").order_by("-pk")
         by_model: dict[ModelVersion, dict[int, Assessment]] = defaultdict(dict)
         for row, each in sorted({rows[each.visit_id]: each for each in newest_first}.items()):

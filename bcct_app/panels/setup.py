@@ -46,7 +46,7 @@ def add_cases(*, actor: trail.Actor, panel: Panel, visits: Collection[Visit]) ->
     if panel.cases.count() + len(wanted) > MOST_CASES:
         raise ValidationError(f"A panel holds at most {MOST_CASES:,} cases. Split them up.")
     lock_patients(visits__in=wanted)
-    found = Visit.objects.filter(pk__in=wanted).select_related("patient")
+    found = Visit.objects.visible_to(actor).filter(pk__in=wanted).select_related("patient")
     new = list(found.prefetch_related("patient__operations"))
     if len(new) < len(wanted):
         raise Conflict("One of these visits has just been merged or erased. Choose them again.")
@@ -58,7 +58,7 @@ def add_cases(*, actor: trail.Actor, panel: Panel, visits: Collection[Visit]) ->
     # In any other order, a case's number would hint at whose it is.
     random.SystemRandom().shuffle(new)
     first = (panel.cases.aggregate(last=Max("number"))["last"] or 0) + 1
-    cases = Case.objects.bulk_create(
+    cases = panel.cases.bulk_create(
         Case(panel=panel, visit=visit, number=number) for number, visit in enumerate(new, first)
     )
     batch = trail.Batch()

@@ -16,7 +16,7 @@ from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
 from bcct_app.patients import terms
 from bcct_app.patients.actions.term_merging import merge_terms
-from bcct_app.patients.models import Term
+from bcct_app.patients.models import Patient, Term
 
 
 class TermMergeForm(Form):
@@ -41,7 +41,7 @@ def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
             merge_terms(actor=request.user, duplicate=duplicate, **form.cleaned_data)
             messages.success(request, "The two spellings are now one.")
             return redirect(back)
-    count = terms.patients_with(duplicate).count()
+    count = Patient.objects.visible_to(request.user).filter(terms.is_used_by(duplicate)).count()
     return form_page(
         request,
         title="Merge two spellings",
@@ -67,7 +67,8 @@ class TermAdmin(ReadOnlyAdmin):
         return [path("<uuid:public_id>/merge/", merge, name="merge_term"), *super().get_urls()]
 
     def patients(self, term: Term) -> int:
-        return terms.patients_with(term).count()
+        # The lists are the whole unit's, and so is how much each entry is used.
+        return Patient.objects.unscoped().filter(terms.is_used_by(term)).count()
 
     @admin.display(description="Another spelling of the same?")
     def same_as_another(self, term: Term) -> str:

@@ -1,17 +1,19 @@
 """Setting flat values beside what is stored, for one assessment or thousands, without writing."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sized
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, TypeVar
 
-from bcct_app.patients import fields
-from bcct_app.patients.actions import later_operations
+from bcct_app.audit.trail import Actor
+from bcct_app.patients import fields, operation_dates
 from bcct_app.patients.models import Assessment, Patient, Source, Visit
 
 # As many rows as are compared and stored together: a few queries' worth, and little memory.
 CHUNK = 900
 
+_OF_PATIENT = frozenset({*fields.TREATMENT, *fields.OPERATIONS})
 _TREATMENT_DATES = frozenset({"surgery_date", "radiotherapy_end", *fields.OPERATIONS})
 
 VisitKey = tuple[str, date | None, str]
@@ -29,15 +31,16 @@ class Entry:
     assessment: Assessment | None
     stored: dict[str, Any]  # The flat values of whichever of the three exist.
     changes: dict[str, Any]  # The new value of each of those that differs.
+    others: list[Assessment]  # The visit's other live assessments.
 
     @property
     def visit_key(self) -> VisitKey:
         return visit_key(self.values)
 
     @property
-    def news_of_patient(self) -> dict[str, Any]:
-        """Among these is all that would be written about her."""
-        return self.changes if self.patient else self.values
+    def written_to_patient(self) -> dict[str, Any]:
+        """The patient's fields that this entry would write."""
+        return fields.pick(self.changes if self.patient else self.values, _OF_PATIENT)
 
     @property
     def before(self) -> dict[str, Any]:
@@ -55,23 +58,25 @@ class Entry:
 
     def check_dates(self) -> None:
         """The dates of her treatment have to be in order, whichever of them are stored already."""
-        news = self.news_of_patient
-        if news.keys().isdisjoint(_TREATMENT_DATES):
+        written = self.written_to_patient
+        if written.keys().isdisjoint(_TREATMENT_DATES):
             return
         dates = fields.pick(self.stored | self.values, ("surgery_date", "radiotherapy_end"))
         surgery = dates.get("surgery_date")
         fields.check_treatment(Patient(**dates))
-        later_operations.check_dates(fields.pick(news, fields.OPERATIONS), surgery_date=surgery)
-        if self.patient and "surgery_date" in news:
-            later = later_operations.with_dates(self.patient, self.values)
-            fields.check_surgery_comes_first(surgery, (day for _, day in later))
+        operation_dates.check_new_operations(fields.pick(written, fields.OPERATIONS), surgery)
+        if self.patient and "surgery_date" in written:
+            later = operation_dates.with_dates(self.patient, self.values)
+            operation_dates.check_new_surgery(surgery, (day for _, day in later))
 
 
 class Stored:
     """Everything that is stored about some patients, read in a fixed number of queries."""
 
-    def __init__(self, identifiers: Collection[str], *, lock: bool = False) -> None:
-        patients = Patient.objects.filter(identifier__in=identifiers).order_by("pk")
+    def __init__(self, actor: Actor, identifiers: Collection[str], *, lock: bool = False) -> None:
+        patients = (
+            Patient.objects.visible_to(actor).filter(identifier__in=identifiers).order_by("pk")
+        )
         if lock:
             patients = patients.select_for_update()
         patients = patients.prefetch_related(*fields.LISTED, "operations")
@@ -79,16 +84,17 @@ class Stored:
         by_pk = {patient.pk: patient for patient in self.patients.values()}
 
         self.visits: dict[VisitKey, Visit] = {}
-        for visit in Visit.objects.filter(patient__in=by_pk):
+        self.visits_of: dict[str, list[Visit]] = defaultdict(list)  # By her identifier.
+        for visit in Visit.objects.visible_to(actor).filter(patient__in=by_pk):
             visit.patient = by_pk[visit.patient_id]
+            self.visits_of[visit.patient.identifier].append(visit)
             self.visits[visit.patient.identifier, visit.date, visit.label] = visit
         visits = {visit.pk: visit for visit in self.visits.values()}
-        self.days = {(identifier, day) for identifier, day, _ in self.visits if day}
 
-        self.assessments: dict[tuple[int, str], list[Assessment]] = {}
-        for each in Assessment.objects.filter(visit__patient__in=by_pk):
+        self.assessments: dict[int, list[Assessment]] = defaultdict(list)  # By their visit's key.
+        for each in Assessment.objects.visible_to(actor).filter(visit__patient__in=by_pk):
             each.visit = visits[each.visit_id]
-            self.assessments.setdefault((each.visit_id, each.operator), []).append(each)
+            self.assessments[each.visit_id].append(each)
 
     def compare(self, values: Mapping[str, Any], source: Source) -> Entry:
         """`values` are clean and spelt as the lists have them. A name left out is left alone."""
@@ -96,14 +102,19 @@ class Stored:
         assessment = self.live(values)
         stored = {}
         if patient:
-            stored = fields.patient_values(patient) | later_operations.stored_dates(patient, values)
+            stored = fields.patient_values(patient) | operation_dates.stored_dates(patient, values)
         if assessment:
             stored |= fields.assessment_values(assessment)
         elif visit:
             stored |= {name: getattr(visit, name) for name in fields.JUDGEMENTS}
         given = fields.pick(values, stored) if stored else {}
-        changes = (fields.corrections if assessment else fields.differing)(given, stored)
-        entry = Entry(dict(values), source, patient, visit, assessment, stored, changes)
+        if assessment:
+            changes = fields.corrections(given, stored)
+        else:
+            changes = fields.differing(given, stored)
+        on_visit = self.assessments[visit.pk] if visit else []
+        others = [each for each in on_visit if each != assessment and not each.withdrawn_at]
+        entry = Entry(dict(values), source, patient, visit, assessment, stored, changes, others)
         if visit and visit.is_confirmed_by(values.get("grade"), source):
             entry.change_source(visit)
         return entry
@@ -117,7 +128,10 @@ class Stored:
 
     def _twins(self, values: Mapping[str, Any]) -> list[Assessment]:
         visit = self.visits.get(visit_key(values))
-        return self.assessments.get((visit.pk, values.get("operator", "")), []) if visit else []
+        if visit is None:
+            return []
+        operator = values.get("operator", "")
+        return [each for each in self.assessments[visit.pk] if each.operator == operator]
 
 
 def visit_key(values: Mapping[str, Any]) -> VisitKey:
@@ -127,9 +141,9 @@ def visit_key(values: Mapping[str, Any]) -> VisitKey:
 def in_chunks(by_patient: Mapping[str, Rows]) -> Iterator[dict[str, Rows]]:
     """About CHUNK rows at a time, with no patient split between two chunks."""
     chunk, size = {}, 0
-    for identifier, hers in by_patient.items():
-        chunk[identifier] = hers
-        size += len(hers)
+    for identifier, rows in by_patient.items():
+        chunk[identifier] = rows
+        size += len(rows)
         if size >= CHUNK:
             yield chunk
             chunk, size = {}, 0

@@ -4,7 +4,7 @@ Nothing here queries the database, so that a file of any size can be checked by 
 """
 
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
@@ -14,9 +14,11 @@ from django.core.exceptions import ValidationError
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.eligibility import Procedure, Side
 from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import MEASURES, Measure
+from bcct_app.clinical.measures import MEASURES, RATIOS, Measure
 from bcct_app.core.models import Conflict
-from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient
+from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient, Visit
+
+Values = Mapping[str, Any]
 
 NOTES_LENGTH = 2000
 EARLIEST_DATE = date(1950, 1, 1)
@@ -31,6 +33,7 @@ OPERATIONS = {f"{each}_date": each.value for each in Procedure}  # Only files ha
 JUDGEMENTS = ("grade", "patient_opinion")  # These belong to the visit.
 OF_VISIT = (*JUDGEMENTS, "grade_source")
 FINDINGS = (*MEASURES, "landmarks", "notes")  # These belong to the assessment.
+OCCASION = ("patient_id", "assessed_on", "visit")  # These name a visit.
 OF_PATIENT = ("patient_id", *TREATMENT)
 OF_ASSESSMENT = (*IDENTITY, *JUDGEMENTS, *FINDINGS)
 
@@ -90,7 +93,18 @@ def corrections(values: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[st
     if by_hand and stored["landmarks"] and "landmarks" not in changes:
         fault = "comes from points marked on a photograph. Correct the marking, or remove it first."
         raise Conflict({name: f"{LABELS[name]} {fault}" for name in by_hand})
-    return changes
+    return changes | dict.fromkeys(outdated_ratios(values, stored))
+
+
+def outdated_ratios(values: Values, stored: Values) -> list[str]:
+    """A ratio is worked out from its length, so it goes when that changes, unless it is given."""
+    outdated = []
+    for length, ratio in RATIOS.items():
+        was = stored.get(length)
+        is_changed = was is not None and values.get(length, was) != was
+        if is_changed and ratio not in values and stored.get(ratio) is not None:
+            outdated.append(ratio)
+    return outdated
 
 
 def refuse_overwriting(stored: Mapping[str, Any]) -> None:
@@ -114,12 +128,6 @@ def check_treatment(patient: Patient) -> None:
         raise ValidationError({"radiotherapy_end": fault})
 
 
-def check_surgery_comes_first(surgery: date | None, later_operations: Iterable[date]) -> None:
-    if surgery and (first := min(later_operations, default=surgery)) < surgery:
-        fault = f"Her record has a later operation on {first}, before this. Check both dates."
-        raise ValidationError({"surgery_date": fault})
-
-
 def clean_reason(reason: str) -> str:
     try:
         reason = _text("The reason", reason, length=NOTES_LENGTH, lines=True)
@@ -136,13 +144,16 @@ def patient_values(patient: Patient) -> dict[str, Any]:
     return {"patient_id": patient.identifier, **values}
 
 
+def visit_values(visit: Visit) -> dict[str, Any]:
+    return {"assessed_on": visit.date, "visit": visit.label}
+
+
 def assessment_values(assessment: Assessment) -> dict[str, Any]:
     """Everything but the patient's treatment."""
     visit = assessment.visit
     return {
         "patient_id": visit.patient.identifier,
-        "assessed_on": visit.date,
-        "visit": visit.label,
+        **visit_values(visit),
         "operator": assessment.operator,
         **{name: getattr(visit, name) for name in JUDGEMENTS},
         **{name: getattr(assessment, name) for name in FINDINGS},

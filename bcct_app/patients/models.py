@@ -1,5 +1,5 @@
 import datetime
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from uuid import uuid4
 
 from django.db import models
@@ -14,6 +14,12 @@ from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.core.models import Public, Record, one_of
 from bcct_app.grading.grader import Result
 from bcct_app.grading.models import ModelVersion
+from bcct_app.patients.visibility import (
+    OfAssessmentQuerySet,
+    OfPatientQuerySet,
+    OfVisitQuerySet,
+    PatientQuerySet,
+)
 
 NAME_LENGTH = 100
 
@@ -57,7 +63,17 @@ class Term(Public):
         return "".join(name.casefold().split())
 
 
-class Patient(Record):
+class Identified(models.Model):
+    """A row that is found by an identifier. Set all its columns by `identifiers.columns`."""
+
+    folded_identifier = models.TextField(default="", editable=False)
+    lookalike_key = models.TextField(default="", editable=False, db_index=True)
+
+    class Meta:
+        abstract = True
+
+
+class Patient(Record, Identified):
     """Known by a study or hospital identifier alone: no name, address or date of birth."""
 
     identifier = models.CharField(max_length=NAME_LENGTH, unique=True)
@@ -71,6 +87,8 @@ class Patient(Record):
     arm = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
     # The public ids of records merged into hers, so that her history and erasure reach theirs.
     merged_ids = models.JSONField(default=list, editable=False)
+
+    objects = PatientQuerySet["Patient"].as_manager()
 
     class Meta:
         constraints = [
@@ -91,7 +109,7 @@ class Patient(Record):
 
     def standing_on(self, day: datetime.date | None, label: str = "") -> Standing:
         """Prefetch `operations` when asking about many patients."""
-        operations = self.operations.all() if self.pk else []
+        operations: Iterable[Operation] = self.operations.all() if self.pk else []
         return eligibility.standing(
             visited_on=day,
             label=label,
@@ -100,6 +118,18 @@ class Patient(Record):
             radiotherapy_end=self.radiotherapy_end,
             operations=[(operation.procedure, operation.date) for operation in operations],
         )
+
+
+class FormerIdentifier(Identified):
+    """One that was corrected or merged away. Files and people go on using it."""
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="former_identifiers")
+    identifier = models.CharField(max_length=NAME_LENGTH)
+
+    objects = OfPatientQuerySet["FormerIdentifier"].as_manager()
+
+    def __str__(self) -> str:
+        return f"Former identifier {self.pk}"
 
 
 class Operation(Public):
@@ -114,6 +144,8 @@ class Operation(Public):
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="operations")
     procedure = models.CharField(max_length=20, choices=PROCEDURES)
     date = models.DateField()
+
+    objects = OfPatientQuerySet["Operation"].as_manager()
 
     class Meta:
         ordering = ["date"]
@@ -150,6 +182,8 @@ class Visit(Record):
     panel_colour = models.FloatField(null=True, blank=True)
     patient_opinion = models.CharField(max_length=10, blank=True, choices=GRADE_CHOICES)
 
+    objects = OfPatientQuerySet["Visit"].as_manager()
+
     class Meta:
         constraints = [
             # NULL never equals NULL, so undated visits need a constraint of their own.
@@ -179,6 +213,11 @@ class Visit(Record):
     def standing(self) -> Standing:
         return self.patient.standing_on(self.date, self.label)
 
+    @property
+    def has_unused_grade(self) -> bool:
+        """Whether it has a reference grade though the Harris scale does not apply to it."""
+        return bool(self.grade) and not self.standing.is_graded
+
     def is_confirmed_by(self, grade: str | None, source: Source) -> bool:
         """Whether a weightier source gives the grade that it has, which then counts as that one's.
 
@@ -189,7 +228,7 @@ class Visit(Record):
     @property
     def has_been_predicted(self) -> bool:
         """Whether a model's grade has been on show, so that no clinician's can be independent."""
-        return self.assessments.filter(predictions__isnull=False).exists()
+        return self.assessments.live().filter(predictions__isnull=False).exists()
 
     @property
     def months_since_surgery(self) -> int | None:
@@ -204,7 +243,7 @@ class Visit(Record):
         return {name: score for name, score in scores.items() if score is not None}
 
 
-class AssessmentQuerySet(models.QuerySet["Assessment"]):
+class AssessmentQuerySet(OfVisitQuerySet["Assessment"]):
     def live(self) -> "AssessmentQuerySet":
         return self.filter(withdrawn_at=None)
 
@@ -233,6 +272,11 @@ class Assessment(Record):
         "Prediction", models.SET_NULL, null=True, blank=True, related_name="+"
     )
     withdrawn_at = models.DateTimeField(null=True, blank=True)
+    # What came with it for its visit, and goes wherever it goes: see `actions/judgements.py`.
+    given_grade = models.CharField(max_length=10, blank=True, choices=GRADE_CHOICES)
+    given_grade_source = models.CharField(max_length=10, blank=True, choices=Source.choices)
+    given_opinion = models.CharField(max_length=10, blank=True, choices=GRADE_CHOICES)
+    grade_overruled_at = models.DateTimeField(null=True, blank=True)  # By a panel.
 
     objects = AssessmentQuerySet.as_manager()
 
@@ -256,9 +300,20 @@ class Assessment(Record):
         return reverse("assessment", args=[self.public_id])
 
     @property
+    def title(self) -> str:
+        if self.operator:
+            return f"{self.visit.title}, by {self.operator}"
+        return self.visit.title
+
+    @property
     def measures(self) -> dict[str, float]:
         """What the operator entered."""
         return {name: value for name in MEASURES if (value := getattr(self, name)) is not None}
+
+    @property
+    def offered_grade(self) -> str:
+        """The reference grade that came with it, unless a panel has overruled that."""
+        return "" if self.grade_overruled_at else self.given_grade
 
     @property
     def inputs(self) -> dict[str, float]:
@@ -280,6 +335,8 @@ class Prediction(models.Model):
     score = models.FloatField()
     grade = models.CharField(max_length=10, choices=GRADE_CHOICES)
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = OfAssessmentQuerySet["Prediction"].as_manager()
 
     class Meta:
         constraints = [one_of("grade", GRADES, name="predicted_grade")]

@@ -1,4 +1,4 @@
-"""What pages show of assessments and of a patient's history."""
+"""What pages and replies say of an assessment."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -6,14 +6,43 @@ from datetime import date
 from functools import cached_property
 from itertools import takewhile
 
-from bcct_app.audit.wording import Entry
 from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import MEASURES, SCORES, Measure, labels
+from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES, Measure, labels
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.presenters import Explanation
-from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment
+
+UNUSED_GRADE = (
+    "The Harris scale does not apply to this visit, so its reference grade counts nowhere."
+)
+
+
+def given_with(assessment: Assessment) -> str:
+    """The grade and the opinion that came with it, as a list within a sentence."""
+    given = []
+    if assessment.given_grade:
+        given.append(f"the reference grade ({assessment.get_given_grade_display()})")
+    if assessment.given_opinion:
+        given.append(f"her own opinion ({assessment.get_given_opinion_display()})")
+    return " and ".join(given)
+
+
+def correction_notes(before: Assessment, after: Assessment) -> list[str]:
+    """What someone who has changed measures by hand may not expect."""
+    if after.landmarks:
+        return []
+    old, new = before.measures, after.measures
+    notes = []
+    for length, ratio in RATIOS.items():
+        if ratio in old and ratio not in new and old.get(length) != new.get(length):
+            label = MEASURES[ratio].label
+            notes.append(f"{label} goes, since it came from the old {MEASURES[length].label}.")
+    changed = [name for name in new if new[name] != old.get(name)]
+    used = after.prediction.inputs if after.prediction else {}
+    if changed and used and used.keys().isdisjoint(changed):
+        notes.append(f"The grade does not use {labels(changed)}. It comes from {labels(used)}.")
+    return notes
 
 
 def warning_of_mixed_models(assessments: Iterable[Assessment]) -> str:
@@ -59,6 +88,8 @@ class Outcome:
             warnings.append(Standing.EARLY.explanation)
         if visit.date is None and not visit.patient.standing_on(date.max).is_graded:
             warnings.append(MAY_BE_TOO_LATE)
+        if visit.has_unused_grade:
+            warnings.append(UNUSED_GRADE)
         return warnings
 
     @property
@@ -92,7 +123,3 @@ class Outcome:
                 warning += f" For one that does, add {labels(missing)}."
                 break
         yield warning
-
-
-class HistoryEntry(Entry):
-    labels = fields.LABELS

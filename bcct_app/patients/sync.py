@@ -13,7 +13,6 @@ from django.db.models import Q
 from django.utils import timezone
 
 from bcct_app.audit.models import Event
-from bcct_app.core.bulk import insert_all, unsaved
 from bcct_app.core.models import Conflict
 from bcct_app.patients.models import Assessment, Patient, Removal, Stamp
 
@@ -24,7 +23,7 @@ LONGEST_LOOK = timedelta(hours=1)
 def stamp() -> datetime:
     """The time to leave in a patient's or an assessment's `updated_at`, in this transaction."""
     now = timezone.now()
-    insert_all([unsaved(Stamp, at=now)])
+    Stamp.objects.create(at=now)
     transaction.on_commit(settle, robust=True)
     return now
 
@@ -58,10 +57,14 @@ def note_removal(
     records: Iterable[Patient | Assessment], cause: Removal.Cause, into: Patient | None = None
 ) -> None:
     """Call it in the transaction that deletes them."""
-    shared = {"cause": cause.value, "merged_into": into and into.public_id, "updated_at": stamp()}
-    insert_all(
-        [
-            unsaved(Removal, public_id=each.public_id, kind=each._meta.model_name, **shared)
-            for each in records
-        ]
+    now = stamp()
+    Removal.objects.bulk_create(
+        Removal(
+            public_id=record.public_id,
+            kind=str(record._meta.model_name),
+            cause=cause,
+            merged_into=into.public_id if into else None,
+            updated_at=now,
+        )
+        for record in records
     )

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q
 
-from bcct_app.patients.models import Patient, Term, Visit
+from bcct_app.patients.models import Term, Visit
 
 KINDS = frozenset(Term.Kind.values)
 
@@ -31,7 +31,8 @@ class Lists:
             if self.adding:
                 term, is_new = Term.objects.get_or_create({"name": term.name}, kind=kind, key=key)
             self._terms[kind, key] = term
-            self.added += [term] * is_new
+            if is_new:
+                self.added.append(term)
         return self._terms[kind, key]
 
     def spell(self, kind: str, name: str) -> str:
@@ -43,11 +44,6 @@ class Lists:
         return {**values, **listed}
 
 
-def term(kind: str, name: str) -> Term | None:
-    """The entry for this name, added if it is new."""
-    return Lists(adding=True).term(kind, name)
-
-
 def respell(values: Mapping[str, Any]) -> dict[str, Any]:
     return Lists(adding=True).respell(values)
 
@@ -56,9 +52,8 @@ def names(kind: str) -> list[str]:
     return list(Term.objects.filter(kind=kind).values_list("name", flat=True))
 
 
-def patients_with(term: Term) -> QuerySet[Patient]:
+def is_used_by(term: Term) -> Q:
+    """The condition that a patient's record holds this entry."""
     if term.kind == Term.Kind.VISIT:
-        return Patient.objects.filter(
-            pk__in=Visit.objects.filter(label=term.name).values("patient")
-        )
-    return Patient.objects.filter(**{term.kind: term})
+        return Q(pk__in=Visit.objects.unscoped().filter(label=term.name).values("patient"))
+    return Q(**{term.kind: term})

@@ -1,23 +1,32 @@
 """Recording consent, and the one rule for which photographs may be shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from bcct_app.audit import trail
-from bcct_app.patients.actions import records
-from bcct_app.patients.models import Patient
+from bcct_app.patients.actions.locks import lock_patient
+from bcct_app.patients.models import Patient, Visit
+from bcct_app.patients.visibility import OfVisitQuerySet
 from bcct_app.photographs.models import Consent, Photograph, Purpose
 
+_REVEALED = {
+    Purpose.CARE: "This visit's photographs are hidden, because {old} refused or withdrew her "
+    "consent. Under the consent of {new} they would be shown again.",
+    Purpose.REVIEW: "This visit's photographs are kept from outside review, because {old} refused "
+    "or withdrew her consent. Under the consent of {new} a panel could see them.",
+}
 
-def viewable(purpose: Purpose) -> QuerySet[Photograph]:
+
+def viewable(purpose: Purpose) -> OfVisitQuerySet[Photograph]:
     """The photographs that may be shown for this purpose now. Ask again at every request.
 
     Outside review needs both consents: without consent to care the unit may show them to no one.
+    Consent is all that this looks at, so narrow it to what the actor may see.
     """
-    photographs = Photograph.objects.all()
+    photographs = Photograph.objects.unscoped()
     for needed in {Purpose.CARE, purpose}:
         latest = _newest_first(needed).filter(patient=OuterRef("visit__patient"))
         consents = Subquery(latest.values("given")[:1])
@@ -42,7 +51,7 @@ def record_consent(
     """Give, refuse or withdraw it. Repeating the decision that stands changes nothing."""
     if purpose not in Purpose.values:
         raise ValidationError(f"Consent is for one of: {', '.join(Purpose.values)}.")
-    patient = records.lock(patient)
+    patient = lock_patient(patient)
     latest = decision(patient, purpose)
     if latest and latest.given == given:
         return
@@ -74,5 +83,15 @@ def keep_refusals(actor: trail.Actor, *merging: Patient) -> None:
                 )
 
 
+def photographs_revealed(visit: Visit, to: Patient) -> Iterator[str]:
+    """Moving a visit puts its photographs under another record's consent."""
+    if not visit.photographs.exists() or not is_given(to, Purpose.CARE):
+        return
+    for purpose, sentence in _REVEALED.items():
+        latest = decision(visit.patient, purpose)
+        if latest and not latest.given and is_given(to, purpose):
+            yield sentence.format(old=visit.patient.identifier, new=to.identifier)
+
+
 def _newest_first(purpose: Purpose) -> QuerySet[Consent]:
-    return Consent.objects.filter(purpose=purpose).order_by("-pk")
+    return Consent.objects.unscoped().filter(purpose=purpose).order_by("-pk")

@@ -8,11 +8,12 @@ from bcct_app.audit import trail
 from bcct_app.clinical import landmarks
 from bcct_app.patients import fields
 from bcct_app.patients.actions.assessments import correct_assessment
+from bcct_app.patients.fields import OCCASION
 from bcct_app.patients.models import Assessment
 from bcct_app.photographs.drawings import Figure
 from bcct_app.photographs.models import Consent, Purpose, View
 from bcct_app.photographs.pictures import Picture
-from bcct_app.photographs.storing import OCCASION, add_photographs
+from bcct_app.photographs.storing import add_photographs
 
 VISITS = 12
 _DRAWN = ("lbc", "bra", "unr", "scar", "colour")
@@ -21,9 +22,13 @@ _DRAWN = ("lbc", "bra", "unr", "scar", "colour")
 @transaction.atomic
 def prepare(*, actor: trail.Actor) -> None:
     """Every other visit is marked already, and the rest are left for the visitor to mark."""
-    if Consent.objects.exists():
+    if Consent.objects.visible_to(actor).exists():
         return
-    measured = Assessment.objects.live().filter(**{f"{name}__isnull": False for name in _DRAWN})
+    measured = (
+        Assessment.objects.visible_to(actor)
+        .live()
+        .filter(**{f"{name}__isnull": False for name in _DRAWN})
+    )
     latest = measured.filter(visit__label="year 1", prediction__isnull=False).order_by("-pk")
     for number, assessment in enumerate(latest.select_related("visit__patient")[:VISITS]):
         values = fields.assessment_values(assessment)

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from bcct_app.core.models import Public, one_of
 from bcct_app.patients.models import Patient, Visit
+from bcct_app.patients.visibility import OfPatientQuerySet, OfVisitQuerySet
 
 
 class View(models.TextChoices):
@@ -28,6 +29,8 @@ class Consent(Public):
     purpose = models.CharField(max_length=10, choices=Purpose.choices)
     given = models.BooleanField()
 
+    objects = OfPatientQuerySet["Consent"].as_manager()
+
     class Meta:
         constraints = [one_of("purpose", Purpose.values, name="consent_purpose")]
 
@@ -45,6 +48,8 @@ class Photograph(Public):
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
 
+    objects = OfVisitQuerySet["Photograph"].as_manager()
+
     class Meta:
         ordering = [
             models.Case(*(models.When(view=view, then=n) for n, view in enumerate(View.values))),
@@ -57,6 +62,14 @@ class Photograph(Public):
 
     def get_absolute_url(self) -> str:
         return reverse("photograph", args=[self.public_id])
+
+    @property
+    def title(self) -> str:
+        """Its view, and which of the visit's takes of that view it is."""
+        takes = [each for each in self.visit.photographs.all() if each.view == self.view]
+        if len(takes) == 1:
+            return self.get_view_display()
+        return f"{self.get_view_display()}, take {takes.index(self) + 1} of {len(takes)}"
 
     @property
     def is_measured_view(self) -> bool:

@@ -12,16 +12,13 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from bcct_app.audit import trail
-from bcct_app.core.references import keys_to
 from bcct_app.patients import fields, terms
-from bcct_app.patients.actions import records
+from bcct_app.patients.actions import records, visits
+from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.models import Patient, Visit
-from bcct_app.patients.predictions import record_changed
 from bcct_app.photographs import consent
 from bcct_app.photographs.models import Photograph, Purpose, View
 from bcct_app.photographs.pictures import Picture
-
-OCCASION = ("patient_id", "assessed_on", "visit")
 
 
 def add_photographs(
@@ -41,7 +38,9 @@ def add_photographs(
     written: list[str] = []
     try:
         with transaction.atomic():
-            named = terms.respell(fields.clean({**dict.fromkeys(OCCASION), **values}, OCCASION))
+            named = terms.respell(
+                fields.clean({**dict.fromkeys(fields.OCCASION), **values}, fields.OCCASION)
+            )
             patient, _ = records.lock_or_create(actor=actor, identifier=named["patient_id"])
             for purpose in (*consents, *withdrawals):
                 given = purpose not in withdrawals
@@ -49,10 +48,10 @@ def add_photographs(
             if not consent.is_given(patient, Purpose.CARE):
                 fault = "Photographs can be stored only with her consent to their use in her care."
                 raise ValidationError({"care": fault})
-            visit, _ = patient.visits.get_or_create(date=named["assessed_on"], label=named["visit"])
+            day, label = named["assessed_on"], named["visit"]
+            visit = visits.open_visit(actor=actor, patient=patient, day=day, label=label)
             for view, picture in pictures.items():
                 _add(actor, visit, view, picture, written)
-            record_changed(patient, visit.assessments.none())
     except BaseException:
         _delete_files(written)
         raise
@@ -64,18 +63,17 @@ def delete_photograph(*, actor: trail.Actor, photograph: Photograph, reason: str
     """For good. Landmarks that were marked on it, and their measures, stay."""
     reason = fields.clean_reason(reason)
     visit = photograph.visit
-    patient = records.lock(visit.patient)
+    lock_patient(visit.patient)
     deleted, _ = visit.photographs.filter(pk=photograph.pk).delete()
     if not deleted:
         return
     audit(actor, "photograph.deleted", photograph, reason=reason)
     transaction.on_commit(partial(_delete_files, [str(photograph.file)]))
-    if _holds_nothing(patient.visits.get(pk=visit.pk)):
-        visit.delete()  # Or a mistyped date would stay on her page for ever.
+    visits.remove_if_empty(visit)
 
 
 def erase_photographs(patient: Patient) -> None:
-    photographs = Photograph.objects.filter(visit__patient=patient)
+    photographs = Photograph.objects.unscoped().filter(visit__patient=patient)
     trail.forget([each.public_id for each in photographs])
     transaction.on_commit(partial(_delete_files, [str(each.file) for each in photographs]))
 
@@ -104,11 +102,6 @@ def _add(
     written.append(str(photograph.file))
     photograph.save()
     audit(actor, "photograph.added", photograph)
-
-
-def _holds_nothing(visit: Visit) -> bool:
-    rows = (key.model._base_manager.filter(**{key.name: visit}).exists() for key in keys_to(Visit))
-    return not (visit.grade or visit.patient_opinion or visit.panel_scores or any(rows))
 
 
 def _delete_files(names: Iterable[str]) -> None:

@@ -12,6 +12,10 @@ HOOKS = {
     ],
     # (actor, duplicate, into) For rows that cannot simply be pooled. No row has moved yet.
     "merge": ["bcct_app.photographs.consent.keep_refusals"],
+    # (visit, other) Yields a Clash for each thing that keeps two visits from becoming one.
+    "visit_clashes": ["bcct_app.panels.provenance.cases_in_common"],
+    # (visit, patient) Yields a sentence for what must be confirmed before a visit moves to her.
+    "move_queries": ["bcct_app.photographs.consent.photographs_revealed"],
     # (invitation, user) In the transaction that uses up a one-time link.
     "acceptance": ["bcct_app.panels.raters.seat_new_account"],
     # () Quick tidying, which every worker does every few seconds.
@@ -42,6 +46,7 @@ PATIENT_KEYS = {
     # An import's own fingerprints notice a later visit, operation or change of identifier.
     "patients.Visit.patient": Key(erasure="deleted", merging="moved", undo="allows"),
     "patients.Operation.patient": Key(erasure="deleted", merging="moved", undo="allows"),
+    "patients.FormerIdentifier.patient": Key(erasure="deleted", merging="moved", undo="allows"),
     "patients.Assessment.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
     "patients.Prediction.assessment": Key(erasure="deleted", merging="moved", undo="allows"),
     "photographs.Consent.patient": Key(erasure="deleted", merging="moved", undo="blocks"),

@@ -7,7 +7,6 @@ from django.core.exceptions import ValidationError
 
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.core import tuning
 from bcct_app.patients import fields
 from bcct_app.patients.terms import Lists
 from bcct_app.spreadsheets import agreement, cautions, dependent_rows, values
@@ -21,7 +20,6 @@ _OCCASION = frozenset({"assessed_on", "visit", "operator", "notes"})
 _STANDINGS = {each.value: each for each in Standing}
 
 
-@tuning.fewer_collections()
 def read_rows(survey: Survey, answers: Mapping[str, str] | None = None) -> Reading:
     """`answers` stand in for the survey's own, which otherwise have to be complete."""
     if answers is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from django.db import transaction
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from bcct_app.audit import trail
@@ -19,8 +19,9 @@ from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs import queue
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.jobs.models import Job, State
-from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient, Prediction
-from bcct_app.patients.sync import stamp
+from bcct_app.patients.actions.locks import lock_patients
+from bcct_app.patients.actions.regrading import replace_predictions
+from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient
 
 RESCORE = f"{__name__}.rescore"
 # Each batch is a transaction of its own, short enough that a clinician's save barely waits.
@@ -39,7 +40,7 @@ class Impact:
     @classmethod
     def of(cls, models: Sequence[ModelVersion]) -> Self:
         impact = cls(Counter(), Counter())
-        for row, result in _graded(Assessment.objects.all(), Grader(models)):
+        for row, result in _graded(Assessment.objects.unscoped(), Grader(models)):
             impact.moves[row.predicted, result.grade if result else None] += 1
             if result:
                 impact.graded_by[result.model] += 1
@@ -91,7 +92,7 @@ def unfinished_rescoring() -> Job | None:
 def rescore(attempt: Attempt) -> None:
     """Safe to stop and to repeat: an assessment that is up to date is left alone."""
     _wait_for_earlier_writes(attempt)
-    patients = list(Patient.objects.order_by("pk").values_list("pk", flat=True))
+    patients = list(Patient.objects.unscoped().order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(patients), PATIENTS_PER_BATCH):
         attempt.report(start / len(patients), "Grading the stored assessments again")
         _rescore_batch(attempt.actor, patients[start : start + PATIENTS_PER_BATCH])
@@ -111,27 +112,17 @@ def _wait_for_earlier_writes(attempt: Attempt) -> None:
 @transaction.atomic
 def _rescore_batch(actor: trail.Actor, patients: Sequence[int]) -> None:
     """Every write keeps a prediction's inputs current, so only another model can make it stale."""
-    list(Patient.objects.filter(pk__in=patients).order_by("pk").select_for_update().values("pk"))
+    lock_patients(patients)
     # Read under the locks, so that an older job can never overwrite a newer list's grades.
     grader = Grader.active()
-    stale = [
-        (row, result)
-        for row, result in _graded(Assessment.objects.filter(visit__patient__in=patients), grader)
-        if row.predicted_by != (result and result.model.pk)
-    ]
+    theirs = Assessment.objects.unscoped().filter(visit__patient__in=patients)
+    stale = {}
+    for row, result in _graded(theirs, grader):
+        if row.predicted_by != (result and result.model.pk):
+            stale[row.assessment] = result
     if not stale:
         return
-    now = stamp()
-    Prediction.objects.bulk_create(
-        Prediction(assessment_id=row.assessment, created_at=now, **vars(result))
-        for row, result in stale
-        if result
-    )
-    newest = Prediction.objects.filter(assessment=OuterRef("pk"), created_at=now).values("pk")
-    Assessment.objects.filter(pk__in=[row.assessment for row, _ in stale]).update(
-        prediction=Subquery(newest), revision=F("revision") + 1, updated_at=now
-    )
-    Patient.objects.filter(pk__in={row.patient for row, _ in stale}).update(updated_at=now)
+    replace_predictions(stale)
     after = {"assessments": len(stale), "active": [model.name for model in grader.models]}
     trail.record(actor=actor, action="assessments.rescored", after=after)
 

@@ -6,11 +6,13 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
 from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import DateField, Form, NumberField
+from bcct_app.patients import lookalikes
 from bcct_app.patients.models import Assessment, Patient, Source, Term
 from bcct_app.training.plan import Costs, Method, Plan
 
@@ -112,10 +114,11 @@ class TrainingForm(SelectionForm):
         required=False,
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, actor: Actor, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.actor = actor
         # Only a measure that some graded patient has can be trained on.
-        counts = _graded_patients_by_measure() or dict.fromkeys(PAPERS_MEASURES, 0)
+        counts = _graded_patients_by_measure(actor) or dict.fromkeys(PAPERS_MEASURES, 0)
         recorded = list(counts)
         self.measures = [MEASURES[name] for name in recorded]
         self._choice("features").choices = list(_by_family(recorded))
@@ -135,11 +138,11 @@ class TrainingForm(SelectionForm):
 
     def clean_exclude(self) -> list[Patient]:
         wanted = {line.strip() for line in self.cleaned_data["exclude"].splitlines()} - {""}
-        patients = list(Patient.objects.filter(identifier__in=wanted))
+        patients = list(Patient.objects.visible_to(self.actor).filter(identifier__in=wanted))
         if unknown := sorted(wanted - {patient.identifier for patient in patients}):
-            raise ValidationError(
-                f"No patient has the identifier {unknown[0]}. Put one identifier on each line."
-            )
+            namesake = lookalikes.namesake(self.actor, unknown[0])
+            way_out = namesake.hint if namesake else "Put one identifier on each line."
+            raise ValidationError(f"No patient has the identifier {unknown[0]}. {way_out}")
         return patients
 
     def clean(self) -> None:
@@ -159,7 +162,7 @@ class TrainingForm(SelectionForm):
         """Who qualifies, as the form now stands."""
         if not self.is_bound:
             shown = {field.name: field.value() for field in self if field.value() is not None}
-            return TrainingForm(shown).inclusion
+            return TrainingForm(shown, actor=self.actor).inclusion
         if not self.is_valid() and not hasattr(self, "plan"):
             return None
         excluded = [patient.pk for patient in self.cleaned_data["exclude"]]
@@ -195,13 +198,14 @@ class ModelFileForm(Form):
     )
 
 
-def _graded_patients_by_measure() -> dict[str, int]:
+def _graded_patients_by_measure(actor: Actor) -> dict[str, int]:
     """Of the measures that anyone has."""
     present = {name: Q(**{f"{name}__isnull": False}) for name in MEASURES}
     for name in SCORES:
         present[name] |= Q(**{f"visit__panel_{name}__isnull": False})
     counts = (
-        Assessment.objects.live()
+        Assessment.objects.visible_to(actor)
+        .live()
         .exclude(visit__grade="")
         .aggregate(
             **{

@@ -53,7 +53,7 @@ class Run(Public):
 
     @property
     def excluded_patients(self) -> list[Patient]:
-        return list(Patient.objects.filter(pk__in=self.exclusions.values("patient_id")))
+        return list(Patient.objects.unscoped().filter(pk__in=self.exclusions.values("patient_id")))
 
 
 class Exclusion(models.Model):

@@ -67,7 +67,7 @@ def start_evaluation(*, actor: trail.Actor, model: ModelVersion, selection: Sele
 def doubtful_patients(run: Run) -> list[Patient]:
     """Those whom the run excluded, and those whose reference grade it found contradictory."""
     contradictory = run.cases.filter(contradicts=True).values("assessment__visit__patient_id")
-    return list({*Patient.objects.filter(pk__in=contradictory), *run.excluded_patients})
+    return list({*Patient.objects.unscoped().filter(pk__in=contradictory), *run.excluded_patients})
 
 
 def measures_title(features: Sequence[str]) -> str:

@@ -168,7 +168,9 @@ def _cases(
 
 
 def _store(attempt: Attempt, run: Run, results: dict, cases: Collection[Case]) -> None:
-    remaining = set(Assessment.objects.values_list("pk", flat=True))  # Some may have been erased.
+    remaining = set(
+        Assessment.objects.unscoped().values_list("pk", flat=True)
+    )  # Some may have been erased.
     Case.objects.bulk_create((case for case in cases if case.assessment_id in remaining), 2000)
     run.figures, run.job = results, attempt.job
     run.save()

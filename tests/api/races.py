@@ -122,7 +122,7 @@ def a_look_during_an_import_does_not_lose_its_rows():
 
 def _import_slowly(name, stored, looked):
     plan = import_plan.plan(
-        read_rows(survey(f"patient_id,lbc (cm)\n{name},1.5\n".encode(), Options()))
+        ACTOR, read_rows(survey(f"patient_id,lbc (cm)\n{name},1.5\n".encode(), Options()))
     )
     with transaction.atomic():
         importing.apply_import(actor=ACTOR, plan=plan)

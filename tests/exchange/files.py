@@ -55,7 +55,7 @@ def values(content, columns=None, **answers):
 
 
 def plan(content, **answers):
-    return import_plan.plan(reading(content, **answers))
+    return import_plan.plan(ACTOR, reading(content, **answers))
 
 
 def load(content, **choices):

@@ -41,7 +41,7 @@ def test_finishing_writes_what_the_preview_showed_and_grades_again():
     rate(delphi, hers, "FFFG", scar="FFPP", colour="GGGF")
     close(delphi)
     (change,) = planned = finishing.changes(delphi)
-    ((_, foreseen),) = finishing.regraded(planned)
+    ((_, foreseen),) = finishing.regraded(ACTOR, planned)
     assert change.replaces_grade
     assert held(hers) == ("good", "import", None, None)
 

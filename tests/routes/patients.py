@@ -16,6 +16,7 @@ TABLE = {
     "/assessments/{assessment}/": CLINICIANS,
     "/assessments/{assessment}/correct/": CLINICIANS,
     "/assessments/{assessment}/preview/": CLINICIANS,
+    "/assessments/{assessment}/move/": CLINICIANS,
     "/assessments/{assessment}/withdraw/": CLINICIANS,
     "/assessments/{assessment}/reinstate/": CLINICIANS,
 }

@@ -9,7 +9,7 @@ from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs import queue
 from bcct_app.patients.models import Assessment, Prediction
-from bcct_app.patients.predictions import regrade_all
+from bcct_app.patients.predictions import result_for
 from bcct_app.training import activation
 from tests.factories import ACTOR, assess, fresh, model, use_only_the_published_rule
 from tests.training import cohorts
@@ -52,7 +52,8 @@ def test_the_preview_counts_what_rescoring_then_does_and_stores_nothing(stored, 
 
     assert grades() == ["good", "fair", "excellent", None]
     assert preview.context["impact"].moves == Counter(zip(before, grades(), strict=True))
-    assert regrade_all(Assessment.objects.for_grading(), Grader.active()) == []
+    for each in Assessment.objects.for_grading():
+        assert (each.prediction and each.prediction.result) == result_for(each, Grader.active())
     assert activation.history()[0].actor == "user:data_manager"
 
 

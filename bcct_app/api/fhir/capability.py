@@ -6,6 +6,7 @@ from bcct_app.api.fhir import parameters
 from bcct_app.api.fhir.parameters import Parameter
 from bcct_app.api.fhir.protocol import MEDIA_TYPE
 from bcct_app.api.fhir.terminology import Json
+from bcct_app.audit.trail import ANONYMOUS
 
 LAST_CHANGED = "2026-12-25"
 
@@ -30,8 +31,8 @@ def statement(base: str) -> Json:
                 "documentation": "A search parameter that is unknown or empty is an error.",
                 "security": {"description": "Send an API key as `Authorization: Bearer KEY`."},
                 "resource": [
-                    _record("Patient", parameters.of_patient()),
-                    _record("Observation", parameters.of_observation(base), "create"),
+                    _record("Patient", parameters.of_patient(ANONYMOUS)),
+                    _record("Observation", parameters.of_observation(ANONYMOUS, base), "create"),
                     _resource("Device", "read"),
                     _resource("CodeSystem", "read", "search-type")
                     | {"searchParam": [{"name": "url", "type": "uri"}]},

@@ -8,8 +8,10 @@ from itertools import pairwise
 
 from django.conf import settings
 from django.db.models import Q
+from django.http import QueryDict
 
 from bcct_app.api.fhir import identities, terminology, times
+from bcct_app.audit.trail import Actor
 from bcct_app.patients import fields, sync
 from bcct_app.patients.models import Patient
 
@@ -36,18 +38,20 @@ class Parameter:
     negated: bool = False
 
 
-def of_patient() -> dict[str, Parameter]:
+def of_patient(actor: Actor) -> dict[str, Parameter]:
     return {
-        "_id": Parameter("token", lambda id: _is_patient("pk", identities.patient_with_id(id))),
+        "_id": Parameter(
+            "token", lambda id: _is_patient("pk", identities.patient_with_id(actor, id))
+        ),
         "_lastUpdated": Parameter("date", _last_updated),
         "identifier": _identifier("identifier"),
     }
 
 
-def of_observation(base: str) -> dict[str, Parameter]:
+def of_observation(actor: Actor, base: str) -> dict[str, Parameter]:
     def subject(reference: str) -> Q:
         reference = reference if "/" in reference else f"Patient/{reference}"
-        return _is_patient("visit__patient", identities.patient_at(reference, base))
+        return _is_patient("visit__patient", identities.patient_at(actor, reference, base))
 
     status = _token(terminology.STATUSES, lambda code: _STATUSES.get(code, NOTHING))
     identifier = _identifier("visit__patient__identifier")
@@ -77,11 +81,27 @@ def split(text: str, separator: str) -> list[str]:
     return [text[start + 1 : end] for start, end in pairwise([-1, *cuts, len(text)])]
 
 
+def identifiers_sought(kind: str, query: QueryDict) -> list[str]:
+    """The patients' identifiers that a valid search asks for."""
+    sought = []
+    for name, repeats in query.lists():
+        is_hers = name.endswith((".identifier", ":identifier"))
+        if is_hers or (kind, name) == ("Patient", "identifier"):
+            for value in split(",".join(repeats), ","):
+                sought.append(_token_parts(value)[-1].strip())
+    return sought
+
+
+def _token_parts(value: str) -> list[str]:
+    """Its system, if it has one, and its code."""
+    return [re.sub(r"\\([\\,|$])", r"\1", part) for part in split(value, "|")]
+
+
 def _token(system: str, having: Callable[[str], Q]) -> Parameter:
     """For an element whose codes all belong to `system`, which is empty if they have none."""
 
     def condition(value: str) -> Q:
-        *systems, code = (re.sub(r"\\([\\,|$])", r"\1", part) for part in split(value, "|"))
+        *systems, code = _token_parts(value)
         # FHIR reads "system|" as every code, so a caller's blank variable would find everyone.
         if len(systems) > 1 or not code:
             raise BadValue(r"Write value or system|value, with \| for a bar in the value.")

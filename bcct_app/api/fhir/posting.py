@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
 from bcct_app.api.fhir import identities, quantities, terminology, times
 from bcct_app.api.fhir.elements import Element
@@ -14,8 +13,8 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.patients import fields
-from bcct_app.patients.actions import records
 from bcct_app.patients.actions.assessments import record_assessment
+from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.models import Assessment, Source
 
 _READ = ("status", "code", "subject", "effectiveDateTime", "performer", "bodySite", "note")
@@ -26,26 +25,36 @@ _IGNORED = ("id", "meta", "language", "text", "identifier", "category", "issued"
 Finding = tuple[str, Any, Element]
 
 
-@transaction.atomic
-def record_observation(*, actor: Actor, resource: Any, base: str) -> tuple[Assessment, bool]:
-    """As `record_assessment`, but each fault is named by its place in the resource."""
-    values, paths = {}, {}
-    for name, value, element in _findings(Element(resource, "Observation"), base):
-        if name in values:
+class Posted(NamedTuple):
+    values: dict[str, Any]  # Flat.
+    paths: dict[str, str]  # Each one's place in the resource.
+
+
+def read_observation(actor: Actor, resource: Any, base: str) -> Posted:
+    """Call it in the transaction that records it, since it may lock the patient."""
+    posted = Posted({}, {})
+    for name, value, element in _findings(actor, Element(resource, "Observation"), base):
+        if name in posted.values:
             element.refuse(f"{fields.LABELS[name]} is given twice. Send one value.")
-        values[name], paths[name] = value, element.path
+        posted.values[name], posted.paths[name] = value, element.path
+    return posted
+
+
+def record_observation(*, actor: Actor, posted: Posted) -> tuple[Assessment, bool]:
+    """As `record_assessment`, but each fault is named by its place in the resource."""
     try:
-        return record_assessment(actor=actor, values=values, grade_source=Source.IMPORT)
+        return record_assessment(actor=actor, values=posted.values, grade_source=Source.IMPORT)
     except ValidationError as error:
         if not hasattr(error, "error_dict"):
             raise
-        faults = {paths.get(name, "Observation"): why for name, why in error.message_dict.items()}
-        raise type(error)(faults) from error
+        faults = error.message_dict.items()
+        by_path = {posted.paths.get(name, "Observation"): why for name, why in faults}
+        raise type(error)(by_path) from error
 
 
-def _findings(observation: Element, base: str) -> Iterator[Finding]:
+def _findings(actor: Actor, observation: Element, base: str) -> Iterator[Finding]:
     _require_a_request_for_a_grade(observation)
-    yield "patient_id", _patient(observation["subject"], base), observation["subject"]
+    yield "patient_id", _patient(actor, observation["subject"], base), observation["subject"]
     if effective := observation["effectiveDateTime"]:
         yield "assessed_on", _day(effective), effective
     for performer in observation["performer"].items():
@@ -83,7 +92,7 @@ def _require_a_request_for_a_grade(observation: Element) -> None:
         observation["text"].refuse("This narrative adds to the data. Send what it adds as a note.")
 
 
-def _patient(subject: Element, base: str) -> str:
+def _patient(actor: Actor, subject: Element, base: str) -> str:
     """Her identifier."""
     subject.only("reference", "type", "identifier", "display")
     if subject["type"].text() not in ("", "Patient"):
@@ -91,11 +100,11 @@ def _patient(subject: Element, base: str) -> str:
     identifier = _identifier(subject["identifier"])
     if not (reference := subject["reference"]):
         return identifier
-    patient = identities.patient_at(reference.text(), base)
+    patient = identities.patient_at(actor, reference.text(), base)
     if patient is None:
         reference.refuse("No patient here has that id. Leave it out, and give subject.identifier.")
     # Locked, or a merge or an erasure just now would leave her identifier to a new patient.
-    patient = records.lock(patient)
+    patient = lock_patient(patient)
     if identifier not in ("", patient.identifier):
         subject.refuse("The reference and the identifier do not name the same patient.")
     return patient.identifier

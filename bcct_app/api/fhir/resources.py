@@ -17,7 +17,7 @@ from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
 from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment, Patient
-from bcct_app.patients.presenters import Outcome
+from bcct_app.patients.presenters import UNUSED_GRADE, Outcome
 
 
 def patient(patient: Patient) -> Json:
@@ -72,7 +72,7 @@ def observation(assessment: Assessment, grader: Grader) -> Json:
             "performer": [{"display": assessment.operator}],
             **_grade(outcome),
             "note": [
-                *({"authorString": "BCCT", "text": caution} for caution in _cautions(outcome)),
+                *map(note, _cautions(outcome)),
                 {"text": assessment.notes},
             ],
             "bodySite": site and coded(terminology.SNOMED, *site),
@@ -81,6 +81,10 @@ def observation(assessment: Assessment, grader: Grader) -> Json:
             ],
         }
     )
+
+
+def note(caution: str) -> Json:
+    return {"authorString": "BCCT", "text": caution}
 
 
 def _status(assessment: Assessment) -> str:
@@ -113,6 +117,8 @@ def _absence(assessment: Assessment) -> Json:
 
 def _cautions(outcome: Outcome) -> Iterator[str]:
     """In words, for the many systems that show notes but know none of our codes."""
+    if outcome.assessment.visit.has_unused_grade:
+        yield UNUSED_GRADE
     if not (explanation := outcome.explanation):
         return
     if explanation.is_borderline:

@@ -3,6 +3,7 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from rest_framework.parsers import BaseParser, FormParser
@@ -12,7 +13,7 @@ from rest_framework.response import Response
 from bcct_app.accounts.keys.models import Scope
 from bcct_app.api.base import KeyedView
 from bcct_app.api.fhir import capability, identities, parameters, resources, terminology
-from bcct_app.api.fhir.posting import record_observation
+from bcct_app.api.fhir.posting import read_observation, record_observation
 from bcct_app.api.fhir.protocol import SpeaksFhir, version_headers
 from bcct_app.api.fhir.search import CURSOR, FORMATTING, search
 from bcct_app.api.fhir.terminology import Json
@@ -20,6 +21,7 @@ from bcct_app.api.problems import Problem, problem_from
 from bcct_app.core.models import Conflict
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
+from bcct_app.patients import lookalikes
 from bcct_app.patients.models import Assessment, Patient, Removal
 
 
@@ -39,7 +41,7 @@ class FhirView(SpeaksFhir, KeyedView):
         return [resources.observation(assessment, grader) for assessment in assessments]
 
     def observation(self, id: str) -> Json:
-        found = Assessment.objects.for_grading().filter(identities.has_id(id))
+        found = Assessment.objects.visible_to(self.key).for_grading().filter(identities.has_id(id))
         if not found:
             raise _missing("assessment", id)
         return self.observations(list(found))[0]
@@ -47,7 +49,7 @@ class FhirView(SpeaksFhir, KeyedView):
 
 class ReadPatient(FhirView):
     def get(self, request: Request, id: str, version: str | None = None) -> Response:
-        if not (patient := identities.patient_with_id(id)):
+        if not (patient := identities.patient_with_id(self.key, id)):
             raise _missing("patient", id)
         (resource,) = self.patients([patient])
         if resource["id"] != id:
@@ -84,17 +86,30 @@ class Search(FhirView):
 
     def _answer(self, kind: str, query: QueryDict) -> Response:
         if kind == "Patient":
-            page = search(Patient.objects.all(), query, parameters.of_patient())
+            page = search(
+                Patient.objects.visible_to(self.key), query, parameters.of_patient(self.key)
+            )
             found = self.patients(page.rows)
         else:
-            searchable = parameters.of_observation(self.base)
-            page = search(Assessment.objects.for_grading(), query, searchable)
+            searchable = parameters.of_observation(self.key, self.base)
+            page = search(Assessment.objects.visible_to(self.key).for_grading(), query, searchable)
             found = self.observations(page.rows)
         links = {"self": f"{self.base}{kind}?{query.urlencode()}"}
         if page.next_cursor:
             query[CURSOR] = page.next_cursor
             links["next"] = f"{self.base}{kind}?{query.urlencode()}"
-        return self.bundle(found, page.total, links)
+        response = self.bundle(found, page.total, links)
+        if warning := self._warning_of_namesakes(kind, query):
+            response["Warning"] = warning
+        return response
+
+    def _warning_of_namesakes(self, kind: str, query: QueryDict) -> str:
+        """In a header, since a client may take any entry of the Bundle for a match."""
+        found = lookalikes.namesakes(self.key, parameters.identifiers_sought(kind, query))
+        patients = sorted({each.patient.public_id for each in found.values()})
+        return ", ".join(
+            f'299 - "No patient has that identifier. It may mean Patient/{id}."' for id in patients
+        )
 
 
 class Patients(Search):
@@ -112,13 +127,18 @@ class Observations(Search):
             raise Problem(
                 400, "Leave out the condition: the same assessment is never stored twice anyway."
             )
-        posted = request.data
+        sent = request.data
         try:
-            assessment, is_new = record_observation(actor=self.key, resource=posted, base=self.base)
+            with transaction.atomic():
+                posted = read_observation(self.key, sent, self.base)
+                doubts = self.doubts_about(posted.values)
+                assessment, is_new = record_observation(actor=self.key, posted=posted)
         except ValidationError as error:
             problem = problem_from(error)
             raise problem if isinstance(error, Conflict) else replace(problem, status=422) from None
         resource = self.observation(str(assessment.public_id))
+        for doubt in doubts:
+            resource.setdefault("note", []).append(resources.note(doubt))
         location = f"{self.url_of(resource)}/_history/{resource['meta']['versionId']}"
         headers = version_headers(resource) | {"Location": location}
         return Response(resource, 201 if is_new else 200, headers=headers)

@@ -11,14 +11,14 @@ from bcct_app.api.problems import problem_from
 from bcct_app.api.rest import flat
 from bcct_app.api.rest.grades import Graded, graded
 from bcct_app.api.rest.inputs import Reason
-from bcct_app.api.rest.openapi import operation, page_of
-from bcct_app.api.rest.records import ByPatient, Revised, revised
+from bcct_app.api.rest.openapi import operation
+from bcct_app.api.rest.records import ByPatient, Revised, page_by_patient, revised
 from bcct_app.api.rest.views import RestView, etag, find
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Source
-from bcct_app.patients.presenters import Outcome
+from bcct_app.patients.presenters import Outcome, correction_notes
 
 EXAMPLE = {"patient_id": "P001", "assessed_on": "2024-03-14", "lbc": 1.2, "scar": 1, "colour": 1}
 # A system's reference grades count as a file's do.
@@ -66,7 +66,7 @@ class Base(RestView):
     @property
     def rows(self) -> AssessmentQuerySet:
         listed = (f"visit__patient__{name}" for name in fields.LISTED)
-        return Assessment.objects.for_grading().prefetch_related(*listed)
+        return Assessment.objects.visible_to(self.key).for_grading().prefetch_related(*listed)
 
     def show(self, rows: Sequence[Assessment]) -> list[dict[str, Any]]:
         self.audit_patients(*(each.visit.patient for each in rows))
@@ -78,7 +78,7 @@ class Base(RestView):
         return Response(self.show([assessment])[0], status, headers={"ETag": etag(assessment)})
 
     def change(self, write: Callable[..., Any], public_id: UUID, **arguments: Any) -> Response:
-        assessment = find(Assessment.objects.all(), public_id)
+        assessment = find(Assessment.objects.visible_to(self.key), public_id)
         revision = self.revision_meant(assessment)
         write(actor=self.key, assessment=assessment, revision=revision, **arguments)
         return self.reply(public_id)
@@ -87,14 +87,14 @@ class Base(RestView):
 class AssessmentsView(Base):
     filters = Filters
 
-    @operation("list_assessments", {200: page_of(AssessmentSerializer)})
+    @operation("list_assessments", {200: page_by_patient(AssessmentSerializer)})
     def get(self, request: Request) -> Response:
         """In the order in which they were stored."""
         query = self.query
         rows = self.rows.filter(**{_LOOKUPS[n]: query[n] for n in _LOOKUPS if n in query})
         if "withdrawn" in query or "updated_since" not in query:
             rows = rows.filter(withdrawn_at__isnull=not query.get("withdrawn"))
-        return self.page(rows, self.show)
+        return self.page_for_identifier(rows, self.show)
 
     @operation(
         "store_an_assessment",
@@ -107,9 +107,11 @@ class AssessmentsView(Base):
         """Stores and grades it, and creates the patient if she is new. An assessment is known by
         its patient, date, visit label and operator: if that one is stored just so, the answer is
         200, and if it is stored differently, 409. `Location` leads to it in each case."""
+        values = flat.parse_dates(request.data)
+        doubts = self.doubts_about(values)
         try:
             assessment, is_new = assessments.record_assessment(
-                actor=self.key, values=flat.parse_dates(request.data), grade_source=SOURCE
+                actor=self.key, values=values, grade_source=SOURCE
             )
         except assessments.AlreadyStored as clash:
             problem = problem_from(clash)
@@ -117,6 +119,7 @@ class AssessmentsView(Base):
             raise problem from clash
         response = self.reply(assessment.public_id, 201 if is_new else 200)
         response["Location"] = _address(assessment)
+        response.data["warnings"] += doubts
         return response
 
 
@@ -139,8 +142,20 @@ class AssessmentView(Base):
         `assessed_on` or `visit` moves it. Her treatment is corrected on the patient."""
         values = flat.parse_dates(request.data)
         reason = values.pop("reason", "")
-        write = assessments.correct_assessment
-        return self.change(write, id, values=values, reason=reason, grade_source=SOURCE)
+        before = find(self.rows, id)
+        revision = self.revision_meant(before)
+        doubts = self.doubts_about(fields.assessment_values(before) | values, moving=before.visit)
+        after = assessments.correct_assessment(
+            actor=self.key,
+            assessment=before,
+            revision=revision,
+            values=values,
+            reason=reason,
+            grade_source=SOURCE,
+        )
+        response = self.reply(id)
+        response.data["warnings"] += [*doubts, *correction_notes(before, after)]
+        return response
 
 
 def _stepping(name: str) -> Any:

@@ -93,7 +93,7 @@ class Base(RestView):
         run = self.find(public_id)
         summary = uploads.summary(run)
         quoted = {change["patient_id"] for change in (summary or {}).get("changes", ())}
-        self.audit_patients(*Patient.objects.filter(identifier__in=quoted))
+        self.audit_patients(*Patient.objects.visible_to(self.key).filter(identifier__in=quoted))
         review = Review(summary).data if summary else None
         is_started = run.is_busy and self.request.method == "POST"
         return Response(

@@ -88,7 +88,7 @@ def operation(
 _SUCCESSES = {200: "Done.", 201: "Created.", 202: "Started: follow the job."}
 
 
-def page_of(shape: type[serializers.Serializer]) -> Any:
+def page_of(shape: type[serializers.Serializer], **more: serializers.Field) -> Any:
     as_of = "When the first page was read. Send it as `updated_since` next time."
     return inline_serializer(
         f"{shape.__name__.removesuffix('Serializer')}Page",
@@ -96,6 +96,7 @@ def page_of(shape: type[serializers.Serializer]) -> Any:
             "results": shape(many=True),
             "next": serializers.URLField(allow_null=True, help_text="The next page, if any."),
             "as_of": serializers.DateTimeField(help_text=as_of),
+            **more,
         },
     )
 

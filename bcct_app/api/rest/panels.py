@@ -125,7 +125,9 @@ class CasesView(RestView):
     def get(self, request: Request, id: UUID) -> Response:
         """The result of each case, from the closed rounds."""
         panel = get_object_or_404(Panel, public_id=id)
-        return self.page(panel.cases.live().select_related("visit__patient"), self._show)
+        return self.page(
+            panel.cases.visible_to(self.key).live().select_related("visit__patient"), self._show
+        )
 
     def _show(self, cases: Sequence[Case]) -> Any:
         self.audit_patients(*(case.visit.patient for case in cases))

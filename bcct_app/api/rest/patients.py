@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from bcct_app.api.rest import flat
 from bcct_app.api.rest.inputs import Closed
-from bcct_app.api.rest.openapi import operation, page_of
-from bcct_app.api.rest.records import ByPatient, Revised, revised
+from bcct_app.api.rest.openapi import operation
+from bcct_app.api.rest.records import ByPatient, Revised, page_by_patient, revised, warnings_field
 from bcct_app.api.rest.views import RestView, etag, find
 from bcct_app.clinical.eligibility import Procedure
 from bcct_app.patients import fields
@@ -36,31 +36,33 @@ class LaterOperation(Closed):
 
 class PatientSerializer(Revised, Values):
     operations = LaterOperation(many=True)
+    warnings = warnings_field("Of a write: that she may have another record.")
 
 
 class Base(RestView):
     @property
     def rows(self) -> QuerySet[Patient]:
-        return Patient.objects.prefetch_related(*fields.LISTED, "operations")
+        return Patient.objects.visible_to(self.key).prefetch_related(*fields.LISTED, "operations")
 
     def show(self, rows: Sequence[Patient]) -> list[dict[str, Any]]:
         self.audit_patients(*rows)
         return [*map(_shown, rows)]
 
-    def reply(self, public_id: UUID, status: int = 200) -> Response:
+    def reply(self, public_id: UUID, status: int = 200, warnings: Sequence[str] = ()) -> Response:
         patient = find(self.rows, public_id)
-        return Response(self.show([patient])[0], status, headers={"ETag": etag(patient)})
+        body = self.show([patient])[0] | {"warnings": warnings}
+        return Response(body, status, headers={"ETag": etag(patient)})
 
 
 class PatientsView(Base):
     filters = ByPatient
 
-    @operation("list_patients", {200: page_of(PatientSerializer)})
+    @operation("list_patients", {200: page_by_patient(PatientSerializer)})
     def get(self, request: Request) -> Response:
         """In the order in which they were stored."""
         identifier = self.query.get("patient_id")
         rows = self.rows.filter(identifier=identifier) if identifier else self.rows
-        return self.page(rows, self.show)
+        return self.page_for_identifier(rows, self.show)
 
     @operation(
         "store_a_patient",
@@ -72,10 +74,10 @@ class PatientsView(Base):
     def post(self, request: Request) -> Response:
         """If she is known, it fills the blanks in her record and answers 200. A value that
         contradicts a stored one answers 409."""
-        patient, is_new = records.register_patient(
-            actor=self.key, values=flat.parse_dates(request.data)
-        )
-        response = self.reply(patient.public_id, 201 if is_new else 200)
+        values = flat.parse_dates(request.data)
+        doubts = self.doubts_about(fields.pick(values, ["patient_id"]))
+        patient, is_new = records.register_patient(actor=self.key, values=values)
+        response = self.reply(patient.public_id, 201 if is_new else 200, doubts)
         response["Location"] = reverse("api_patient", args=[patient.public_id])
         return response
 
@@ -96,20 +98,24 @@ class PatientView(Base):
     )
     def patch(self, request: Request, id: UUID) -> Response:
         """Sets the fields sent, where null clears one, and grades her assessments again."""
-        patient, values = find(Patient.objects.all(), id), flat.parse_dates(request.data)
+        patient, values = (
+            find(Patient.objects.visible_to(self.key), id),
+            flat.parse_dates(request.data),
+        )
         reason = values.pop("reason", None) or ""
         revision = self.revision_meant(patient)
+        doubts = self.doubts_about(fields.pick(values, ["patient_id"]), renaming=patient)
         records.correct_patient(
             actor=self.key, patient=patient, revision=revision, values=values, reason=reason
         )
-        return self.reply(id)
+        return self.reply(id, warnings=doubts)
 
 
 class OperationsView(Base):
     @operation("add_a_later_operation", {201: PatientSerializer}, body=LaterOperation)
     def post(self, request: Request, id: UUID) -> Response:
         """Visits after a mastectomy, or after surgery to the other breast, lose their grades."""
-        patient = find(Patient.objects.all(), id)
+        patient = find(Patient.objects.visible_to(self.key), id)
         later_operations.add_operation(
             actor=self.key, patient=patient, **LaterOperation.validated(request.data)
         )
@@ -119,4 +125,4 @@ class OperationsView(Base):
 def _shown(patient: Patient) -> dict[str, Any]:
     operations = [{"procedure": o.procedure, "date": o.date} for o in patient.operations.all()]
     values = flat.written(fields.patient_values(patient))
-    return revised(patient) | values | {"operations": operations}
+    return revised(patient) | values | {"operations": operations, "warnings": []}

@@ -37,6 +37,15 @@ class ByPatient(Synced):
         return fields.clean({"patient_id": identifier})["patient_id"]
 
 
+def warnings_field(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), help_text=help_text)
+
+
+def page_by_patient(shape: type[serializers.Serializer]) -> Any:
+    help_text = "Whom `patient_id` may mean, if it is nobody's identifier."
+    return page_of(shape, warnings=warnings_field(help_text))
+
+
 class RemovalSerializer(serializers.Serializer):
     id = serializers.UUIDField(source="public_id", help_text="Of the record that is gone.")
     kind = serializers.ChoiceField(["patient", "assessment"])

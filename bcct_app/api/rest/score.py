@@ -1,10 +1,8 @@
 """Grading without storing."""
 
-from functools import lru_cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import connection
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -18,22 +16,16 @@ from bcct_app.api.rest.inputs import Closed
 from bcct_app.api.rest.openapi import operation
 from bcct_app.api.rest.views import RestView
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.core.bulk import unsaved
 from bcct_app.grading.grader import Grader
-from bcct_app.grading.models import ModelVersion
 from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment, Patient, Visit
-from bcct_app.patients.predictions import point_to, result_for
+from bcct_app.patients.predictions import predict
 from bcct_app.patients.presenters import Outcome
 
 MOST_CASES = 1000
 TREATMENT = ("treated_side", "surgery_date", "radiotherapy_end")
 FINDINGS = dict.fromkeys((*MEASURES, "landmarks"))
 NAMES = FINDINGS | dict.fromkeys(("assessed_on", *TREATMENT))
-ACTIVE_MODELS = """
-    SELECT version.id, version.public_id FROM grading_activemodel
-    JOIN grading_modelversion version ON version.id = version_id ORDER BY position
-"""
 EXAMPLE = {"lbc": 1.2, "scar": 1, "colour": 1}
 
 Case = flat.sent("Case", NAMES)
@@ -73,7 +65,7 @@ class ScoreView(RestView):
     def post(self, request: Request) -> Response:
         """Stores nothing. Send the dates and the treated side too, if you have them: a visit that
         cannot be graded is then refused, and an early one is marked."""
-        result = _grade(request.data, _active_grader())
+        result = _grade(request.data, Grader.active())
         prediction, why_not = result.pop("prediction"), result.pop("why_no_grade")
         if not prediction:
             raise Problem(422, why_not)
@@ -87,7 +79,7 @@ class BatchView(RestView):
     def post(self, request: Request) -> Response:
         """Stores nothing. A faulty case refuses the batch; one with no grade says why."""
         cases = Batch.validated(request.data)["cases"]
-        grader, results, faults = _active_grader(), [], {}
+        grader, results, faults = Grader.active(), [], {}
         for place, case in enumerate(cases):
             try:
                 results.append(_grade(case, grader))
@@ -101,23 +93,9 @@ class BatchView(RestView):
 def _grade(case: Any, grader: Grader) -> dict[str, Any]:
     """As an assessment that is never saved, so that it is graded and warned of just as one is."""
     values = fields.filled(fields.clean(flat.parse_dates(case), allowed=NAMES))
-    patient = unsaved(Patient, **fields.pick(values, TREATMENT))
+    patient = Patient(**fields.pick(values, TREATMENT))
     fields.check_treatment(patient)
-    visit = unsaved(Visit, patient=patient, date=values.get("assessed_on"))
-    assessment = unsaved(Assessment, visit=visit, **fields.pick(values, FINDINGS))
-    point_to(assessment, result_for(assessment, grader))
+    visit = Visit(patient=patient, date=values.get("assessed_on"))
+    assessment = Assessment(visit=visit, **fields.pick(values, FINDINGS))
+    predict(assessment, grader)
     return graded(Outcome(assessment, grader)) | {"measures": assessment.measures}
-
-
-def _active_grader() -> Grader:
-    """`Grader.active`, which was a quarter of a call. The list is read each time, but a model
-    never changes, so each is loaded once."""
-    with connection.cursor() as cursor:
-        cursor.execute(ACTIVE_MODELS)
-        return Grader([_version(*row) for row in cursor.fetchall()])
-
-
-@lru_cache(maxsize=32)
-def _version(pk: int, public_id: Any) -> ModelVersion:
-    # By both, since after a restore a key may be another model's.
-    return ModelVersion.objects.get(pk=pk, public_id=public_id)

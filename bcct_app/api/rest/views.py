@@ -19,7 +19,7 @@ from bcct_app.api.base import KeyedView
 from bcct_app.api.problems import Problem
 from bcct_app.api.rest.inputs import Closed, Moment
 from bcct_app.core.models import Record
-from bcct_app.patients import sync
+from bcct_app.patients import lookalikes, sync
 from bcct_app.patients.models import Removal
 
 PAGE_SIZE, LARGEST_PAGE = 100, 500
@@ -69,6 +69,18 @@ class RestView(KeyedView):
             cursor = cursor_after(found[limit - 1], as_of)
             following = replace_query_param(self.request.build_absolute_uri(), "cursor", cursor)
         return Response({"results": show(found[:limit]), "next": following, "as_of": as_of})
+
+    def page_for_identifier(
+        self, rows: QuerySet[Row], show: Callable[[Sequence[Row]], Any]
+    ) -> Response:
+        """A page that says whom its `patient_id` may mean, if that is nobody's identifier."""
+        response = self.page(rows, show)
+        response.data["warnings"] = []
+        identifier = self.query.get("patient_id")
+        if identifier and (namesake := lookalikes.namesake(self.key, identifier)):
+            self.audit_patients(namesake.patient)
+            response.data["warnings"].append(f"No patient has that identifier. {namesake.hint}")
+        return response
 
     def revision_meant(self, record: Record) -> int:
         """The revision that If-Match names. The write function compares it, under its lock."""

@@ -93,7 +93,11 @@ def undo(request: UserRequest, public_id: UUID) -> HttpResponse:
             return redirect(run)
     # A large import is left for the worker to examine, unless the worker has already refused.
     is_examined = run.new + run.changed <= uploads.LARGE_ROWS or run.failure
-    obstacles = list(islice(undoing.obstacles(run), MOST_OBSTACLES_SHOWN)) if is_examined else []
+    obstacles = (
+        list(islice(undoing.obstacles(request.user, run), MOST_OBSTACLES_SHOWN))
+        if is_examined
+        else []
+    )
     return render(request, "exchange/undo.html", {"run": run, "form": form, "obstacles": obstacles})
 
 

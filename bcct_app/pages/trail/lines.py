@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from bcct_app.accounts.models import ApiKey, User
 from bcct_app.audit.models import Event
-from bcct_app.audit.wording import Entry
+from bcct_app.audit.trail import Actor
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
 from bcct_app.panels.models import Case, Panel, Round
-from bcct_app.patients import fields
+from bcct_app.patients.history import RecordEntry
 from bcct_app.patients.models import Assessment, Patient, Term, Visit
 from bcct_app.photographs.models import Photograph
 from bcct_app.tables.writing import Row
@@ -27,7 +27,7 @@ _NAMES = {
     User: ((), "Account {0}"),
     ApiKey: ((), "API key {0}"),
     Visit: ((), "{0.title}"),
-    Assessment: (("visit",), "{0.visit.title}"),
+    Assessment: (("visit",), "{0.title}"),
     Photograph: (("visit",), "{0.visit.title}"),
     Term: ((), "{0}"),
     Panel: ((), "Panel {0}"),
@@ -40,11 +40,11 @@ _NAMES = {
 
 
 @dataclass(frozen=True)
-class Line(Entry):
+class Line(RecordEntry):
     patient: Patient | None  # None too if she has been erased.
     about: str
 
-    labels = fields.LABELS | {"is_active": "May sign in", "active": "Active models"}
+    labels = RecordEntry.labels | {"is_active": "May sign in", "active": "Active models"}
 
     @property
     def row(self) -> Row:
@@ -63,13 +63,14 @@ class Line(Entry):
         )
 
 
-def lines(pages: Iterable[Sequence[Event]]) -> Iterator[Line]:
-    merged = {
-        UUID(old): her for her in Patient.objects.exclude(merged_ids=[]) for old in her.merged_ids
-    }
+def lines(actor: Actor, pages: Iterable[Sequence[Event]]) -> Iterator[Line]:
+    visible = Patient.objects.visible_to(actor)
+    merged: dict[UUID | None, Patient] = {}
+    for patient in visible.exclude(merged_ids=[]):
+        merged |= dict.fromkeys(map(UUID, patient.merged_ids), patient)
     for events in pages:
         ids = {each.patient for each in events if each.patient}
-        patients = merged | Patient.objects.in_bulk(ids, field_name="public_id")
+        patients = merged | visible.in_bulk(ids, field_name="public_id")
         names = _names({each.subject for each in events if each.subject} - ids)
         for each in events:
             yield Line(each, patients.get(each.patient), names.get(each.subject, ""))

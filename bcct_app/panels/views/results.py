@@ -40,7 +40,7 @@ def export(request: UserRequest, panel: Panel, name: str) -> HttpResponseBase:
 @allow(CLINICIANS)
 def case(request: UserRequest, public_id: UUID) -> HttpResponse:
     """Clinicians see a finished panel's ratings, and only data managers see who gave them."""
-    case = get_object_or_404(Case, public_id=public_id)
+    case = get_object_or_404(Case.objects.visible_to(request.user), public_id=public_id)
     is_manager = holds(request, DATA_MANAGERS)
     if not is_manager and case.panel.state != State.FINISHED:
         raise PermissionDenied
@@ -65,7 +65,7 @@ def case(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(DATA_MANAGERS)
 def withdraw(request: UserRequest, public_id: UUID) -> HttpResponse:
-    case = get_object_or_404(Case, public_id=public_id)
+    case = get_object_or_404(Case.objects.visible_to(request.user), public_id=public_id)
     if refusal := refusal_if_rating(request, case.panel):
         return refusal
     is_draft = case.panel.state == State.DRAFT

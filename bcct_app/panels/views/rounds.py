@@ -55,7 +55,7 @@ def finish(request: UserRequest, panel: Panel) -> HttpResponse:
         "form": form,
         "changes": changes,
         "previewed": finishing.fingerprint(changes),
-        "regraded": finishing.regraded(changes),
+        "regraded": finishing.regraded(request.user, changes),
         "replaced": sum(change.replaces_grade for change in changes),
         "removed": sum(change.removes_grade for change in changes),
     }

@@ -78,7 +78,7 @@ def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
     filters = forms.VisitFilter(request)
     if filters.is_posted and filters.is_valid():
         return redirect(filters.address)
-    form = forms.VisitsForm(None if filters.is_posted else posted(request))
+    form = forms.VisitsForm(None if filters.is_posted else posted(request), actor=request.user)
     if form.is_valid():
         with form.catching_errors():
             added = setup.add_cases(actor=request.user, panel=panel, **form.cleaned_data)

@@ -1,19 +1,22 @@
 """Recording, correcting, moving and withdrawing assessments, from flat values."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from bcct_app.audit import trail
+from bcct_app.audit.trail import Actor
+from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields, terms
-from bcct_app.patients.actions import records, visits
+from bcct_app.patients.actions import judgements, records, steps, visits
+from bcct_app.patients.actions.locks import lock_assessment
 from bcct_app.patients.actions.storing import store
+from bcct_app.patients.actions.write import Write
 from bcct_app.patients.entries import Stored
-from bcct_app.patients.models import Assessment, Source, Visit
-from bcct_app.patients.predictions import record_changed
+from bcct_app.patients.fields import Values
+from bcct_app.patients.models import Assessment, Patient, Source, Visit
 
 
 class AlreadyStored(Conflict):
@@ -28,7 +31,7 @@ class AlreadyStored(Conflict):
 
 @transaction.atomic
 def record_assessment(
-    *, actor: trail.Actor, values: Mapping[str, Any], grade_source: Source
+    *, actor: Actor, values: Values, grade_source: Source
 ) -> tuple[Assessment, bool]:
     """Store and grade an assessment, creating its patient and visit if they are new.
 
@@ -39,120 +42,165 @@ def record_assessment(
     values = fields.clean({**dict.fromkeys(fields.IDENTITY), **values})
     given = fields.filled(lists.respell(values))
     records.lock_or_create(actor=actor, identifier=given["patient_id"])
-    entry = Stored([given["patient_id"]]).compare(given, grade_source)
+    entry = Stored(actor, [given["patient_id"]]).compare(given, grade_source)
 
     if entry.assessment:
         if entry.changes.keys() - {"grade_source"}:
             raise AlreadyStored(entry.assessment)
         if entry.changes:
             store(actor=actor, entries=[entry], lists=lists)
-        return Assessment.objects.get(pk=entry.assessment.pk), False
+        return _fresh(entry.assessment), False
     fields.refuse_overwriting(entry.overwritten)
     entry.check_dates()
     (assessment,) = store(actor=actor, entries=[entry], lists=lists)
+    if "grade" in given:
+        _refuse_ungradable(assessment.visit, grade_source)
     return assessment, True
 
 
 @transaction.atomic
 def correct_assessment(
     *,
-    actor: trail.Actor,
+    actor: Actor,
     assessment: Assessment,
     revision: int,
-    values: Mapping[str, Any],
+    values: Values,
     reason: str,
     grade_source: Source | None = None,
+    confirmed: Collection[str] = (),
 ) -> Assessment:
     """Set the values given, where an empty one clears its field.
 
-    A new `patient_id`, `assessed_on` or `visit` moves the assessment. Without a `grade_source`, a
-    mended grade keeps the source that it had, and a first one is a clinician's.
+    A new `patient_id`, `assessed_on` or `visit` moves the assessment, and any `move_queries` have
+    to be among those `confirmed`. Without a `grade_source`, a mended grade keeps the source that
+    it had, and a first one is a clinician's.
     """
     values = terms.respell(fields.clean(values, allowed=fields.OF_ASSESSMENT))
     reason = fields.clean_reason(reason)
-    assessment = lock(assessment, revision)
+    assessment = lock_assessment(assessment, revision)
     if assessment.withdrawn_at:
         raise Conflict("This assessment has been withdrawn. Reinstate it before correcting it.")
+    visit = assessment.visit
+    source = grade_source or _source_of_a_mend(visit)
     before = fields.assessment_values(assessment)
     changes = fields.corrections(values, before)
-    visit, former_patient = assessment.visit, assessment.visit.patient
-    is_imported = visit.grade_source == Source.IMPORT
-    source = grade_source or (Source.IMPORT if is_imported else Source.CLINICIAN)
-    moves = changes.keys() & {"patient_id", "assessed_on", "visit"}
-    if not moves and visit.is_confirmed_by(values.get("grade"), source):
-        before["grade_source"], changes["grade_source"] = visit.grade_source, source.value
-    if not changes:
-        return assessment
-
-    if moves and fields.pick(changes, fields.JUDGEMENTS):
+    is_moving = bool(fields.pick(changes, fields.OCCASION))
+    if is_moving and fields.pick(changes, fields.JUDGEMENTS):
         raise Conflict(
             "A grade or an opinion belongs to the visit. Save that change first, then move it."
         )
-    if fields.pick(changes, fields.IDENTITY):
-        _move(actor, assessment, before | changes)
-    visit = assessment.visit
-    visits.judge(visit, changes, source=source)
-    for name, value in fields.pick(changes, fields.FINDINGS).items():
-        setattr(assessment, name, value)
-    assessment.save()
-    only_findings = changes.keys() <= {*fields.FINDINGS}
-    touched = (
-        visit.assessments.filter(pk=assessment.pk) if only_findings else visit.assessments.all()
-    )
-    record_changed(visit.patient, touched)
+    if not is_moving and visit.is_confirmed_by(values.get("grade"), source):
+        before["grade_source"], changes["grade_source"] = visit.grade_source, source.value
+    if not changes:
+        return assessment
+    if changes.get("grade") and not visit.grade:
+        _refuse_ungradable(visit, source)
 
-    moved = visit.patient != former_patient
-    _audit(
-        actor,
-        "assessment.moved" if moved else "assessment.corrected",
-        assessment,
-        other_patient=former_patient if moved else None,
-        before=fields.pick(before, changes),
-        after=changes,
-        reason=reason,
-    )
-    return Assessment.objects.get(pk=assessment.pk)
+    write = Write(actor, reason)
+    if new_identity := fields.pick(changes, fields.IDENTITY):
+        _move(write, assessment, fields.pick(before, fields.IDENTITY), new_identity, confirmed)
+    mends = fields.pick(changes, changes.keys() - fields.IDENTITY)
+    others = _others(assessment)
+    steps.change_assessment(write, assessment, mends, before=before, source=source, others=others)
+    write.save()
+    return _fresh(assessment)
 
 
 @transaction.atomic
 def withdraw_assessment(
-    *, actor: trail.Actor, assessment: Assessment, revision: int, reason: str
+    *, actor: Actor, assessment: Assessment, revision: int, reason: str
 ) -> None:
-    """Keep it on record, but out of every grade, list, export and model."""
-    _set_withdrawn(actor, lock(assessment, revision), reason, withdrawn=True)
+    """Keep it on record, with what came with it, but out of every grade, list, export and model."""
+    assessment = lock_assessment(assessment, revision)
+    write = Write(actor, fields.clean_reason(reason))
+    if assessment.withdrawn_at:
+        raise Conflict("This assessment is already withdrawn.")
+    assessment.withdrawn_at = timezone.now()
+    write.change(assessment)
+    write.audit("assessment.withdrawn", assessment, assessment.visit.patient)
+    judgements.take_away(write, assessment, _others(assessment))
+    write.save()
 
 
 @transaction.atomic
 def reinstate_assessment(
-    *, actor: trail.Actor, assessment: Assessment, revision: int, reason: str
+    *, actor: Actor, assessment: Assessment, revision: int, reason: str
 ) -> None:
-    assessment = lock(assessment, revision)
+    assessment = lock_assessment(assessment, revision)
     _require_vacancy(assessment.visit, assessment.operator, assessment)
-    _set_withdrawn(actor, assessment, reason, withdrawn=False)
+    write = Write(actor, fields.clean_reason(reason))
+    if not assessment.withdrawn_at:
+        raise Conflict("This assessment is not withdrawn.")
+    assessment.withdrawn_at = None
+    write.change(assessment)
+    write.audit("assessment.reinstated", assessment, assessment.visit.patient)
+    judgements.bring(write, assessment)
+    write.save()
 
 
-def lock(assessment: Assessment, revision: int) -> Assessment:
-    """A fresh copy, under its patient's lock, provided that it is as the caller saw it."""
-    records.lock(assessment.visit.patient)
-    assessment = Assessment.objects.select_related("visit__patient").get(pk=assessment.pk)
-    assessment.require_revision(revision)
-    return assessment
+def takes_visit_along(assessment: Assessment, identifier: str) -> bool:
+    """Whether moving it to another visit, of this patient, would move all that its visit holds."""
+    others = assessment.visit.assessments.exclude(pk=assessment.pk)
+    # Withdrawn assessments may follow a corrected date, but never to another patient.
+    if identifier == assessment.visit.patient.identifier:
+        others = others.live()
+    return not others.exists()
 
 
-def _move(actor: trail.Actor, assessment: Assessment, to: Mapping[str, Any]) -> None:
-    """A visit's only assessment takes the visit along, with its grade and all else it holds."""
-    visit, day, label = assessment.visit, to["assessed_on"], to["visit"]
-    patient, _ = records.lock_or_create(actor=actor, identifier=to["patient_id"])
-    if target := patient.visits.filter(date=day, label=label).first():
-        _require_vacancy(target, to["operator"], assessment)
-    assessment.operator = to["operator"]
+def move_queries(assessment: Assessment, to: Patient) -> list[str]:
+    """What someone has to confirm before it moves to this patient."""
+    if to == assessment.visit.patient or not takes_visit_along(assessment, to.identifier):
+        return []
+    return hooks.collect("move_queries", assessment.visit, to)
+
+
+def _move(
+    write: Write, assessment: Assessment, old: Values, changes: Values, confirmed: Collection[str]
+) -> None:
+    """A visit's only assessment takes the visit along. One of several takes what came with it."""
+    new = {**old, **changes}
+    visit, former_patient = assessment.visit, assessment.visit.patient
+    day, label = new["assessed_on"], new["visit"]
+    patient, _ = records.lock_or_create(actor=write.actor, identifier=new["patient_id"])
+    for query in move_queries(assessment, patient):
+        if query not in confirmed:
+            raise Conflict(f"{query} Someone has to confirm that on the assessment's page.")
+    target = patient.visits.filter(date=day, label=label).first()
+    if target:
+        _require_vacancy(target, new["operator"], assessment)
+
+    # The whole identity is kept, so that each patient's history can say which visit this was.
+    if patient == former_patient:
+        write.audit("assessment.corrected", assessment, patient, before=old, after=new)
+    else:
+        detail = {"before": old, "after": new, "other_patient": former_patient}
+        write.audit("assessment.moved", assessment, patient, **detail)
+        write.concern(former_patient)
+    assessment.operator = new["operator"]
+    write.change(assessment)
     if target == visit:
         return
-    if visits.takes_visit_along(assessment, patient.identifier):
+    if takes_visit_along(assessment, patient.identifier):
         assessment.save(update_fields=["operator"])
-        assessment.visit = visits.relocate(visit, patient=patient, day=day, label=label)
+        moved = visits.relocate(write, visit, patient=patient, day=day, label=label)
+        assessment.refresh_from_db()
+        assessment.visit = moved
     else:
-        assessment.visit = target or patient.visits.create(date=day, label=label)
+        judgements.take_away(write, assessment, _others(assessment))
+        assessment.visit = target or steps.create_visit(write, patient, day, label)
+        assessment.grade_overruled_at = None  # That panel judged the visit that it has left.
+        judgements.bring(write, assessment)
+
+
+def _source_of_a_mend(visit: Visit) -> Source:
+    return Source.IMPORT if visit.grade_source == Source.IMPORT else Source.CLINICIAN
+
+
+def _refuse_ungradable(visit: Visit, source: Source) -> None:
+    """A file or a system is only warned: it may hold what was recorded long ago."""
+    standing = visit.standing
+    if source == Source.CLINICIAN and not standing.is_graded:
+        raise ValidationError({"grade": f"{standing.explanation} Leave out your own grade."})
 
 
 def _require_vacancy(visit: Visit, operator: str, newcomer: Assessment) -> None:
@@ -163,19 +211,12 @@ def _require_vacancy(visit: Visit, operator: str, newcomer: Assessment) -> None:
         )
 
 
-def _set_withdrawn(
-    actor: trail.Actor, assessment: Assessment, reason: str, *, withdrawn: bool
-) -> None:
-    reason = fields.clean_reason(reason)
-    if withdrawn == bool(assessment.withdrawn_at):
-        raise Conflict(f"This assessment is {'already' if withdrawn else 'not'} withdrawn.")
-    row = Assessment.objects.filter(pk=assessment.pk)
-    row.update(withdrawn_at=timezone.now() if withdrawn else None)
-    record_changed(assessment.visit.patient, row)
-    action = "assessment.withdrawn" if withdrawn else "assessment.reinstated"
-    _audit(actor, action, assessment, reason=reason)
+def _others(assessment: Assessment) -> list[Assessment]:
+    """The other live assessments of its visit."""
+    if assessment.visit.pk is None:
+        return []
+    return list(assessment.visit.assessments.live().exclude(pk=assessment.pk))
 
 
-def _audit(actor: trail.Actor, action: str, assessment: Assessment, **detail: Any) -> None:
-    patient = assessment.visit.patient
-    trail.record(actor=actor, action=action, subject=assessment, patient=patient, **detail)
+def _fresh(assessment: Assessment) -> Assessment:
+    return Assessment.objects.unscoped().get(pk=assessment.pk)

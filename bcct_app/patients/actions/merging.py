@@ -1,61 +1,84 @@
 """Joining two records of one patient."""
 
+from collections.abc import Mapping
+
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from bcct_app.audit import trail
+from bcct_app.audit.trail import Actor
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.patients import fields
-from bcct_app.patients.actions import records, visits
-from bcct_app.patients.models import Patient, Removal
-from bcct_app.patients.predictions import record_changed
+from bcct_app.patients import clashes, fields
+from bcct_app.patients.actions import steps, visits
+from bcct_app.patients.actions.locks import lock_patient, lock_patients
+from bcct_app.patients.actions.write import Write
+from bcct_app.patients.models import Patient, Removal, Visit
 from bcct_app.patients.sync import note_removal
 
 
 @transaction.atomic
 def merge_patients(
-    *, actor: trail.Actor, duplicate: Patient, into: Patient, reason: str
+    *,
+    actor: Actor,
+    duplicate: Patient,
+    into: Patient,
+    reason: str,
+    same_visits: Mapping[Visit, Visit] | None = None,
 ) -> Patient:
-    """Move everything from `duplicate`, then remove it. Nothing is lost: a disagreement refuses."""
+    """Move everything from `duplicate`, then remove it. Nothing is lost: any clash refuses.
+
+    Visits with one date and label become one. So does each of `same_visits`, which maps a visit of
+    the duplicate's to one of the kept record's.
+    """
     reason = fields.clean_reason(reason)
     if duplicate == into:
         raise ValidationError("A patient cannot be merged with herself. Name the other record.")
-    # One order for every caller, so that two merges cannot wait on each other.
-    locked = {each.pk: records.lock(each) for each in sorted((duplicate, into), key=lambda p: p.pk)}
-    duplicate, into = locked[duplicate.pk], locked[into.pk]
+    lock_patients([duplicate.pk, into.pk])
+    duplicate, into = lock_patient(duplicate), lock_patient(into)
+    clashes.refuse(clashes.between_patients(duplicate, into))
 
-    kept, absorbed = fields.patient_values(into), fields.patient_values(duplicate)
-    changes = fields.differing(fields.pick(fields.filled(absorbed), fields.TREATMENT), kept)
-    if clashes := fields.filled(fields.pick(kept, changes)):
-        names = ", ".join(fields.LABELS[name].lower() for name in clashes)
-        raise Conflict(f"The two records differ in: {names}. Correct the wrong one first.")
-    records.change_patient(actor=actor, patient=into, changes=changes, reason=reason)
-
+    write = Write(actor, reason)
+    treatment = fields.filled(fields.pick(fields.patient_values(duplicate), fields.TREATMENT))
+    steps.change_patient(write, into, fields.differing(treatment, fields.patient_values(into)))
     hooks.run("merge", actor, duplicate, into)
-    for visit in duplicate.visits.all():
-        visits.relocate(visit, patient=into, day=visit.date, label=visit.label)
+    for visit in duplicate.visits.exclude(pk__in=[each.pk for each in same_visits or {}]):
+        visits.relocate(write, visit, patient=into, day=visit.date, label=visit.label)
+    for visit, same in (same_visits or {}).items():
+        _join(write, _current(visit, duplicate), _current(same, into))
     for operation in into.operations.all():
         duplicate.operations.filter(procedure=operation.procedure, date=operation.date).delete()
     visits.hand_over(duplicate, into)
-    if into.surgery_date and into.operations.filter(date__lt=into.surgery_date).exists():
-        raise Conflict(
-            "One record has a later operation before the other's date of surgery. "
-            "Correct the wrong one first."
-        )
+
+    steps.remember_identifier(into, duplicate.identifier)
+    into.former_identifiers.filter(identifier=into.identifier).delete()
     into.merged_ids += [str(duplicate.public_id), *duplicate.merged_ids]
-    into.save_revision()
-    trail.record(
-        actor=actor,
-        action="patient.merged",
-        subject=into,
-        patient=into,
+    write.change(into)
+    write.audit(
+        "patient.merged",
+        into,
+        into,
         other_patient=duplicate,
         before={"patient_id": duplicate.identifier},
         after={"patient_id": into.identifier},
-        reason=reason,
     )
     note_removal([duplicate], Removal.Cause.MERGED, into)
     duplicate.delete()
-    record_changed(into)
+    write.save()
+    into.refresh_from_db()
     return into
+
+
+def _current(visit: Visit, patient: Patient) -> Visit:
+    current = patient.visits.filter(pk=visit.pk).first()
+    if current is None:
+        raise Conflict("A visit has just been changed. Compare the records again.")
+    return current
+
+
+def _join(write: Write, visit: Visit, kept: Visit) -> None:
+    """The kept visit takes whichever of a date and a label it lacks."""
+    patient, before = kept.patient, fields.visit_values(visit)
+    day, label = kept.date or visit.date, kept.label or visit.label
+    visits.relocate(write, kept, patient=patient, day=day, label=label)
+    joined = visits.relocate(write, visit, patient=patient, day=day, label=label)
+    write.audit("visit.merged", joined, patient, before=before, after=fields.visit_values(joined))

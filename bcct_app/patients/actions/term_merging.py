@@ -6,9 +6,9 @@ from django.db import transaction
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.patients import terms
-from bcct_app.patients.actions import records, visits
+from bcct_app.patients.actions import steps, visits
+from bcct_app.patients.actions.write import Write
 from bcct_app.patients.models import Patient, Term
-from bcct_app.patients.predictions import record_changed
 
 REASON = "Two spellings were merged."
 
@@ -23,12 +23,14 @@ def merge_terms(*, actor: trail.Actor, duplicate: Term, into: Term) -> None:
         raise Conflict("One of the two has just been merged or removed. Look at the list again.")
     duplicate, into = locked[duplicate.pk], locked[into.pk]
 
-    for patient in terms.patients_with(duplicate).select_for_update().order_by("pk"):
+    write = Write(actor, REASON)
+    theirs = Patient.objects.unscoped().filter(terms.is_used_by(duplicate))
+    for patient in theirs.select_for_update().order_by("pk"):
         if into.kind == Term.Kind.VISIT:
-            _relabel(actor, patient, duplicate.name, into.name)
+            _relabel(write, patient, duplicate.name, into.name)
         else:
-            changes = {into.kind: into.name}
-            records.change_patient(actor=actor, patient=patient, changes=changes, reason=REASON)
+            steps.change_patient(write, patient, {into.kind: into.name})
+    write.save()
     into.merged_keys += [duplicate.key, *duplicate.merged_keys]
     into.save(update_fields=["merged_keys"])
     # The names are in each patient's own events, where erasure reaches them.
@@ -36,19 +38,11 @@ def merge_terms(*, actor: trail.Actor, duplicate: Term, into: Term) -> None:
     duplicate.delete()
 
 
-def _relabel(actor: trail.Actor, patient: Patient, old: str, new: str) -> None:
+def _relabel(write: Write, patient: Patient, old: str, new: str) -> None:
     for visit in patient.visits.filter(label=old):
         try:
-            visit = visits.relocate(visit, patient=patient, day=visit.date, label=new)
+            visit = visits.relocate(write, visit, patient=patient, day=visit.date, label=new)
         except Conflict as conflict:
-            raise Conflict(f"Patient {patient.identifier}: {conflict.message}") from None
-        trail.record(
-            actor=actor,
-            action="visit.relabelled",
-            subject=visit,
-            patient=patient,
-            before={"visit": old},
-            after={"visit": new},
-            reason=REASON,
-        )
-        record_changed(patient, visit.assessments.all())
+            problems = " ".join(conflict.messages)
+            raise Conflict(f"Patient {patient.identifier}: {problems}") from None
+        write.audit("visit.relabelled", visit, patient, before={"visit": old}, after={"visit": new})

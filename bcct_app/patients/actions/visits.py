@@ -1,84 +1,89 @@
-"""Steps on visits, for write functions that hold the patient's lock."""
+"""Opening a visit for what is not an assessment, moving one, and removing one that is empty."""
 
-from collections.abc import Mapping
 from datetime import date
-from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import Model
 
+from bcct_app.audit.trail import Actor
 from bcct_app.core.models import Conflict
 from bcct_app.core.references import declaration, keys_to
-from bcct_app.patients import fields
-from bcct_app.patients.models import Assessment, Patient, Source, Visit
-
-_HELD = {
-    "grade": "reference grade",
-    "patient_opinion": "patient's opinion",
-    "panel_scar": "panel's scar score",
-    "panel_colour": "panel's colour score",
-}
+from bcct_app.patients import clashes, fields, terms
+from bcct_app.patients.actions import judgements, steps
+from bcct_app.patients.actions.locks import lock_patient
+from bcct_app.patients.actions.write import Write
+from bcct_app.patients.fields import Values
+from bcct_app.patients.models import Patient, Visit
 
 
-def judge(visit: Visit, changes: Mapping[str, Any], *, source: Source) -> None:
-    """Save a changed reference grade or patient's opinion."""
-    set_judgements(visit, changes, source=source)
-    if fields.pick(changes, fields.OF_VISIT):
-        visit.save_revision()
+@transaction.atomic
+def open_visit(*, actor: Actor, patient: Patient, day: date | None, label: str) -> Visit:
+    """Her visit on this occasion, created if it is new. Her record counts as changed."""
+    patient = lock_patient(patient)
+    write = Write(actor)
+    write.concern(patient)
+    visit = patient.visits.filter(date=day, label=label).first()
+    if visit is None:
+        visit = steps.create_visit(write, patient, day, label)
+    write.save()
+    return visit
 
 
-def set_judgements(visit: Visit, changes: Mapping[str, Any], *, source: Source) -> None:
-    if changes.get("grade", visit.grade) != visit.grade:
-        if visit.grade_source == Source.PANEL and source != Source.PANEL:
-            raise Conflict(
-                {"grade": "A panel gave this visit's grade. Only a panel can change it."}
-            )
-        visit.grade = changes["grade"]
-        visit.grade_source = source if visit.grade else ""
-    elif "grade_source" in changes or visit.is_confirmed_by(changes.get("grade"), source):
-        visit.grade_source = source
-    if "patient_opinion" in changes:
-        visit.patient_opinion = changes["patient_opinion"]
+@transaction.atomic
+def redate_visit(
+    *, actor: Actor, visit: Visit, revision: int, values: Values, reason: str
+) -> Visit:
+    """All that it holds goes along. If she has a visit there already, the two become one."""
+    values = terms.respell(fields.clean(values, allowed=("assessed_on", "visit")))
+    reason = fields.clean_reason(reason)
+    patient = lock_patient(visit.patient)
+    current = patient.visits.filter(pk=visit.pk).first()
+    if current is None:
+        raise Conflict("This visit has just been moved or removed. Find it on her page again.")
+    current.require_revision(revision)
+    before = fields.visit_values(current)
+    changes = fields.differing(values, before)
+    if not changes:
+        return current
+
+    write, after = Write(actor, reason), before | changes
+    day, label = after["assessed_on"], after["visit"]
+    moved = relocate(write, current, patient=patient, day=day, label=label)
+    write.audit(
+        "visit.corrected", moved, patient, before=fields.pick(before, changes), after=changes
+    )
+    write.save()
+    moved.refresh_from_db()
+    return moved
 
 
-def takes_visit_along(assessment: Assessment, identifier: str) -> bool:
-    """Whether moving it to another visit, of this patient, would move all that its visit holds."""
-    others = assessment.visit.assessments.exclude(pk=assessment.pk)
-    # Withdrawn assessments may follow a corrected date, but never to another patient.
-    stays_hers = identifier == assessment.visit.patient.identifier
-    return not (others.live() if stays_hers else others).exists()
+@transaction.atomic
+def remove_if_empty(visit: Visit) -> None:
+    """Or a mistyped date would stay on her page for ever. The caller holds her lock."""
+    visit.refresh_from_db()
+    if visit.grade or visit.patient_opinion or visit.panel_scores:
+        return
+    for key in keys_to(Visit):
+        if key.model._base_manager.filter(**{key.name: visit}).exists():
+            return
+    visit.delete()
 
 
-def relocate(visit: Visit, *, patient: Patient, day: date | None, label: str) -> Visit:
+def relocate(
+    write: Write, visit: Visit, *, patient: Patient, day: date | None, label: str
+) -> Visit:
     """Move a visit with all that it holds. If one is already there, the two become one."""
     target = patient.visits.filter(date=day, label=label).exclude(pk=visit.pk).first()
     if target is None:
         visit.patient, visit.date, visit.label = patient, day, label
-        visit.save_revision()
-        return visit
-
-    for name, description in _HELD.items():
-        ours, theirs = getattr(visit, name), getattr(target, name)
-        if fields.is_empty(theirs):
-            setattr(target, name, ours)
-        elif not fields.is_empty(ours) and ours != theirs:
-            raise Conflict(
-                f"Two visits ({target.title}) would become one, but they differ in the "
-                f"{description}. Correct one of them first."
-            )
-    sources = (visit.grade_source, target.grade_source)
-    target.grade_source = next((source for source in Source.values if source in sources), "")
-    target.save_revision()
-    try:
-        with transaction.atomic():
-            hand_over(visit, target)
-    except IntegrityError:
-        raise Conflict(
-            f"Two visits ({target.title}) would become one, but they hold the same thing twice, "
-            "such as an assessment by one operator or a case before one panel. Withdraw or "
-            "correct one of the two first."
-        ) from None
-    visit.delete()
+        target = visit
+    else:
+        clashes.refuse(clashes.between_visits(visit, target))
+        hand_over(visit, target)
+        judgements.pool(visit, target)
+        write.delete(visit)
+    target.save()  # At once, since the next visit to move has to find this one where it now is.
+    write.change(target)
     return target
 
 

@@ -1,4 +1,4 @@
-"""The forms that record and correct an assessment."""
+"""The forms that record an assessment."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,13 +8,13 @@ from uuid import UUID
 from django import forms
 
 from bcct_app.audit.trail import Actor
-from bcct_app.clinical import landmarks
 from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
-from bcct_app.patients import fields, preview
-from bcct_app.patients.actions import assessments, visits
+from bcct_app.patients import fields, lookalikes, preview
+from bcct_app.patients.actions import assessments
+from bcct_app.patients.fields import Values
 from bcct_app.patients.forms import inputs
-from bcct_app.patients.forms.confirmation import ConfirmingForm, second_visit
+from bcct_app.patients.forms.confirmation import ConfirmingForm
 from bcct_app.patients.models import Assessment, Patient, Removal, Source
 from bcct_app.patients.presenters import Outcome
 
@@ -74,18 +74,14 @@ class AssessmentForm(ConfirmingForm):
     def outcome(self) -> Outcome | None:
         if not self.is_bound or self.faults_in_the_way:
             return None
-        # A correction keeps whatever its form does not show.
-        stored = fields.assessment_values(self.assessment) if self.assessment else {}
-        return Outcome(preview.draft(stored | self.values, self.assessment))
+        return Outcome(preview.draft(self.actor, self._values_once_saved(), self.assessment))
 
     @property
     def panel_note(self) -> str:
         """It names the visit, since the form's copy stays while the date or label is changed."""
-        visit = (
-            self.outcome.assessment.visit
-            if self.outcome
-            else preview.stored_visit(self.values if self.is_bound else self.initial)
-        )
+        visit = preview.stored_visit(self.actor, self.values if self.is_bound else self.initial)
+        if self.outcome:
+            visit = self.outcome.assessment.visit
         if not visit or not visit.panel_scores:
             return ""
         means = ", ".join(
@@ -115,13 +111,16 @@ class AssessmentForm(ConfirmingForm):
                 title = "More asymmetry measures" if family is Family.ASYMMETRY else family
                 yield {"title": title, "fields": members, "open": in_use}
 
+    def _values_once_saved(self) -> Values:
+        return self.values
+
     def _queries(self) -> Iterator[str]:
         changed = fields.filled({n: v for n, v in self.values.items() if v != self.initial.get(n)})
         for name, value in fields.pick(changed, MEASURES).items():
             if query := MEASURES[name].query(value):
                 yield query
-        if "patient_id" in changed and (query := inputs.lookalike(changed["patient_id"])):
-            yield query
+        if namesake := lookalikes.namesake(self.actor, changed.get("patient_id", "")):
+            yield namesake.query_of_new_patient
 
 
 class NewAssessmentForm(AssessmentForm):
@@ -133,11 +132,11 @@ class NewAssessmentForm(AssessmentForm):
             fault = "The model's grade for this visit has already been shown."
             self.add_error("grade", f"{fault} Choose “Not giving one”.")
 
-    def save(self, actor: Actor) -> Saved | None:
+    def save(self) -> Saved | None:
         with self.catching_errors():
             try:
                 assessment, is_new = assessments.record_assessment(
-                    actor=actor, values=self.values, grade_source=Source.CLINICIAN
+                    actor=self.actor, values=self.values, grade_source=Source.CLINICIAN
                 )
             except assessments.AlreadyStored as error:
                 self.clash = error.assessment
@@ -155,23 +154,25 @@ class NewAssessmentForm(AssessmentForm):
 
     def _queries(self) -> Iterator[str]:
         yield from super()._queries()
-        yield from second_visit(self.values)
+        yield from lookalikes.visit_queries(self.actor, self.values)
 
     def _comes_too_late(self, grade: str) -> bool:
         if self.data.get("grade_when_seen", grade) != grade:
             return True
-        visit = preview.stored_visit(self.values)
+        visit = preview.stored_visit(self.actor, self.values)
         return visit is not None and not visit.grade and visit.has_been_predicted
 
 
 class HerAssessmentForm(NewAssessmentForm):
     """Opened from her page. Since then her record may have been renamed, merged or erased."""
 
-    def __init__(self, data: Any, *, initial: dict[str, Any], public_id: UUID) -> None:
-        self.patient = _successor(public_id)
+    def __init__(
+        self, data: Any, *, actor: Actor, initial: dict[str, Any], public_id: UUID
+    ) -> None:
+        self.patient = _successor(actor, public_id)
         self.was_removed = not self.patient or self.patient.public_id != public_id
         identifier = self.patient.identifier if self.patient else ""
-        super().__init__(data, initial=initial | {"patient_id": identifier})
+        super().__init__(data, actor=actor, initial=initial | {"patient_id": identifier})
 
     def clean(self) -> None:
         super().clean()
@@ -187,8 +188,8 @@ class HerAssessmentForm(NewAssessmentForm):
 
     @property
     def _names_a_new_patient(self) -> bool:
-        identifier = self.values.get("patient_id")
-        return bool(identifier) and not Patient.objects.filter(identifier=identifier).exists()
+        is_named = bool(self.values.get("patient_id"))
+        return is_named and preview.stored_patient(self.actor, self.values) is None
 
     def _queries(self) -> Iterator[str]:
         yield from super()._queries()
@@ -197,65 +198,9 @@ class HerAssessmentForm(NewAssessmentForm):
             yield f"This form was opened for {hers}, but {typed} would be a new patient."
 
 
-class CorrectionForm(AssessmentForm):
-    assessment: Assessment
-    reason = inputs.reason_field()
-    revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
-
-    def __init__(self, data: Any, *, assessment: Assessment) -> None:
-        initial = fields.assessment_values(assessment) | {"revision": assessment.revision}
-        super().__init__(data, initial=initial)
-        self.assessment = assessment
-        self.fields["patient_id"].help_text = "Change it to move the assessment."
-        # A slip in a grade can be mended, but none is added now that the model's has been seen.
-        if assessment.visit.grade_source in (Source.CLINICIAN, Source.IMPORT):
-            self.fields["grade"].label = fields.LABELS["grade"]
-            self.fields["grade"].help_text = "Change it only if it was recorded wrongly."
-            self.fields["grade"].widget.choices = [*GRADE_CHOICES, ("", "None")]
-        else:
-            del self.fields["grade"]
-        for name in landmarks.DERIVED:
-            self.fields[name].disabled = bool(assessment.landmarks)
-
-    def save(self, actor: Actor) -> Saved | None:
-        with self.catching_errors():
-            corrected = assessments.correct_assessment(
-                actor=actor,
-                assessment=self.assessment,
-                values=self.values,
-                revision=self.cleaned_data["revision"],
-                reason=self.cleaned_data["reason"],
-            )
-            changed = corrected.revision != self.assessment.revision
-            return Saved(corrected, "Correction saved." if changed else "Nothing was changed.")
-        return None
-
-    def _queries(self) -> Iterator[str]:
-        yield from super()._queries()
-        former = self.assessment.visit.patient.identifier
-        identifier = self.values.get("patient_id", former)
-        takes_visit = visits.takes_visit_along(self.assessment, identifier)
-        yield from second_visit(self.values, self.assessment.visit if takes_visit else None)
-        if identifier == former:
-            return
-        query = f"This moves the assessment from {former} to {identifier}"
-        if Patient.objects.filter(identifier=identifier).exists():
-            yield f"{query}."
-        else:
-            yield (
-                f"{query}, a new patient with no treatment or consent on record. If {former} was "
-                "only mistyped, edit the identifier on her page instead."
-            )
-        if takes_visit:
-            yield (
-                "The visit goes too, with any photographs, reference grade and panel's ratings. "
-                f"If those really are of {former}, withdraw this assessment and enter it again."
-            )
-
-
-def _successor(public_id: UUID) -> Patient | None:
+def _successor(actor: Actor, public_id: UUID) -> Patient | None:
     """The record that has this id, or that it ended in after any merges."""
     removal = Removal.objects.filter(public_id=public_id).first()
     if removal and removal.merged_into:
-        return _successor(removal.merged_into)
-    return Patient.objects.filter(public_id=public_id).first()
+        return _successor(actor, removal.merged_into)
+    return Patient.objects.visible_to(actor).filter(public_id=public_id).first()

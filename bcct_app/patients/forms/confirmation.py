@@ -1,21 +1,20 @@
 """Forms that query what may be a slip, and take it once it is confirmed."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from django.utils import formats
-
+from bcct_app.audit.trail import Actor
 from bcct_app.core.forms import Form
-from bcct_app.patients import fields, preview
-from bcct_app.patients.models import Visit
+from bcct_app.patients import fields
 
 
 class ConfirmingForm(Form):
     """Its page includes `patients/queries.html` at the end of the form."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, actor: Actor, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.actor = actor
         self.values: dict[str, Any] = {}  # The flat values, tidied as a write will tidy them.
         self.queries: list[str] = []
 
@@ -35,15 +34,3 @@ class ConfirmingForm(Form):
 
     def _queries(self) -> Iterator[str]:
         raise NotImplementedError
-
-
-def second_visit(values: Mapping[str, Any], moving: Visit | None = None) -> Iterator[str]:
-    """A forgotten label would part the measures from that day's photographs and panel's grade."""
-    for other in preview.visits_beside(values):
-        if other != moving:
-            label = f"labelled “{other.label}”" if other.label else "with no label"
-            remedy = "give that label" if other.label else "leave the label empty"
-            yield (
-                f"She already has a visit on {formats.date_format(values['assessed_on'])}, "
-                f"{label}. To add to it, {remedy}. Otherwise this is a separate visit."
-            )

@@ -11,7 +11,6 @@ from bcct_app.clinical.measures import Family, Measure
 from bcct_app.core.forms import DateField, NumberField, SuggestingInput
 from bcct_app.patients import terms
 from bcct_app.patients.fields import LABELS
-from bcct_app.patients.models import Patient
 
 
 class ScoreWidget(forms.MultiWidget):
@@ -64,20 +63,6 @@ def date_field(name: str, help_text: str = "") -> DateField:
 def identifier_field(help_text: str = "") -> forms.CharField:
     widget = forms.TextInput({"autocapitalize": "none", "spellcheck": "false"})
     return forms.CharField(label=LABELS["patient_id"], help_text=help_text, widget=widget)
-
-
-def lookalike(identifier: str, renaming: Patient | None = None) -> str | None:
-    """Why this identifier may be a slip for a stored one, or None."""
-    alike = Patient.objects.filter(identifier__iexact=identifier)
-    other = (alike.exclude(pk=renaming.pk) if renaming else alike).first()
-    if not other or alike.filter(identifier=identifier).exists():
-        return None
-    if renaming:
-        return (
-            f"She would be {identifier}, but another patient is {other.identifier}. "
-            "If they are one person, merge the records instead."
-        )
-    return f"{identifier} would be a new patient, but there is a {other.identifier}."
 
 
 def reason_field(help_text: str = "", *, required: bool = True) -> forms.CharField:

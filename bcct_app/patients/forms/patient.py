@@ -5,9 +5,10 @@ from typing import Any
 
 from django import forms
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.eligibility import Side
 from bcct_app.core.forms import DateField, Form
-from bcct_app.patients import fields
+from bcct_app.patients import fields, lookalikes
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.confirmation import ConfirmingForm
 from bcct_app.patients.models import Operation, Patient
@@ -32,14 +33,15 @@ class PatientForm(ConfirmingForm):
     )
     revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
 
-    def __init__(self, data: Any, *, patient: Patient) -> None:
+    def __init__(self, data: Any, *, actor: Actor, patient: Patient) -> None:
         initial = fields.patient_values(patient) | {"revision": patient.revision}
-        super().__init__(data, initial=initial)
+        super().__init__(data, actor=actor, initial=initial)
         self.patient = patient
 
     def _queries(self) -> Iterator[str]:
-        if query := inputs.lookalike(self.values.get("patient_id", ""), renaming=self.patient):
-            yield query
+        identifier = self.values.get("patient_id", "")
+        if namesake := lookalikes.namesake(self.actor, identifier, renaming=self.patient):
+            yield namesake.query_of_renaming
 
 
 class OperationForm(Form):
@@ -53,18 +55,8 @@ class ReasonForm(Form):
     reason = inputs.reason_field()
 
 
-class WithdrawalForm(ReasonForm):
+class RevisionReasonForm(ReasonForm):
     revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
-
-
-class MergeForm(Form):
-    into = forms.CharField(label="Identifier of the record to keep")
-    reason = inputs.reason_field()
-
-    def clean_into(self) -> Patient:
-        if patient := Patient.objects.filter(identifier=self.cleaned_data["into"]).first():
-            return patient
-        raise forms.ValidationError("No patient has that identifier. Check it in the list.")
 
 
 class ErasureForm(Form):

@@ -10,12 +10,12 @@ from typing import Any
 from cryptography.fernet import Fernet, InvalidToken
 from django import forms
 from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 from django.utils.http import urlencode
 
+from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.forms import Form
-from bcct_app.patients import fields
+from bcct_app.patients import fields, lookalikes
 from bcct_app.patients.models import NAME_LENGTH, Patient, Term
 
 
@@ -29,7 +29,8 @@ class SearchForm(Form):
         widget=forms.TextInput({"type": "search"}),
     )
 
-    def __init__(self, request: HttpRequest) -> None:
+    def __init__(self, request: UserRequest) -> None:
+        self.actor = request.user
         session = str(request.session.session_key)
         key = salted_hmac("patient search", session, algorithm="sha256").digest()
         self.seal, self.has_lapsed = Fernet(urlsafe_b64encode(key)), False
@@ -49,6 +50,13 @@ class SearchForm(Form):
             query["search"] = self.seal.encrypt(self.cleaned_data["q"].encode()).decode()
         return f"{self.path}?{urlencode(query)}"
 
+    def found_patients(self) -> QuerySet[Patient]:
+        """By the text of a valid search."""
+        patients = Patient.objects.visible_to(self.actor)
+        if text := self.cleaned_data["q"]:
+            return patients.filter(lookalikes.search(self.actor, text))
+        return patients
+
     def _unsealed(self, query: dict[str, Any]) -> dict[str, Any]:
         try:
             sealed = query.get("search")
@@ -61,7 +69,7 @@ class SearchForm(Form):
 class PatientFilter(SearchForm):
     """Which patients a list or an export is about."""
 
-    def __init__(self, request: HttpRequest) -> None:
+    def __init__(self, request: UserRequest) -> None:
         super().__init__(request)
         for kind in fields.LISTED:
             self.fields[kind] = forms.ModelChoiceField(
@@ -76,6 +84,4 @@ class PatientFilter(SearchForm):
         if not self.is_valid():
             return Patient.objects.none()
         chosen = fields.filled(fields.pick(self.cleaned_data, fields.LISTED))
-        patients = Patient.objects.filter(**chosen)
-        search = self.cleaned_data["q"]
-        return patients.filter(identifier__icontains=search) if search else patients
+        return self.found_patients().filter(**chosen)

@@ -6,13 +6,15 @@ from typing import Any
 
 from django import forms
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical import landmarks, plausibility
-from bcct_app.clinical.measures import MEASURES, SCORES
+from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES
 from bcct_app.patients import fields
-from bcct_app.patients.forms.assessment import AssessmentForm, CorrectionForm, NewAssessmentForm
+from bcct_app.patients.fields import OCCASION
+from bcct_app.patients.forms.assessment import AssessmentForm, NewAssessmentForm
+from bcct_app.patients.forms.correction import CorrectionForm
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.photographs.models import Photograph
-from bcct_app.photographs.storing import OCCASION
 
 
 class LandmarksField(forms.CharField):
@@ -62,10 +64,9 @@ class MarkingForm(AssessmentForm):
     @property
     def rows(self) -> Iterator[dict[str, Any]]:
         """Each measure beside its ratio."""
-        for name in landmarks.DERIVED:
-            if f"p{name}" in landmarks.DERIVED:
-                size, ratio = self.values.get(name), self.values.get(f"p{name}")
-                yield {"measure": MEASURES[name], "size": size, "ratio": ratio}
+        for name, ratio in RATIOS.items():
+            size = self.values.get(name)
+            yield {"measure": MEASURES[name], "size": size, "ratio": self.values.get(ratio)}
 
     def _queries(self) -> Iterator[str]:
         marking = self.values.get("landmarks")
@@ -89,11 +90,12 @@ class NewMarkingForm(MarkingForm, NewAssessmentForm):
         self,
         data: Any,
         *,
+        actor: Actor,
         initial: dict[str, Any],
         patient: Patient | None = None,
         photograph: Photograph | None = None,
     ) -> None:
-        super().__init__(data, initial=initial)
+        super().__init__(data, actor=actor, initial=initial)
         self.patient, self.photograph = patient, photograph
         hint = "Optional. Give it before you mark: it is fixed once you have seen the model's."
         self.fields["grade"].help_text = hint
@@ -110,8 +112,10 @@ class NewMarkingForm(MarkingForm, NewAssessmentForm):
 
 
 class EditMarkingForm(MarkingForm, CorrectionForm):
-    def __init__(self, data: Any, *, assessment: Assessment, photograph: Photograph | None) -> None:
-        super().__init__(data, assessment=assessment)
+    def __init__(
+        self, data: Any, *, actor: Actor, assessment: Assessment, photograph: Photograph | None
+    ) -> None:
+        super().__init__(data, actor=actor, assessment=assessment)
         self.patient, self.photograph = assessment.visit.patient, photograph
         self._drop(*fields.IDENTITY, *fields.JUDGEMENTS, "notes")
         marked_on = (assessment.landmarks or {}).get("photograph")

@@ -6,12 +6,12 @@ from typing import Any
 from django import forms
 from django.utils import formats, timezone
 
+from bcct_app.audit.trail import Actor
 from bcct_app.core.forms import Form
-from bcct_app.patients import preview
-from bcct_app.patients.actions import redating
+from bcct_app.patients import fields, lookalikes, preview
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm
-from bcct_app.patients.forms.confirmation import ConfirmingForm, second_visit
+from bcct_app.patients.forms.confirmation import ConfirmingForm
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import consent, pictures
 from bcct_app.photographs.models import Purpose, View
@@ -59,10 +59,9 @@ class UploadForm(ConfirmingForm):
                 except forms.ValidationError as fault:
                     self.add_error(view, f"{view.label}: {fault.message}")
         super().clean()  # After the slow work, so that her consent is read just before the write.
-        if query := inputs.lookalike(self.values.get("patient_id", "")):
-            self.add_error(
-                "patient_id", f"{query} Type it that way, or first grade her as a new one."
-            )
+        if namesake := lookalikes.namesake(self.actor, self.values.get("patient_id", "")):
+            way_out = "Type it that way, or first grade her as a new one."
+            self.add_error("patient_id", f"{namesake.query_of_new_patient} {way_out}")
 
     @property
     def consents(self) -> list[Purpose]:
@@ -78,8 +77,8 @@ class UploadForm(ConfirmingForm):
             yield {"file": self[view], "edges": [self[f"{view}_{edge}"] for edge in Crop._fields]}
 
     def _queries(self) -> Iterator[str]:
-        yield from second_visit(self.values)
-        patient = Patient.objects.filter(identifier=self.values.get("patient_id", "")).first()
+        yield from lookalikes.visit_queries(self.actor, self.values)
+        patient = preview.stored_patient(self.actor, self.values)
         for purpose in Purpose:
             recorded = patient and purpose in self.fields and consent.decision(patient, purpose)
             if not recorded or recorded.given == self.cleaned_data[purpose]:
@@ -109,16 +108,17 @@ class RedatingForm(ConfirmingForm):
     reason = inputs.reason_field()
     revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
 
-    def __init__(self, data: Any, *, moving: Visit) -> None:
-        super().__init__(data, initial=redating.occasion(moving) | {"revision": moving.revision})
+    def __init__(self, data: Any, *, actor: Actor, moving: Visit) -> None:
+        initial = fields.visit_values(moving) | {"revision": moving.revision}
+        super().__init__(data, actor=actor, initial=initial)
         self.moving = moving
 
     def _queries(self) -> Iterator[str]:
-        if self.errors.keys() & redating.occasion(self.moving):
+        if self.errors.keys() & fields.visit_values(self.moving):
             return
         values = self.values | {"patient_id": self.moving.patient.identifier}
-        yield from second_visit(values, self.moving)
-        if (other := preview.stored_visit(values)) and other != self.moving:
+        yield from lookalikes.visit_queries(self.actor, values, self.moving)
+        if (other := preview.stored_visit(self.actor, values)) and other != self.moving:
             yield f"She already has that visit ({other.title}). The two become one, for good."
 
 

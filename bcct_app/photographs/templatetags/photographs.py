@@ -5,10 +5,12 @@ from django.urls import reverse
 
 from bcct_app.clinical import plausibility
 from bcct_app.patients.models import Assessment, Patient
-from bcct_app.photographs import consent
+from bcct_app.photographs import consent, measured
 from bcct_app.photographs.models import Consent, Purpose, View
 
 register = template.Library()
+register.filter(measured.assessments_marked_on)
+register.filter(measured.photographs_of)
 
 
 @register.filter
@@ -29,20 +31,18 @@ def merged_consents(*merging: Patient) -> list[tuple[Purpose, list[Consent | Non
 
 
 @register.filter
-def marking_url(assessment: Assessment) -> str:
-    """On the photograph that was marked, or else the visit's latest, or else a local one."""
-    photographs = consent.viewable(Purpose.CARE).filter(view=View.FRONT)
-    if assessment.landmarks:
-        marked_on = assessment.landmarks.get("photograph")
-        photographs = photographs.filter(
-            public_id=marked_on, visit__patient=assessment.visit.patient
-        )
-    else:
-        photographs = photographs.filter(visit=assessment.visit)
-    latest = photographs.order_by("-pk").values_list("public_id", flat=True)[:1]
-    return reverse("edit_marking", args=[assessment.public_id, *latest])
+def marking_queries(assessment: Assessment) -> list[str]:
+    return list(plausibility.queries(assessment.landmarks)) if assessment.landmarks else []
 
 
 @register.filter
-def marking_queries(assessment: Assessment) -> list[str]:
-    return list(plausibility.queries(assessment.landmarks)) if assessment.landmarks else []
+def marking_url(assessment: Assessment) -> str:
+    """On the photograph that was marked, or else the visit's latest, or else a local one."""
+    if assessment.landmarks:
+        photograph = measured.marked_photograph(assessment)
+    else:
+        frontal = consent.viewable(Purpose.CARE).filter(view=View.FRONT, visit=assessment.visit)
+        photograph = frontal.order_by("pk").last()
+    if photograph:
+        return reverse("edit_marking", args=[assessment.public_id, photograph.public_id])
+    return reverse("edit_marking", args=[assessment.public_id])

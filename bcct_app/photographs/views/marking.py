@@ -9,32 +9,46 @@ from django.utils import timezone
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
+from bcct_app.clinical import landmarks
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import form_page, posted
 from bcct_app.patients.actions import assessments
-from bcct_app.patients.forms.patient import WithdrawalForm
+from bcct_app.patients.forms.assessment import USUAL_LENGTHS
+from bcct_app.patients.forms.patient import RevisionReasonForm
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.photographs import consent
 from bcct_app.photographs.forms.marking import EditMarkingForm, NewMarkingForm
 from bcct_app.photographs.models import Photograph, Purpose, View
 from bcct_app.photographs.views import htmx
 
+# Left behind, these would go on deciding the grade, whatever was typed.
+ONLY_FROM_MARKINGS = [name for name in landmarks.DERIVED if name not in USUAL_LENGTHS]
+
 
 @allow(CLINICIANS)
 def mark_local(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
-    patient = get_object_or_404(Patient, public_id=public_id) if public_id else None
+    patient = (
+        get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
+        if public_id
+        else None
+    )
     initial = {"assessed_on": timezone.localdate(), "operator": request.user.username}
-    return _mark(request, NewMarkingForm(posted(request), initial=initial, patient=patient))
+    return _mark(
+        request,
+        NewMarkingForm(posted(request), actor=request.user, initial=initial, patient=patient),
+    )
 
 
 @allow(CLINICIANS)
 def mark_stored(request: UserRequest, public_id: UUID) -> HttpResponse:
-    photograph = _measurable(public_id)
+    photograph = _measurable(request, public_id)
     operator = request.user.username
     own = photograph.visit.assessments.live().filter(operator=operator).first()
     if own and request.method == "GET":
         return redirect("edit_marking", own.public_id, public_id)
-    form = NewMarkingForm(posted(request), initial={"operator": operator}, photograph=photograph)
+    form = NewMarkingForm(
+        posted(request), actor=request.user, initial={"operator": operator}, photograph=photograph
+    )
     return _mark(request, form)
 
 
@@ -43,28 +57,33 @@ def edit_marking(
     request: UserRequest, public_id: UUID, picture: UUID | None = None
 ) -> HttpResponse:
     """On the stored photograph that is named, or else on a local one."""
-    assessment = get_object_or_404(Assessment.objects.for_grading(), public_id=public_id)
+    assessment = get_object_or_404(
+        Assessment.objects.visible_to(request.user).for_grading(), public_id=public_id
+    )
     patient = assessment.visit.patient
-    photograph = _measurable(picture, visit__patient=patient) if picture else None
+    photograph = _measurable(request, picture, visit__patient=patient) if picture else None
     if request.method == "GET":
         trail.record_read(
             actor=request.user, action="marking.viewed", subject=assessment, patient=patient
         )
     return _mark(
-        request, EditMarkingForm(posted(request), assessment=assessment, photograph=photograph)
+        request,
+        EditMarkingForm(
+            posted(request), actor=request.user, assessment=assessment, photograph=photograph
+        ),
     )
 
 
 @allow(CLINICIANS)
 def unmark(request: UserRequest, public_id: UUID) -> HttpResponse:
-    assessment = get_object_or_404(Assessment, public_id=public_id)
-    form = WithdrawalForm(posted(request), initial={"revision": assessment.revision})
+    assessment = get_object_or_404(Assessment.objects.visible_to(request.user), public_id=public_id)
+    form = RevisionReasonForm(posted(request), initial={"revision": assessment.revision})
     if form.is_valid():
         with form.catching_errors():
             assessments.correct_assessment(
                 actor=request.user,
                 assessment=assessment,
-                values={"landmarks": None},
+                values=dict.fromkeys(["landmarks", *ONLY_FROM_MARKINGS]),
                 **form.cleaned_data,
             )
             messages.success(request, "Marking removed. The measures can now be typed.")
@@ -73,7 +92,8 @@ def unmark(request: UserRequest, public_id: UUID) -> HttpResponse:
         request,
         title="Remove the marking",
         caption=f"Patient {assessment.visit.patient.identifier}, {assessment.visit.title}",
-        lead="The points are removed. The measures stay, and can then be changed by hand.",
+        lead="LBC, BRA and UNR stay, and can then be changed by hand. The other measures "
+        "that the points gave are removed with them, so the grade may change.",
         form=form,
         button="Remove the marking",
         back=assessment.get_absolute_url(),
@@ -83,12 +103,14 @@ def unmark(request: UserRequest, public_id: UUID) -> HttpResponse:
 def _mark(request: UserRequest, form: NewMarkingForm | EditMarkingForm) -> HttpResponse:
     if "preview" in request.GET:
         return render(request, "photographs/preview.html", {"form": form})
-    if form.is_valid() and (saved := form.save(request.user)):
+    if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
         return htmx.leave(request, saved.assessment.get_absolute_url())
     return htmx.page(request, "photographs/mark.html", {"form": form})
 
 
-def _measurable(public_id: UUID, **within: Patient) -> Photograph:
-    photographs = consent.viewable(Purpose.CARE).filter(view=View.FRONT, **within)
+def _measurable(request: UserRequest, public_id: UUID, **within: Patient) -> Photograph:
+    photographs = (
+        consent.viewable(Purpose.CARE).visible_to(request.user).filter(view=View.FRONT, **within)
+    )
     return get_object_or_404(photographs, public_id=public_id)

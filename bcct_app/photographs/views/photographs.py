@@ -11,8 +11,8 @@ from django.views.decorators.http import require_GET
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
-from bcct_app.core.pages import form_page, posted
-from bcct_app.patients.actions import redating
+from bcct_app.core.pages import posted
+from bcct_app.patients.actions import visits
 from bcct_app.patients.forms.patient import ReasonForm
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import consent, pictures, storing, viewing
@@ -23,19 +23,23 @@ from bcct_app.photographs.views import htmx
 
 @allow(CLINICIANS)
 def add(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
-    patient = get_object_or_404(Patient, public_id=public_id) if public_id else None
+    patient = (
+        get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
+        if public_id
+        else None
+    )
     return _upload(request, patient, {"assessed_on": timezone.localdate()})
 
 
 @allow(CLINICIANS)
 def add_to_visit(request: UserRequest, public_id: UUID) -> HttpResponse:
-    visit = get_object_or_404(Visit, public_id=public_id)
+    visit = get_object_or_404(Visit.objects.visible_to(request.user), public_id=public_id)
     return _upload(request, visit.patient, {"assessed_on": visit.date, "visit": visit.label})
 
 
 @allow(CLINICIANS)
 def gallery(request: UserRequest, public_id: UUID) -> HttpResponse:
-    visit = get_object_or_404(Visit, public_id=public_id)
+    visit = get_object_or_404(Visit.objects.visible_to(request.user), public_id=public_id)
     trail.record_read(
         actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient
     )
@@ -45,11 +49,11 @@ def gallery(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(CLINICIANS)
 def redate(request: UserRequest, public_id: UUID) -> HttpResponse:
-    visit = get_object_or_404(Visit, public_id=public_id)
-    form = RedatingForm(posted(request), moving=visit)
+    visit = get_object_or_404(Visit.objects.visible_to(request.user), public_id=public_id)
+    form = RedatingForm(posted(request), actor=request.user, moving=visit)
     if form.is_valid():
         with form.catching_errors():
-            redating.redate_visit(
+            visits.redate_visit(
                 actor=request.user,
                 visit=visit,
                 values=form.values,
@@ -75,13 +79,13 @@ def redate(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(CLINICIANS)
 @require_GET
 def image(request: UserRequest, public_id: UUID) -> FileResponse:
-    photograph = get_object_or_404(Photograph, public_id=public_id)
+    photograph = get_object_or_404(Photograph.objects.visible_to(request.user), public_id=public_id)
     return viewing.respond(actor=request.user, photograph=photograph, purpose=Purpose.CARE)
 
 
 @allow(CLINICIANS)
 def delete(request: UserRequest, public_id: UUID) -> HttpResponse:
-    photograph = get_object_or_404(Photograph, public_id=public_id)
+    photograph = get_object_or_404(Photograph.objects.visible_to(request.user), public_id=public_id)
     visit = photograph.visit
     back = reverse("photographs", args=[visit.public_id])
     form = ReasonForm(posted(request))
@@ -91,24 +95,28 @@ def delete(request: UserRequest, public_id: UUID) -> HttpResponse:
                 actor=request.user, photograph=photograph, **form.cleaned_data
             )
             messages.success(request, "Photograph deleted.")
-            others = Photograph.objects.filter(visit__public_id=visit.public_id)
+            others = Photograph.objects.visible_to(request.user).filter(
+                visit__public_id=visit.public_id
+            )
             return redirect(back if others.exists() else visit.patient)
-    return form_page(
-        request,
-        title="Delete a photograph",
-        caption=f"Patient {visit.patient.identifier}, {visit.title}",
-        lead=f"{photograph.get_view_display()}. This cannot be undone. Measures taken on it stay, "
-        "and backups made before now still hold it.",
-        form=form,
-        button="Delete for good",
-        dangerous=True,
-        back=back,
-    )
+    context = {
+        "title": "Delete this photograph",
+        "caption": f"Patient {visit.patient.identifier}, {visit.title}",
+        "lead": "This cannot be undone. Measures taken on it stay, and backups made before now "
+        "still hold it.",
+        "photograph": photograph,
+        "consents": consent.is_given(visit.patient, Purpose.CARE),
+        "form": form,
+        "button": "Delete for good",
+        "dangerous": True,
+        "back": back,
+    }
+    return render(request, "photographs/delete.html", context)
 
 
 @allow(CLINICIANS)
 def decide(request: UserRequest, public_id: UUID) -> HttpResponse:
-    patient = get_object_or_404(Patient, public_id=public_id)
+    patient = get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
     form = ConsentForm(posted(request))
     if form.is_valid():
         with form.catching_errors():
@@ -121,7 +129,9 @@ def decide(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 def _upload(request: UserRequest, patient: Patient | None, initial: dict[str, Any]) -> HttpResponse:
     initial["patient_id"] = patient.identifier if patient else ""
-    form = UploadForm(posted(request), request.FILES or None, initial=initial, patient=patient)
+    form = UploadForm(
+        posted(request), request.FILES or None, actor=request.user, initial=initial, patient=patient
+    )
     if form.is_valid():
         with form.catching_errors():
             visit = storing.add_photographs(

@@ -25,7 +25,7 @@ def train(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
     if public_id:
         earlier = get_object_or_404(Run, public_id=public_id, kind=Kind.TRAINING)
         initial = TrainingForm.initial_for(earlier.plan, earlier.excluded_patients)
-    form = TrainingForm(posted(request), initial=initial)
+    form = TrainingForm(posted(request), actor=request.user, initial=initial)
     if form.is_valid():
         with form.catching_errors():
             excluded = form.cleaned_data["exclude"]
@@ -38,7 +38,9 @@ def train(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
 @allow(DATA_MANAGERS)
 @require_POST
 def inclusion(request: UserRequest) -> HttpResponse:
-    return render(request, "training/inclusion.html", {"form": TrainingForm(request.POST)})
+    return render(
+        request, "training/inclusion.html", {"form": TrainingForm(request.POST, actor=request.user)}
+    )
 
 
 @allow(DATA_MANAGERS)

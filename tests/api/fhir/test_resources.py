@@ -8,8 +8,7 @@ from bcct_app.grading.models import Origin
 from bcct_app.patients.actions.assessments import correct_assessment, withdraw_assessment
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.actions.merging import merge_patients
-from bcct_app.patients.models import Visit
-from bcct_app.patients.predictions import record_changed
+from bcct_app.patients.actions.panel_results import set_panel_results
 from bcct_app.patients.presenters import Outcome
 from tests.api.fhir.examples import BCCT, UCUM, code_of, components_of
 from tests.clinical.markings import FIVE_POINTS
@@ -59,8 +58,7 @@ def test_a_predicted_grade_and_a_reference_grade_have_different_codes(read):
 
 def test_the_panels_mean_that_made_the_grade_stands_beside_the_operators_score(read):
     assessment = assess()
-    Visit.objects.update(panel_scar=2.5)
-    record_changed(assessment.visit.patient)
+    set_panel_results(actor=ACTOR, results={assessment.visit: {"panel_scar": 2.5}})
     values = components_of(read(assessment))
     assert (values["scar"]["value"], values["panel-scar"]["value"]) == (1, 2.5)
 

@@ -17,6 +17,6 @@ class Command(PrintingCommand):
         )
 
     def handle(self, *, coded: bool, **options: Any) -> None:
-        headers, rows = export(actor=self, patients=Patient.objects.all(), coded=coded)
+        headers, rows = export(actor=self, patients=Patient.objects.visible_to(self), coded=coded)
         self.print_table([headers])
         self.print_table(rows)

@@ -17,7 +17,7 @@ class Command(ReadingCommand):
         parser.add_argument("--update", action="store_true", help="let it change stored values")
 
     def handle(self, *, dry_run: bool, update: bool, **options: Any) -> None:
-        plan = import_plan.plan(read_rows(self.survey(**options)))
+        plan = import_plan.plan(self, read_rows(self.survey(**options)))
         self.warn(plan.remarks.warnings)
         plan.require(update=update)
         self._tenths = 0 if plan.new + plan.changed >= ROWS_WORTH_PROGRESS else 10

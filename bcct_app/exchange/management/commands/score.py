@@ -9,7 +9,7 @@ class Command(ReadingCommand):
     help = "Grade each row of a file and print the grades as CSV. Nothing is stored."
 
     def handle(self, **options: Any) -> None:
-        scores = score(self.survey(**options))
+        scores = score(self, self.survey(**options))
         self.warn(scores.remarks.warnings)
         self.print_table([("patient_id", "score", "predicted_grade", "model")])
         self.print_table(

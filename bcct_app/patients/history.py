@@ -1,0 +1,64 @@
+"""A patient's history: the events of the audit trail that concern her, in words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+from bcct_app.audit.models import Event
+from bcct_app.audit.wording import Entry
+from bcct_app.patients import wording
+from bcct_app.patients.models import Patient, Visit
+
+_ABOUT_A_VISIT = ("assessment.", "visit.", "photograph.")
+
+
+class RecordEntry(Entry):
+    """An event whose values may be those of a patient's record."""
+
+    labels = wording.LABELS
+
+    def in_words(self, name: str, value: Any, digits: int) -> str:
+        return wording.in_words(name, value, digits)
+
+    def summary_of_change(self, name: str, before: Any, after: Any) -> str:
+        if name == "landmarks" and before and after:
+            return wording.change_of_marking(before, after)
+        return ""
+
+
+@dataclass(frozen=True)
+class HistoryEntry(RecordEntry):
+    visit: str  # Empty if the event is about her whole record.
+
+
+def ids_in_trail(patient: Patient) -> list[UUID]:
+    """Every id under which the audit trail knows her, whoever her records first belonged to."""
+    assessed = patient.visits.filter(assessments__isnull=False)
+    return [
+        patient.public_id,
+        *map(UUID, patient.merged_ids),
+        *patient.visits.values_list("public_id", flat=True),
+        *assessed.values_list("assessments__public_id", flat=True),
+    ]
+
+
+def entries(patient: Patient, events: Iterable[Event]) -> list[HistoryEntry]:
+    names: dict[UUID | None, str] = {}
+    for visit in patient.visits.prefetch_related("assessments"):
+        names[visit.public_id] = visit.title
+        for assessment in visit.assessments.all():
+            names[assessment.public_id] = assessment.title
+    return [HistoryEntry(event, names.get(event.subject) or _as_then(event)) for event in events]
+
+
+def _as_then(event: Event) -> str:
+    """The visit as the event itself names it, where its subject is not on her page now."""
+    if not event.action.startswith(_ABOUT_A_VISIT):
+        return ""
+    values = event.detail.after | event.detail.before if hasattr(event, "detail") else {}
+    day, label = values.get("assessed_on"), values.get("visit", "")
+    if not (day or label):
+        return "Since moved or removed"
+    return Visit(date=date.fromisoformat(day) if day else None, label=label).title

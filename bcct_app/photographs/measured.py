@@ -1,0 +1,30 @@
+"""Which stored photograph an assessment was measured on."""
+
+from bcct_app.patients.models import Assessment
+from bcct_app.photographs import consent
+from bcct_app.photographs.models import Photograph, Purpose, View
+
+
+def marked_photograph(assessment: Assessment) -> Photograph | None:
+    """If it is stored, is her own, and may be shown."""
+    if not assessment.landmarks:
+        return None
+    hers = consent.viewable(Purpose.CARE).filter(visit__patient=assessment.visit.patient)
+    return hers.filter(view=View.FRONT, public_id=assessment.landmarks.get("photograph")).first()
+
+
+def assessments_marked_on(photograph: Photograph) -> list[Assessment]:
+    """Her live ones. One may since have moved to another of her visits."""
+    hers = Assessment.objects.unscoped().live().filter(visit__patient=photograph.visit.patient)
+    marked = hers.filter(landmarks__photograph=str(photograph.public_id))
+    return list(marked.select_related("visit").order_by("pk"))
+
+
+def photographs_of(assessment: Assessment) -> list[Photograph]:
+    """One of each view, while she consents: the one that was measured, or else the latest."""
+    by_view = {}
+    for photograph in consent.viewable(Purpose.CARE).filter(visit=assessment.visit):
+        by_view[photograph.view] = photograph
+    if marked := marked_photograph(assessment):
+        by_view[marked.view] = marked
+    return [by_view[view] for view in View.values if view in by_view]
