@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_clinician import choose, follow
 from tests.fixtures.browser import TABLET, assert_accessible, create_account
+from tests.system.browser.test_clinician import choose, follow
 
 SETUP = """
 from bcct_app.panels import raters

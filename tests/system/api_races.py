@@ -1,6 +1,6 @@
 """Calls that really overlap or die, each in a process with a connection of its own.
 
-`test_concurrency` runs these inside a real installation.
+`test_api_races` runs these inside a real installation.
 """
 
 import multiprocessing

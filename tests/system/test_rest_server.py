@@ -12,10 +12,10 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from playwright.sync_api import expect
 
 from tests.api.clients import ASSESSMENT, CASE
-from tests.api.manual import run_examples
 from tests.fixtures.browser import assert_accessible
 from tests.fixtures.processes import Installation
 from tests.fixtures.waiting import wait_for
+from tests.system.manual import run_examples
 
 pytestmark = pytest.mark.slow
 

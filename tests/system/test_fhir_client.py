@@ -4,7 +4,7 @@ from fhirpy.base.exceptions import OperationOutcome, ResourceNotFound
 
 from tests.api.fhir.examples import code_of, measure, observation
 from tests.api.fhir.validation import validate
-from tests.api.manual import run_examples
+from tests.system.manual import run_examples
 
 
 def test_fhirpy_creates_searches_and_pages_and_the_manuals_examples_run(installation):
