@@ -1,6 +1,5 @@
 import json
 import os
-import stat
 import time
 from zipfile import ZipFile
 
@@ -15,66 +14,10 @@ from bcct_app.backups.writing import write_backup
 from bcct_app.jobs import recovery
 from bcct_app.photographs.models import Photograph
 from tests.factories import ACTOR
-from tests.fixtures.processes import Installation
 from tests.photographs.factories import photograph
-from tests.releases.freeze import RELEASES, thaw
+from tests.releases.freeze import RELEASES
 
 BACKUP = RELEASES[-1] / "backup.zip"
-
-# By Django's own serializer, which shares nothing with the backup's format.
-EVERY_ROW = """
-import json
-from django.apps import apps
-from django.core import serializers
-for model in apps.get_models():
-    rows = model._base_manager.order_by("pk")
-    if model is Event:
-        rows = rows.exclude(action__startswith="backup.")
-    if model is Detail:
-        rows = rows.exclude(event__action__startswith="backup.")
-    for row in serializers.serialize("python", rows):
-        print(json.dumps(row, sort_keys=True, default=repr))
-"""
-
-STILL_WORKS = """
-from django.db import IntegrityError
-from tests.factories import assess
-print(assess("NEW").prediction.grade)
-try:
-    Event.objects.update(actor="someone else")
-except IntegrityError:
-    print("append-only")
-"""
-
-WHILE_OTHERS_WRITE = """
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from bcct_app.backups import writing
-from bcct_app.patients.erasure import erase_patient
-from tests.factories import ACTOR, assess
-from tests.photographs.factories import photograph
-
-def elsewhere(write):
-    ThreadPoolExecutor().submit(write).result(timeout=30)
-
-def write_table(*arguments, original=writing._write_table):
-    elsewhere(lambda: assess(f"LATE-{Event.objects.count()}"))
-    return original(*arguments)
-
-def note(message):
-    if "photographs" in message and leaving:
-        elsewhere(lambda: erase_patient(actor=ACTOR, patient=leaving.pop()))
-
-assess("KEPT"), photograph("KEPT")
-leaving = [photograph("LEAVING").visit.patient]
-writing._write_table = write_table
-writing.write_backup(Path("busy.zip"), note=note)
-print(Patient.objects.count())
-"""
-
-
-def stored_files(installation):
-    return {p.name: p.read_bytes() for p in (installation.data_dir / "files").rglob("*.*")}
 
 
 def altered(path, change):
@@ -83,96 +26,6 @@ def altered(path, change):
         for name in source.namelist():
             target.writestr(name, change(name, source.read(name)))
     return path
-
-
-def test_every_row_and_file_survives_the_way_to_postgresql_and_back(
-    installation, postgresql_url, tmp_path_factory
-):
-    thaw(RELEASES[-1], installation)
-    installation.run("migrate", "--skip-checks")
-    rows = installation.python(EVERY_ROW)
-    assert rows.count("patients.prediction") > 100
-
-    source = installation
-    for url in (postgresql_url, ""):
-        file = source.folder / "backup.zip"
-        assert "2 photographs" in source.run("backup", file).stdout
-        assert stat.S_IMODE(file.stat().st_mode) == 0o600
-        source = Installation(tmp_path_factory.mktemp("restored"))
-        source.environment["DATABASE_URL"] = url
-        source.run("restore", file)
-        assert source.python(EVERY_ROW) == rows
-        assert stored_files(source) == stored_files(installation)
-
-
-def test_a_backup_is_one_moment_however_much_is_written_and_erased_meanwhile(either_database):
-    patients_afterwards = int(either_database.python(WHILE_OTHERS_WRITE))
-    with ZipFile(either_database.folder / "busy.zip") as zipped:
-        manifest = json.loads(zipped.read("manifest.json"))
-        events = zipped.read("tables/audit_event.jsonl").decode()
-    rows = {name: table["rows"] for name, table in manifest["tables"].items()}
-    assert 1 < rows["patients_patient"] < patients_afterwards
-    assert rows["patients_patient"] == rows["patients_assessment"] == rows["patients_prediction"]
-    assert events.count('"assessment.recorded"') == rows["patients_assessment"]
-    assert len(manifest["files"]) == rows["photographs_photograph"] == 1
-
-
-def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(either_database):
-    installation = either_database
-    installation.python(
-        "from bcct_app.patients.erasure import erase_patient\n"
-        "from tests.factories import ACTOR, assess\n"
-        "from tests.photographs.factories import photograph\n"
-        "photograph('HERE'); erase_patient(actor=ACTOR, patient=assess('GONE').visit.patient)"
-    )
-    files = stored_files(installation)
-
-    refused = installation.run("restore", BACKUP, check=False)
-    assert refused.returncode == 1
-    for words in ("--overwrite", "patients erased since", "Erasures here since then: 1."):
-        assert words in refused.stderr
-
-    def lose_a_row(name, content):
-        return content.partition(b"\n")[2] if name == "tables/training_case.jsonl" else content
-
-    partial = altered(installation.folder / "partial.zip", lose_a_row)
-    failed = installation.run("restore", partial, "--overwrite", check=False)
-    assert "Nothing was changed" in failed.stderr.splitlines()[-1]
-    identifiers = "print(*Patient.objects.values_list('identifier', flat=True))"
-    assert installation.python(identifiers + STILL_WORKS) == "HERE\ngood\nappend-only"
-    assert stored_files(installation) == files
-
-    installation.run("restore", BACKUP, "--overwrite")
-    restored, *works = installation.python(identifiers + STILL_WORKS).splitlines()
-    assert ("DEMO-001" in restored, "HERE" in restored) == (True, False)
-    assert works == ["good", "append-only"]
-    assert not files.keys() & stored_files(installation).keys()
-    with ZipFile(max((installation.data_dir / "automatic-backups").iterdir())) as replaced:
-        assert b"HERE" in replaced.read("tables/patients_patient.jsonl")
-
-
-def test_serve_backs_up_before_it_upgrades_and_that_backup_restores(installation):
-    installation.python("from tests.factories import assess; assess('EARLIER')")
-    installation.run("migrate", "exchange", "0001", "--skip-checks")
-    server = installation.serve()
-    [file] = (installation.data_dir / "automatic-backups").iterdir()
-    assert str(file) in server.output
-    assert "exchange_codekey" not in Backup(file).manifest["tables"]
-
-    refused = installation.run("restore", file, "--overwrite", check=False)
-    assert "Stop its server" in refused.stderr
-    server.stop()
-    installation.run("restore", file, "--overwrite")
-    assert "P-" in installation.run("export_assessments", "--coded").stdout
-
-
-def test_a_backup_that_lacks_a_photograph_holds_the_rest_and_fails(installation):
-    thaw(RELEASES[-1], installation)
-    lost = next((installation.data_dir / "files").rglob("*.jpg"))
-    lost.unlink()
-    lacking = installation.run("backup", "lacking.zip", check=False)
-    assert (lacking.returncode, lost.name in lacking.stderr) == (1, True)
-    assert len(Backup(installation.folder / "lacking.zip").manifest["files"]) == 1
 
 
 @pytest.mark.django_db

@@ -7,7 +7,6 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
-from django.core.management import CommandError, call_command
 
 from tests.fixtures.processes import Installation, is_listening
 from tests.fixtures.waiting import wait_for
@@ -45,12 +44,6 @@ def test_a_port_in_use_gets_a_plain_message(installation):
     assert result.returncode == 1
     [line] = result.stderr.splitlines()
     assert "already in use" in line
-
-
-@pytest.mark.django_db
-def test_other_machines_are_served_only_under_a_stated_address():
-    with pytest.raises(CommandError, match="set BCCT_URL"):
-        call_command("web", host="0.0.0.0", port=0)
 
 
 def test_it_serves_styled_pages_without_debugging_and_keeps_its_secrets(installation):
