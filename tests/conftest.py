@@ -4,6 +4,16 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+SYSTEM = ROOT / "tests/system"
+RELEASES = ROOT / "tests/releases"
+# Every other fixture that starts a process or a browser is built on one of these.
+PROCESS_FIXTURES = {
+    "chromium",
+    "live_server",
+    "migrated_database",
+    "postgresql_template",
+    "redis_server",
+}
 
 pytest_plugins = ["tests.fixtures.accounts", "tests.fixtures.browser", "tests.fixtures.processes"]
 
@@ -26,10 +36,20 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
 
 
+def pytest_generate_tests(metafunc):
+    """Fail the collection of a slow test that stands among the quick ones."""
+    test = metafunc.definition
+    if test.path.is_relative_to(SYSTEM) or test.path.is_relative_to(RELEASES):
+        return
+    if PROCESS_FIXTURES.intersection(metafunc.fixturenames):
+        message = f"{test.name} starts a process or a browser. Move it to tests/system/."
+        pytest.fail(message, pytrace=False)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"installation", "chromium"} & set(item.fixturenames):
+        if item.path.is_relative_to(SYSTEM) or PROCESS_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
         if "db" in item.fixturenames or item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.database)

@@ -133,7 +133,6 @@ def stack(tmp_path, services, postgresql_url):
     stack.close()
 
 
-@pytest.mark.slow
 def test_its_commands_make_a_secure_installation_whose_two_workers_train(stack):
     redis = stack.up("redis")
     assert stack.up("migrate").popen.wait() == 0

@@ -17,8 +17,6 @@ from tests.fixtures.processes import Installation
 from tests.fixtures.waiting import wait_for
 from tests.system.manual import run_examples
 
-pytestmark = pytest.mark.slow
-
 # For each operation, valid and invalid. Raise it to search harder.
 EXAMPLES = int(os.environ.get("BCCT_TEST_FUZZ_EXAMPLES", "6"))
 SET_UP = """

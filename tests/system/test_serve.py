@@ -72,7 +72,6 @@ def test_the_demonstration_never_touches_the_real_data_or_servers(installation):
     assert installation.python("print(Patient.objects.count())") == "0"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("environment", "message"),
     [

@@ -3,12 +3,9 @@ import subprocess
 import sys
 from urllib.request import urlopen
 
-import pytest
-
 from tests.fixtures.processes import ROOT, Installation
 
 
-@pytest.mark.slow
 def test_installed_from_its_wheel_it_serves_styled_pages_and_trains(tmp_path):
     site = tmp_path / "site"
     pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]

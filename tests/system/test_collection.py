@@ -1,0 +1,43 @@
+"""The suite's own rule that slow tests stay apart, tried on a copy of its fixtures."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.fixtures.processes import ROOT
+
+
+@pytest.fixture
+def suite(tmp_path):
+    shutil.copytree(ROOT / "tests/fixtures", tmp_path / "tests/fixtures")
+    for name in ("pyproject.toml", "tests/__init__.py", "tests/conftest.py", "tests/settings.py"):
+        shutil.copy(ROOT / name, tmp_path / name)
+    (tmp_path / "bcct_app").symlink_to(ROOT / "bcct_app")
+    for library in ("ensemble", "ordinal"):
+        (tmp_path / library).symlink_to(ROOT / library)
+    return tmp_path
+
+
+def add_test(suite, path, fixture):
+    file = suite / "tests" / path
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(f"def test_with_{fixture}({fixture}): pass\n")
+
+
+def test_a_process_or_browser_fixture_is_refused_among_the_quick_tests(suite):
+    add_test(suite, "patients/test_a.py", "installation")
+    add_test(suite, "patients/test_b.py", "page")
+    add_test(suite, "patients/test_quick.py", "clinician")
+    add_test(suite, "system/test_c.py", "page")
+    add_test(suite, "system/test_d.py", "tmp_path")
+    add_test(suite, "releases/test_e.py", "installation")
+
+    command = [sys.executable, "-m", "pytest", "--collect-only", "--quiet", "-m", "slow"]
+    result = subprocess.run(command, cwd=suite, capture_output=True, text=True)
+
+    assert result.returncode == pytest.ExitCode.INTERRUPTED
+    for name in ("test_with_installation", "test_with_page"):
+        assert f"{name} starts a process or a browser. Move it to tests/system/." in result.stdout
+    assert "3/4 tests collected (1 deselected), 2 errors" in result.stdout
