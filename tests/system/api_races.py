@@ -21,9 +21,10 @@ from bcct_app.patients.models import Assessment, Patient
 from bcct_app.spreadsheets import Options, read_rows, survey
 from tests.api.clients import ASSESSMENT, CASE, Api
 from tests.factories import ACTOR, assess
+from tests.fixtures.waiting import patience
 
 FORKING = multiprocessing.get_context("fork")
-PATIENCE = 60
+PATIENCE = patience(60)
 
 
 def apart(work, *arguments):

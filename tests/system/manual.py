@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.fixtures.processes import ROOT
+from tests.fixtures.waiting import patience
 
 END = "--- end of example ---"
 
@@ -37,7 +38,7 @@ def run_examples(page, installation, server):
         cwd=ROOT,
         capture_output=True,
         text=True,
-        timeout=180,
+        timeout=patience(180),
     )
     assert result.returncode == 0, result.stdout + result.stderr
 

@@ -38,10 +38,11 @@ from pathlib import Path
 from bcct_app.backups import writing
 from bcct_app.patients.erasure import erase_patient
 from tests.factories import ACTOR, assess
+from tests.fixtures.waiting import patience
 from tests.photographs.factories import photograph
 
 def elsewhere(write):
-    ThreadPoolExecutor().submit(write).result(timeout=30)
+    ThreadPoolExecutor().submit(write).result(timeout=patience(30))
 
 def write_table(*arguments, original=writing._write_table):
     elsewhere(lambda: assess(f"LATE-{Event.objects.count()}"))

@@ -176,16 +176,14 @@ def assert_only_https_is_served(stack, link):
 
 
 TRAIN_TWICE = """
-import time
 from bcct_app.training.plan import Plan
 from bcct_app.training.runs import start_training
 from tests.factories import ACTOR
+from tests.fixtures.waiting import wait_for
 
 for features in (["lbc"], ["lbc", "scar"]):
     start_training(actor=ACTOR, plan=Plan(features))
-for _ in range(600):
-    if Worker.objects.count() == 2 and not Job.objects.filter(finished_at=None).exists():
-        break
-    time.sleep(0.1)
+unfinished = Job.objects.filter(finished_at=None)
+wait_for(lambda: Worker.objects.count() == 2 and not unfinished.exists(), "both runs", 60)
 print(Worker.objects.count(), "workers:", *Job.objects.values_list("state", flat=True))
 """

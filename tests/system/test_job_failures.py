@@ -43,10 +43,8 @@ def finish(installation, gate):
     """Every job's state and attempts, and the number of results stored."""
     gate.touch()
     return installation.python(
-        "import time\n"
-        "for _ in range(600):\n"
-        "    if not Job.objects.filter(finished_at=None).exists(): break\n"
-        "    time.sleep(0.1)\n"
+        "from tests.fixtures.waiting import wait_for\n"
+        "wait_for(lambda: not Job.objects.filter(finished_at=None).exists(), 'the jobs', 60)\n"
         "print(*Job.objects.order_by('pk').values_list('state', 'attempt'), "
         "Event.objects.filter(action='test.done').count())"
     )

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, Request, build_opener
 
 from tests.fixtures.browser import PASSWORD
-from tests.fixtures.waiting import wait_for
+from tests.fixtures.waiting import patience, wait_for
 from tests.test_erasure import files_holding
 
 HER, MEASURE = "ZQ-7731", "7.654321"
@@ -39,7 +39,7 @@ class Browser:
     def send(self, path, body=None, **headers):
         request = Request(self.url + path, body and body.encode(), headers)
         try:
-            response = self.opener.open(request, timeout=60)
+            response = self.opener.open(request, timeout=patience(60))
         except HTTPError as refusal:
             response = refusal
         with response:

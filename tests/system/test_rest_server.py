@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from tests.api.clients import ASSESSMENT, CASE
 from tests.fixtures.browser import assert_accessible
 from tests.fixtures.processes import Installation
-from tests.fixtures.waiting import wait_for
+from tests.fixtures.waiting import patience, wait_for
 from tests.system.manual import run_examples
 
 # For each operation, valid and invalid. Raise it to search harder.
@@ -47,14 +47,14 @@ def test_the_examples_in_the_manual_print_what_it_says(server):
 
 def test_grading_and_reading_go_on_during_an_import_and_are_audited_after_it(server):
     path = server.installation.data_dir / "bcct.sqlite3"
-    with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+    with closing(sqlite3.connect(path, timeout=patience(30), isolation_level=None)) as database:
 
         def audited():
             query = "SELECT count(*) FROM audit_event WHERE actor = 'key:train'"
             return database.execute(f"{query} AND action LIKE 'api.%'").fetchone()[0]
 
         database.execute("BEGIN IMMEDIATE")  # The lock that an import holds.
-        before, options = audited(), {"headers": server.trainer, "timeout": 20}
+        before, options = audited(), {"headers": server.trainer, "timeout": patience(20)}
         assert requests.post(f"{server.api}score/", json=CASE, **options).status_code == 200
         assert requests.get(f"{server.api}assessments/", **options).status_code == 200
         database.execute("COMMIT")

@@ -3,12 +3,13 @@ import gc, threading, time
 from concurrent.futures import ThreadPoolExecutor
 from django.db import connection, transaction
 from bcct_app.audit import backlog, trail
+from tests.fixtures.waiting import patience, patience_ms
 
 gave_up = threading.Event()
 
 def read_then_write():
     trail.record_read(actor=trail.ANONYMOUS, action="gave.up", after={"status": 404})
-    connection.connection.execute("PRAGMA busy_timeout = 20000")
+    connection.connection.execute(f"PRAGMA busy_timeout = {patience_ms(20)}")
     gave_up.set()
     with transaction.atomic():
         trail.record(actor=trail.ANONYMOUS, action="waited")
@@ -16,8 +17,8 @@ def read_then_write():
 gc.disable()
 with ThreadPoolExecutor() as pool, transaction.atomic():
     other = pool.submit(read_then_write)
-    gave_up.wait(60)
-    time.sleep(0.5)  # For the other thread to begin its wait, inside SQLite.
+    gave_up.wait(patience(60))
+    time.sleep(patience(0.5))  # For the other thread to begin its wait, inside SQLite.
     gc.collect()
 other.result()
 print(len(backlog.files()), *Event.objects.values_list("action", flat=True))

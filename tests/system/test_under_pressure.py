@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import requests
 
 from tests.fixtures.browser import PASSWORD
-from tests.fixtures.waiting import wait_for
+from tests.fixtures.waiting import patience, wait_for
 
 WRITERS = 16
 ROUNDS = 4
@@ -52,7 +52,7 @@ def test_sixteen_writers_by_form_and_api_lose_nothing_and_see_no_error(either_da
         for round in range(ROUNDS):
             values = {"patient_id": f"P{round}", "operator": f"O{writer}", "lbc": 1 + writer / 8}
             shared = {"visit": f"year {round + 1}", "surgeon": f"Surgeon {round}"}
-            together.wait(60)
+            together.wait(patience(60))
             if writer % 2:
                 url = f"{server.url}/api/v1/assessments/"
                 reply = requests.post(url, json=values | shared, headers=key)

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests.accounts.people import totp
 from tests.fixtures.browser import PASSWORD, TABLET, assert_accessible, create_account
+from tests.fixtures.waiting import patience_ms
 from tests.photographs.marker import Marker, drawing
 
 
@@ -101,7 +102,7 @@ def test_a_time_out_warns_hides_the_patient_and_costs_no_work(installation, page
     with form.expect_response(lambda r: r.url.endswith("session/") and r.request.method == "POST"):
         clock.leave(300)
     assert clock.minutes_left > 10
-    marking.wait_for_timeout(300)  # For its own report of the marking.
+    marking.wait_for_timeout(patience_ms(0.3))  # For its own report of the marking.
 
     # Every tab warns, and one answer does for all.
     clock.leave(100)

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import PASSWORD, assert_accessible, choose, create_account
+from tests.fixtures.waiting import patience_ms
 
 
 def grade(page, identifier, lbc):
@@ -54,7 +55,9 @@ def test_grade_import_train_activate_and_erase(installation, page, reference_dir
     page.get_by_role("button", name="Train", exact=True).click()
 
     # Then the report counts patients, not rows
-    expect(page.get_by_role("heading", level=1)).to_contain_text("113 patients", timeout=90_000)
+    expect(page.get_by_role("heading", level=1)).to_contain_text(
+        "113 patients", timeout=patience_ms(90)
+    )
     accuracy = page.locator("#agreement").get_by_role("row", name="Accuracy")
     expect(accuracy.get_by_role("cell").first).to_contain_text("66%")
     assert_accessible(page)

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.fixtures.browser import TABLET, assert_accessible, create_account
+from tests.fixtures.browser import TABLET, assert_accessible, create_account, new_page
 from tests.system.browser.test_clinician import choose, follow
 
 SETUP = """
@@ -79,7 +79,7 @@ def test_a_rater_works_through_two_rounds_while_the_manager_runs_the_panel(insta
     expect(page.get_by_text("You have rated every case")).to_be_visible()
 
     # When the manager imports another rater's sheet and opens round 2
-    manager = page.context.browser.new_page(viewport=TABLET)
+    manager = new_page(page.context.browser, viewport=TABLET)
     create_account(manager, server.link)
     follow(manager, "Panels")
     go(manager, "Panel 1")

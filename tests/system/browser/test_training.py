@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import TABLET, assert_accessible, create_account
+from tests.fixtures.waiting import patience_ms
 
 
 def follow(page, name):
@@ -42,7 +43,9 @@ def test_train_compare_activate_and_roll_back(installation, page, reference_dir)
     press(page, "Train")
 
     # Then the report makes the missing grade plain, and draws its three charts
-    expect(page.locator("#verdict .lead")).to_contain_text("never says Excellent", timeout=90_000)
+    expect(page.locator("#verdict .lead")).to_contain_text(
+        "never says Excellent", timeout=patience_ms(90)
+    )
     expect(page.locator("#agreement")).to_contain_text("excluded patients dropped")
     page.wait_for_load_state()
     drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
@@ -52,7 +55,7 @@ def test_train_compare_activate_and_roll_back(installation, page, reference_dir)
     # When she compares the methods, results come in cell by cell, and she can stop there
     press(page, "Compare the methods")
     osvm = page.get_by_role("row", name="oSVM").first
-    expect(osvm).not_to_contain_text(re.compile("Waiting|Running"), timeout=90_000)
+    expect(osvm).not_to_contain_text(re.compile("Waiting|Running"), timeout=patience_ms(90))
     expect(osvm.get_by_role("cell").first).to_have_text(re.compile(r"0\.[23]\d / 0\.34"))
     press(page, "Stop, and keep these results")
     expect(page.get_by_role("button", name="Try the rest again")).to_be_visible()
