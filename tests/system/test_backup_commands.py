@@ -131,7 +131,7 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
 
 
 def test_serve_backs_up_before_it_upgrades_and_that_backup_restores(installation):
-    installation.python("from tests.factories import assess; assess('EARLIER')")
+    thaw(RELEASES[0], installation)  # So that no later release's migration has to be undone.
     installation.run("migrate", "exchange", "0001", "--skip-checks")
     server = installation.serve()
     [file] = (installation.data_dir / "automatic-backups").iterdir()
