@@ -13,8 +13,15 @@ its neighbour's solution needs only a few steps.
 
 import numpy as np
 
-from ordinal._replication import Replicas, Rules, best_shifts, penalty
-from ordinal._solver import MARGIN_TOLERANCE, _apply, _divide
+from ordinal.internal import (
+    MARGIN_TOLERANCE,
+    Replicas,
+    Rules,
+    best_shifts,
+    multiply_each,
+    penalty,
+    solve_each,
+)
 
 _DAMPING = 1e-13  # Turns dependent equations into a long step, which a bound then stops.
 _ROUNDING = 1e-13  # Of a sum of multipliers, relative to the size of its terms.
@@ -49,8 +56,8 @@ def pivot_rules(
                 break
             dual.keep(~optimal)
 
-    w = _apply(features.mT, beta.reshape(size, -1, n).sum(axis=1))
-    scores = _apply(features, w)
+    w = multiply_each(features.mT, beta.reshape(size, -1, n).sum(axis=1))
+    scores = multiply_each(features, w)
     margins = replicas.sign * (scores[:, replicas.source] - thresholds[:, replicas.boundary])
     low, high = best_shifts(margins, replicas.sign, costs[:, replicas.source])
     return Rules(w, thresholds + (low + high)[:, None] / 2, beta * replicas.sign, converged)
@@ -90,7 +97,7 @@ class _Dual:
         batch = np.arange(len(slots))[:, None]
         used = self.free[batch, slots]
         targets = np.hstack([self.push[batch, slots] * used, self.imbalance])
-        move = _divide(self._equations(slots, used), targets)
+        move = solve_each(self._equations(slots, used), targets)
 
         # The multipliers sum to zero, so a lone free one stays put whatever rounding says.
         change = move[:, :width] * (used.sum(axis=1, keepdims=True) > 1)
@@ -125,7 +132,7 @@ class _Dual:
     def _measure(self) -> None:
         """Find by how much each optimality condition is missed."""
         beta = self.beta.reshape(*self.thresholds.shape, -1)
-        scores = _apply(self.features, _apply(self.features.mT, beta.sum(axis=1)))
+        scores = multiply_each(self.features, multiply_each(self.features.mT, beta.sum(axis=1)))
         excess = scores[:, None, :] - self.thresholds[:, :, None]
         self.push = self.replicas.sign - excess.reshape(self.beta.shape)
         self.imbalance = self.thresholds @ self.penalty + beta.sum(axis=2)

@@ -3,10 +3,14 @@
 import numpy as np
 
 from ensemble._active_set import pivot_rules
-from ordinal._base import varies
-from ordinal._replication import Replicas, Rules, fit_rules
-from ordinal._solver import _apply
-from ordinal._warnings import warn_unless_converged
+from ordinal.internal import (
+    Replicas,
+    Rules,
+    fit_rules,
+    multiply_each,
+    varies,
+    warn_unless_converged,
+)
 
 H = 100
 """The distance between replicas, as in the oSVM paper."""
@@ -58,7 +62,7 @@ def solve_batch(
     else:
         rules = fit_rules(features, replicas, costs, H, start, _WARM_DISTANCE)
     warn_unless_converged(rules.converged)
-    rules.w[~varies(_apply(features, rules.w) * (costs > 0))] = 0
+    rules.w[~varies(multiply_each(features, rules.w) * (costs > 0))] = 0
     return rules
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble._layers import eliminate, fit_members
-from ordinal._base import TIE, TrainingSet
+from ordinal.internal import TIE, TrainingSet
 
 FUSIONS = ("svm", "vote")
 

@@ -9,9 +9,14 @@ from ensemble._construction import FUSIONS, Ensemble, Plan, construct
 from ensemble._fisher import best_features, fisher_scores
 from ensemble._resampling import deal_folds, draw_samples
 from ordinal import OSVM
-from ordinal._base import TrainingSet
-from ordinal._labels import class_factors, group_numbers
-from ordinal._limits import check_constraints, check_size
+from ordinal.internal import (
+    TrainingSet,
+    check_constraints,
+    check_size,
+    class_factors,
+    group_numbers,
+    training_set_for,
+)
 
 if TYPE_CHECKING:
     from ensemble._csvme import CSVME
@@ -47,7 +52,9 @@ def construct_and_validate(
     criteria = fisher_scores(data.features, data.ranks, training[trainable] * data.weights)
     for rows, scores in zip(training[trainable], criteria, strict=True):
         columns, ranks = best_features(scores, model.n_features), data.ranks[rows]
-        subset = reader._training_set(data.features[:, columns][rows], ranks, data.weights[rows])
+        subset = training_set_for(
+            reader, data.features[:, columns][rows], ranks, data.weights[rows]
+        )
         samples = draw_samples(ranks, groups[rows], model.n_estimators, model.max_samples, random)
         plans.append(Plan(columns, subset, samples))
     whole, *others = construct(plans)

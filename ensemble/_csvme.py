@@ -13,8 +13,16 @@ from sklearn.utils.validation import column_or_1d
 
 from ensemble._construction import FUSIONS
 from ensemble._cross_validation import best_size, construct_and_validate
-from ordinal._base import ThresholdClassifier, TrainingSet, support_from_margins
-from ordinal._labels import ClassWeight, class_order, group_numbers, rank, row_weights
+from ordinal.internal import (
+    ClassWeight,
+    ThresholdClassifier,
+    TrainingSet,
+    class_order,
+    group_numbers,
+    rank,
+    row_weights,
+    support_from_margins,
+)
 
 
 class CSVME(ThresholdClassifier):

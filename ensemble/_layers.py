@@ -6,9 +6,7 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from ensemble._batches import align, solve_batch
-from ordinal._base import TrainingSet
-from ordinal._replication import replicate
-from ordinal._solver import _apply
+from ordinal.internal import TrainingSet, multiply_each, replicate
 
 _ENTRIES_IN_A_BATCH = 600_000
 _EQUAL_WEIGHTS = 1e-9  # Relative to the largest. Rounding error must not decide the ranking.
@@ -69,9 +67,9 @@ def eliminate(
         else:
             basis, inputs = np.eye(remaining), scores[batch, left].mT
         if rules is not None:
-            rules = rules._replace(w=_apply(basis.mT, weights[batch, remaining, left]))
+            rules = rules._replace(w=multiply_each(basis.mT, weights[batch, remaining, left]))
         rules = solve_batch(inputs, replicas, costs, rules)
-        fusion = _apply(basis, rules.w)
+        fusion = multiply_each(basis, rules.w)
         weights[batch, remaining - 1, left], thresholds[:, remaining - 1] = fusion, rules.thresholds
 
         stays = np.arange(remaining) != _weakest(fusion)[:, None]

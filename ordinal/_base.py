@@ -177,6 +177,13 @@ class OrdinalClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return tags
 
 
+def training_set_for(
+    model: OrdinalClassifier, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
+) -> TrainingSet:
+    """The data as `model.fit` would give them to its solver. Any earlier fit is discarded."""
+    return model._training_set(X, y, sample_weight)
+
+
 def support_from_margins(margins: np.ndarray) -> np.ndarray:
     """Class supports (n, k) that peak at the number of positive margins (n, k − 1)."""
     falling = -np.sort(-margins, axis=1)

@@ -41,7 +41,7 @@ class Problem(NamedTuple):
 
     def imbalance(self, theta: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
         """Σ αᵢaᵢ − Pθ, of shape (B, d), which is zero at the optimum."""
-        return _apply(self.rows, multipliers) - _apply(self.penalty, theta)
+        return multiply_each(self.rows, multipliers) - multiply_each(self.penalty, theta)
 
     def curvature(self, stiffness: np.ndarray) -> np.ndarray:
         """P + Σ Dᵢaᵢaᵢᵀ, of shape (B, d, d), kept from singularity by a rounding error's worth."""
@@ -155,7 +155,7 @@ def finish(problem: Problem, guess: Guess) -> Solution:
     multipliers = np.where(guess.on_margin, guess.multipliers, problem.costs * guess.violated)
     for _ in range(3):
         multipliers = multipliers + stiffness * (1 - problem.margins(theta))
-        move = _divide(curvature, problem.imbalance(theta, multipliers))
+        move = solve_each(curvature, problem.imbalance(theta, multipliers))
         multipliers -= stiffness * problem.margins(move)
         theta = theta + move
 
@@ -206,7 +206,9 @@ class _CentralPath:
         reciprocal[1] *= -1  # c − α moves against α.
 
         def newton(residual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            move = _divide(curvature, problem.imbalance(self.theta, dual[0] + stiffness * residual))
+            move = solve_each(
+                curvature, problem.imbalance(self.theta, dual[0] + stiffness * residual)
+            )
             return move, reciprocal * (stiffness * (residual - problem.margins(move)))
 
         _, dual_change = newton(shortfall)
@@ -249,7 +251,9 @@ class _CentralPath:
 
 
 def _relative_imbalance(problem: Problem, theta: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
-    size = multipliers.sum(axis=1) + _apply(np.abs(problem.penalty), np.abs(theta)).max(axis=1)
+    size = multipliers.sum(axis=1) + multiply_each(np.abs(problem.penalty), np.abs(theta)).max(
+        axis=1
+    )
     return np.abs(problem.imbalance(theta, multipliers)).max(axis=1) / np.maximum(size, 1e-300)
 
 
@@ -263,12 +267,14 @@ def _total(values: np.ndarray) -> np.ndarray:
     return np.einsum("sbm->b", values)
 
 
-def _apply(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def multiply_each(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Each matrix (B, m, d) times its own vector (B, d), of shape (B, m)."""
     return (matrices @ vectors[..., None])[..., 0]
 
 
-def _divide(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def solve_each(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """The x (B, d) with `matrix @ x = vector`, for symmetric matrices (B, d, d)."""
     try:
         return np.linalg.solve(matrices, vectors[..., None])[..., 0]
     except np.linalg.LinAlgError:  # Rounding left a pivot of exactly zero.
-        return _apply(np.linalg.pinv(matrices, hermitian=True), vectors)
+        return multiply_each(np.linalg.pinv(matrices, hermitian=True), vectors)
