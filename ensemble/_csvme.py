@@ -12,7 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import column_or_1d
 
 from ensemble._construction import FUSIONS
-from ensemble._cross_validation import best_size, construct_and_validate
+from ensemble._cross_validation import Settings, best_size, construct_and_validate
 from ordinal.internal import (
     ClassWeight,
     ThresholdClassifier,
@@ -180,7 +180,17 @@ class CSVME(ThresholdClassifier):
         return super().ordinal_score(X)
 
     def _fit(self, data: TrainingSet, groups: np.ndarray | None = None) -> None:
-        ensemble, errors = construct_and_validate(self, data, groups)
+        settings = Settings(
+            n_estimators=self.n_estimators,
+            max_samples=self.max_samples,
+            n_features=self.n_features,
+            cv=self.cv,
+            C=self.C,
+            class_weight=self.class_weight,
+            standardize=self.standardize,
+            random_state=self.random_state,
+        )
+        ensemble, errors = construct_and_validate(settings, data, self.classes_, groups)
         self.cv_errors_ = dict(zip(FUSIONS, errors, strict=True))
         self.n_selected_ = best_size(self.cv_errors_[self.fusion])
 
