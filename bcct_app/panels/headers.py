@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bcct_app.panels.models import QUESTIONS
-from bcct_app.spreadsheets import columns
-from bcct_app.spreadsheets.columns import Column
+from bcct_app.spreadsheets import Column, recognise_header, understand_headers
 
 _OWN_HEADERS = {
     "rater": r"(rater|judge|expert|panell?ist|reviewer|observer|assessor)( ?(name|id))?",
@@ -37,11 +36,11 @@ class Source(NamedTuple):
 
 
 def recognise(header: str) -> str:
-    return _own_name(header) or columns.recognise(header)
+    return _own_name(header) or recognise_header(header)
 
 
 def understand(headers: Sequence[str]) -> list[Column]:
-    understood = columns.understand(headers, {})
+    understood = understand_headers(headers, {})
     return [replace(each, name=_own_name(each.header) or each.name) for each in understood]
 
 

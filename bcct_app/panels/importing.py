@@ -14,8 +14,7 @@ from bcct_app.panels.models import MOST_CASES, QUESTIONS, Case, Panel, Rater, Ra
 from bcct_app.panels.sheets import Entry, Sheet
 from bcct_app.patients import lookalikes
 from bcct_app.patients.models import Term, Visit
-from bcct_app.spreadsheets import Fault, Refused
-from bcct_app.spreadsheets.results import refuse_faults
+from bcct_app.spreadsheets import Fault, Refused, refuse_faults
 
 
 @dataclass

@@ -12,10 +12,16 @@ from bcct_app.panels import headers
 from bcct_app.panels.headers import Source
 from bcct_app.panels.models import MOST_ROUNDS, QUESTIONS
 from bcct_app.spreadsheets import QUESTIONS as WORDINGS
-from bcct_app.spreadsheets import Fault, Refused, values
-from bcct_app.spreadsheets.columns import Column
-from bcct_app.spreadsheets.questions import Evidence, ask
-from bcct_app.spreadsheets.results import printable, refuse_faults
+from bcct_app.spreadsheets import (
+    Column,
+    Fault,
+    Refused,
+    converter,
+    file_questions,
+    grade_word,
+    printable,
+    refuse_faults,
+)
 from bcct_app.tables import Table, cells, read_table
 
 MOST_RATINGS = 50_000
@@ -164,11 +170,11 @@ class Sheet:
 
     def _key_reader(self, column: Column) -> Callable[[str], Any]:
         order = self._date_order or self.answers["date_order"]
-        return _round if column.name == "round" else values.converter(column, {"date_order": order})
+        return _round if column.name == "round" else converter(column, {"date_order": order})
 
     def _reader(self, source: Source) -> Callable[[str], str]:
         coding = {"grade_coding": self.answers.get(_coding(source), "")}
-        grade = values.converter(replace(source.column, name="grade"), coding)
+        grade = converter(replace(source.column, name="grade"), coding)
         return lambda cell: CANNOT_ASSESS if _CANNOT_ASSESS.fullmatch(cell) else grade(cell)
 
     @cached_property
@@ -178,8 +184,8 @@ class Sheet:
     @cached_property
     def _date_order(self) -> str:
         """As far as the file settles it: empty if it has to be asked."""
-        evidence = Evidence(self.table, list(self.keys.values()))
-        return next((finding.answer for finding in ask(evidence, {}, {})), "dmy")
+        questions = file_questions(self.table, list(self.keys.values()), {}, {})
+        return next((question.answer for question in questions), "dmy")
 
     @cached_property
     def _distinct_cells(self) -> list[set[str]]:
@@ -187,7 +193,7 @@ class Sheet:
 
     def _has_grades(self, column: Column) -> bool:
         held = self._distinct_cells[column.index]
-        return any(values.grade_word(c) or _is_code(c) or _CANNOT_ASSESS.fullmatch(c) for c in held)
+        return any(grade_word(c) or _is_code(c) or _CANNOT_ASSESS.fullmatch(c) for c in held)
 
     def _has_bare_numbers(self, column: Column) -> bool:
         held = self._distinct_cells[column.index]

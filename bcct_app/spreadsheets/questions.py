@@ -102,10 +102,11 @@ class Evidence:
         return found.pop() if found else ""
 
 
-def ask(
-    evidence: Evidence, given: Mapping[str, str], remembered: Mapping[str, str]
+def file_questions(
+    table: Table, columns: Sequence[Column], given: Mapping[str, str], remembered: Mapping[str, str]
 ) -> Iterator[FileQuestion]:
     """Each question that bears on this file, with its answer where there is one."""
+    evidence = Evidence(table, columns)
     for name, examine in _EXAMINERS.items():
         answer = given.get(name, "")
         if answer and answer not in QUESTIONS[name].choices:

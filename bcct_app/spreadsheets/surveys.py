@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bcct_app.spreadsheets import columns as headers
 from bcct_app.spreadsheets.columns import Column
 from bcct_app.spreadsheets.options import Options
-from bcct_app.spreadsheets.questions import Evidence, FileQuestion, ask
+from bcct_app.spreadsheets.questions import FileQuestion, file_questions
 from bcct_app.spreadsheets.results import Refused, printable
 from bcct_app.tables import Table, read_table
 
@@ -48,7 +48,7 @@ def survey(content: bytes, options: Options, recall: Recall = lambda _: Options(
     columns = headers.understand(table.headers, options.columns or remembered.columns)
     if problems := list(headers.problems(columns)):
         return Survey(table, columns, problems, [])
-    questions = ask(Evidence(table, columns), options.answers, remembered.answers)
+    questions = file_questions(table, columns, options.answers, remembered.answers)
     return Survey(
         table, columns, [], list(questions), bool(remembered.columns and not options.columns)
     )
