@@ -1,10 +1,11 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 
 from bcct_app.clinical.measures import MEASURES, Family
 from bcct_app.core.forms import Form
+from bcct_app.exchange.shapes import ReviewedColumn, ReviewSummary
 from bcct_app.spreadsheets import QUESTIONS, Options
 from bcct_app.spreadsheets.columns import IGNORE, TARGETS
 
@@ -28,7 +29,7 @@ class ReviewForm(Form):
     )
     digest = forms.CharField(widget=forms.HiddenInput, required=False)
 
-    def __init__(self, data: Any, *, summary: Mapping[str, Any]) -> None:
+    def __init__(self, data: Any, *, summary: ReviewSummary) -> None:
         super().__init__(data, initial={"digest": summary.get("digest")})
         self.summary = summary
         self.asked = {question["name"]: question for question in summary.get("questions", ())}
@@ -82,7 +83,7 @@ class ReviewForm(Form):
                 yield f"{QUESTIONS[name].subject}: {answer}. {question['why']}"
 
     @property
-    def columns(self) -> list[tuple[Mapping[str, Any], forms.BoundField]]:
+    def columns(self) -> list[tuple[ReviewedColumn, forms.BoundField]]:
         return [(each, self[_field_name(each)]) for each in self.summary.get("columns", ())]
 
     @property
@@ -124,5 +125,5 @@ class ExportForm(Form):
 _QUIET = ("file", "assumed")
 
 
-def _field_name(column: Mapping[str, Any]) -> str:
+def _field_name(column: ReviewedColumn) -> str:
     return column["position"].replace("#", "column_")

@@ -64,7 +64,9 @@ class Upload(models.Model):
     content = models.BinaryField()  # Emptied once it has been imported.
     is_large = models.BooleanField()
     options = models.JSONField(default=dict)
-    review = models.JSONField(null=True)
+    review: "models.JSONField[ReviewSummary | None, ReviewSummary | None]" = models.JSONField(
+        null=True
+    )
     rows_to_correct = models.BinaryField(default=b"")  # A workbook.
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 from typing import Any
@@ -16,8 +16,16 @@ from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.exchange import import_plan
 from bcct_app.exchange.import_plan import Plan
 from bcct_app.exchange.models import Import, SavedMapping
+from bcct_app.exchange.shapes import (
+    FirstRows,
+    ReviewedChange,
+    ReviewedColumn,
+    ReviewedFault,
+    ReviewedQuestion,
+    ReviewSummary,
+)
 from bcct_app.patients import fields
-from bcct_app.spreadsheets import Options, Refused, Survey, read_rows, survey
+from bcct_app.spreadsheets import Fault, Options, Refused, Survey, read_rows, survey
 from bcct_app.spreadsheets.columns import CORRECTION, IGNORE, explicit_header
 from bcct_app.spreadsheets.results import printable, shown
 from bcct_app.tables import SeveralSheets, Unreadable, write_workbook
@@ -31,7 +39,7 @@ MOST_FAULTS_SHOWN = 500
 class Review:
     """As far as the reading got: it stops at a table it cannot find, or at an open question."""
 
-    summary: dict[str, Any]
+    summary: ReviewSummary
     survey: Survey | None = None
     plan: Plan | None = None
 
@@ -91,10 +99,27 @@ def _digest(headers: list[str]) -> str:
     return hashlib.sha256(json.dumps([each.casefold() for each in headers]).encode()).hexdigest()
 
 
-def _of_survey(surveyed: Survey) -> dict[str, Any]:
+def _of_survey(surveyed: Survey) -> ReviewSummary:
     table = surveyed.table
-    opening = [cells for _, cells in islice(table, 100)]
-    columns: list[dict[str, Any]] = []
+    questions = [
+        ReviewedQuestion(name=each.name, why=each.why, answer=each.answer, basis=each.basis)
+        for each in surveyed.questions
+    ]
+    return {
+        "form": table.form,
+        "rows": len(table),
+        "sheet": table.sheet,
+        "sheets": table.sheets,
+        "columns": _columns(surveyed),
+        "is_remembered": surveyed.is_remembered,
+        "problems": surveyed.problems,
+        "questions": questions,
+    }
+
+
+def _columns(surveyed: Survey) -> list[ReviewedColumn]:
+    opening = [cells for _, cells in islice(surveyed.table, 100)]
+    columns: list[ReviewedColumn] = []
     for column in surveyed.columns:
         examples = list(dict.fromkeys(filter(None, (row[column.index] for row in opening))))
         if column.name or ((column.header or examples) and len(columns) < MOST_COLUMNS_SHOWN):
@@ -106,43 +131,52 @@ def _of_survey(surveyed: Survey) -> dict[str, Any]:
                     "examples": [printable(example, 24) for example in examples[:3]],
                 }
             )
-    return {
-        "form": table.form,
-        "rows": len(table),
-        "sheet": table.sheet,
-        "sheets": table.sheets,
-        "columns": columns,
-        "is_remembered": surveyed.is_remembered,
-        "problems": surveyed.problems,
-        "questions": [asdict(question) for question in surveyed.questions],
-    }
+    return columns
 
 
-def _of_plan(plan: Plan) -> dict[str, Any]:
+def _of_plan(plan: Plan) -> ReviewSummary:
     remarks = plan.remarks
-    names = [name for name in remarks.headers if name in fields.LABELS]
     faults = sorted(remarks.faults, key=lambda fault: fault.row)
     return {
-        "first_rows": {
-            "headings": [_heading(name) for name in names],
-            "rows": [
-                [row.number, *(_in_words(name, row.values.get(name)) for name in names)]
-                for row in plan.reading.rows[:FIRST_ROWS]
-            ],
-        },
-        "faults": [
-            fault._replace(value=printable(fault.value))._asdict()
-            for fault in faults[:MOST_FAULTS_SHOWN]
-        ],
+        "first_rows": _first_rows(plan),
+        "faults": [_fault(fault) for fault in faults[:MOST_FAULTS_SHOWN]],
         "fault_count": len(faults),
         "left_out": len(remarks.bad_rows),
         "warnings": remarks.warnings,
         "new": plan.new,
         "unchanged": plan.unchanged,
         "changed": plan.changed,
-        "changes": [change._asdict() for change in sorted(plan.changes)],
+        "changes": [_change(change) for change in sorted(plan.changes)],
         "more_changes": plan.more_changes,
         "digest": plan.digest,
+    }
+
+
+def _first_rows(plan: Plan) -> FirstRows:
+    names = [name for name in plan.remarks.headers if name in fields.LABELS]
+    rows: list[list[int | str]] = []
+    for row in plan.reading.rows[:FIRST_ROWS]:
+        in_words = [_in_words(name, row.values.get(name)) for name in names]
+        rows.append([row.number, *in_words])
+    return {"headings": [_heading(name) for name in names], "rows": rows}
+
+
+def _fault(fault: Fault) -> ReviewedFault:
+    return {
+        "row": fault.row,
+        "column": fault.column,
+        "value": printable(fault.value),
+        "message": fault.message,
+    }
+
+
+def _change(change: import_plan.Change) -> ReviewedChange:
+    return {
+        "row": change.row,
+        "patient_id": change.patient_id,
+        "label": change.label,
+        "before": change.before,
+        "after": change.after,
     }
 
 

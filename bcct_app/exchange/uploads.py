@@ -13,6 +13,7 @@ from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.exchange import importing, reviews, undoing
 from bcct_app.exchange.models import Import, State, Upload
+from bcct_app.exchange.shapes import ReviewSummary
 from bcct_app.jobs import queue
 from bcct_app.patients.models import Patient
 from bcct_app.spreadsheets import Options, Refused
@@ -42,9 +43,10 @@ def upload(
         name = "".join(filter(str.isprintable, name))[:255]
         Upload.objects.create(run=run, name=name, content=content, is_large=is_large)
     check(actor=actor, run=run, options=options or Options())
-    if refusal := (summary(run) or {}).get("refusal"):
+    checked = summary(run)
+    if checked and checked.get("refusal"):
         run.delete()
-        raise Refused(refusal)
+        raise Refused(checked["refusal"])
     return run
 
 
@@ -59,7 +61,7 @@ def check(*, actor: trail.Actor, run: Import, options: Options) -> None:
     return check_now(actor, run)
 
 
-def summary(run: Import) -> dict[str, Any] | None:
+def summary(run: Import) -> ReviewSummary | None:
     return Upload.objects.filter(run=run).values_list("review", flat=True).first()
 
 
@@ -72,8 +74,8 @@ def confirm(
         _claim(run, State.PENDING)
         if not Upload.objects.filter(run=run).exists():
             raise Discarded
-        checked = summary(run) or {}
-        if checked.get("digest") != digest:
+        checked = summary(run)
+        if not checked or checked.get("digest") != digest:
             raise Conflict("The file has been checked again since. Look at it, then confirm.")
         if checked["left_out"] and not skip_faults:
             raise Refused({"skip_faults": "Correct the faults, or choose to leave those rows out."})

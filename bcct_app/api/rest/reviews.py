@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from bcct_app.exchange.shapes import ReviewedQuestion, ReviewSummary
 from bcct_app.spreadsheets import QUESTIONS
 
 
@@ -56,21 +57,35 @@ class Review(serializers.Serializer):
     changes = Change(many=True, help_text="Stored values that it would replace: the first 500.")
     warnings = _sentences("They keep no row out.")
 
-    def to_representation(self, summary: dict[str, Any]) -> dict[str, Any]:
+    def to_representation(self, summary: ReviewSummary) -> dict[str, Any]:
         """A summary goes only as far as the reading got."""
         problems = summary.get("refusal") or summary.get("problems", [])
         if summary.keys() == {"sheets"}:
             problems = ["The workbook has several sheets. Name one as `sheet`."]
-        lists = {
-            name: summary.get(name, []) for name in ("sheets", "faults", "changes", "warnings")
+        columns = []
+        for column in summary.get("columns", []):
+            columns.append({"title": column["title"], "name": column["name"] or None})
+        public = {
+            **summary,
+            "problems": problems,
+            "sheets": summary.get("sheets", []),
+            "columns": columns,
+            "questions": [_question(each) for each in summary.get("questions", [])],
+            "faults": summary.get("faults", []),
+            "changes": summary.get("changes", []),
+            "warnings": summary.get("warnings", []),
         }
-        columns = [each | {"name": each["name"] or None} for each in summary.get("columns", ())]
-        questions = [_question(**each) for each in summary.get("questions", ())]
-        found = {"problems": problems, "columns": columns, "questions": questions}
-        return super().to_representation(summary | lists | found)
+        return super().to_representation(public)
 
 
-def _question(name: str, why: str, answer: str, basis: str) -> dict[str, Any]:
-    wording = QUESTIONS[name]
-    asked = {"name": name, "text": wording.text, "why": why, "choices": [*wording.choices]}
-    return asked | {"answer": answer or None, "basis": basis or None}
+def _question(question: ReviewedQuestion) -> dict[str, object]:
+    """The input of `QuestionSerializer`."""
+    wording = QUESTIONS[question["name"]]
+    return {
+        "name": question["name"],
+        "text": wording.text,
+        "why": question["why"],
+        "choices": list(wording.choices),
+        "answer": question["answer"] or None,
+        "basis": question["basis"] or None,
+    }
