@@ -180,7 +180,10 @@ def _grade_cells(group: Group) -> Iterator[Cell]:
     counts, share = group.by_grade, group.acceptable.share_of(group.graded)
     yield from (each.figure for each in (group, group.missing, group.graded, *counts))
     yield Spread([*map(len, counts)], 100 * share.low, 100 * share.high)
-    yield group.acceptable.shown_as(share_text(share) + " †" * _is_small(group))
+    text = share_text(share)
+    if _is_small(group):
+        text += " †"
+    yield group.acceptable.shown_as(text)
 
 
 def _is_small(group: Group) -> bool:

@@ -69,7 +69,8 @@ class Overview(Report):
             (str(getattr(entry, "public_id", entry)), str(entry), members[entry])
             for entry in sorted(members, key=lambda entry: str(entry).casefold())
         ]
-        named += [("none", NOT_RECORDED, unknown)] * bool(unknown)
+        if unknown:
+            named.append(("none", NOT_RECORDED, unknown))
         rows = [
             (name, self.group(f"{by}.{key}", f"{heading} {name}", own)) for key, name, own in named
         ]

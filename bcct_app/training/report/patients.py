@@ -42,36 +42,41 @@ def table(run: Run, caption: str, rows: Iterable[Mapping[str, Any]]) -> Table:
 
     def cells(row: Mapping[str, Any]) -> list[str | Link]:
         identifier, day, label = (row[column] for column in _WHO)
-        given = {grade.label: row[grade] for grade in GRADES if row[grade]}
-        notes = ["Contradicts her measures"] * row["contradicts"]
-        notes += ["Left out of training"] * (is_training and not row["trained_on"])
-        return [
-            Link(identifier, reverse("patient", args=[row[f"{_PATIENT}public_id"]])),
-            *[Visit(date=day, label=label).title] * names_visits,
-            Grade(row["reference"]),
-            ", ".join(
-                name if sum(given.values()) == 1 else f"{name} ×{count}"
-                for name, count in given.items()
-            ),
-            *([panels.get(row["assessment__visit"], "")] if panels else []),
-            ". ".join(notes),
-        ]
+        patient_page = reverse("patient", args=[row[f"{_PATIENT}public_id"]])
+        shown: list[str | Link] = [Link(identifier, patient_page)]
+        if names_visits:
+            shown.append(Visit(date=day, label=label).title)
+        shown += [Grade(row["reference"]), _grades_given(row)]
+        if panels:
+            shown.append(panels.get(row["assessment__visit"], ""))
+        notes = []
+        if row["contradicts"]:
+            notes.append("Contradicts her measures")
+        if is_training and not row["trained_on"]:
+            notes.append("Left out of training")
+        return [*shown, ". ".join(notes)]
 
-    graded = "Held-out grade" if is_training else "Model's grade"
-    header = ["Patient", *["Visit"] * names_visits, "Reference grade", graded]
-    header += [*["The panel"] * bool(panels), "Note"]
+    header = ["Patient"]
+    if names_visits:
+        header.append("Visit")
+    header += ["Reference grade", "Held-out grade" if is_training else "Model's grade"]
+    if panels:
+        header.append("The panel")
+    header.append("Note")
     return Table(caption, header, list(map(cells, rows)), is_numeric=False)
 
 
 def key(run: Run) -> str:
     """How to read the column of the model's grades."""
     assert run.figures
-    held_out = "A held-out grade comes from a model that was trained without that patient."
-    several = "“Good ×6” means that six of the visit's assessments were graded Good."
-    return " ".join(
-        [held_out] * (run.kind == Kind.TRAINING)
-        + [several] * (run.figures["assessments"] > run.figures["patients"])
-    )
+    sentences = []
+    if run.kind == Kind.TRAINING:
+        sentences.append(
+            "A held-out grade comes from a model that was trained without that patient."
+        )
+    if run.figures["assessments"] > run.figures["patients"]:
+        sentences.append("“Good ×6” means that six of the visit's assessments were graded Good.")
+    return " ".join(sentences)
 
 
 def mistakes(run: Run) -> Iterator[Block]:
@@ -116,6 +121,13 @@ def csv_rows(run: Run) -> Iterator[list[Any]]:
             *(*identity, *(inputs[name] for name in features), reference, predicted),
             *(_yes(left_out), _yes(contradicts), run.model.name, _yes(run.is_synthetic)),
         ]
+
+
+def _grades_given(row: Mapping[str, Any]) -> str:
+    counts = {grade.label: row[grade] for grade in GRADES if row[grade]}
+    if sum(counts.values()) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{label} ×{count}" for label, count in counts.items())
 
 
 def _opening(run: Run, caption: str, rows: QuerySet, count: int) -> Table:
