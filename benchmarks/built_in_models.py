@@ -1,6 +1,6 @@
 """The built-in models against BCCT.core's stored grades, under nested leave-one-patient-out."""
 
-from typing import Any
+import math
 
 import numpy as np
 
@@ -8,6 +8,7 @@ import benchmarks._installation  # noqa: F401
 from bcct_app.training.agreement import agreement, gain
 from bcct_app.training.comparison import RATIOS
 from bcct_app.training.report import wording
+from bcct_app.training.shapes import Accuracy, Agreement, Estimate
 from benchmarks._built_in import Recipe, porto
 from benchmarks._data import GRADES, reference_table
 from benchmarks._report import print_table, verdict
@@ -40,8 +41,9 @@ def run() -> bool:
         [[name, *_cells(figures)] for name, figures in results.items()],
     )
     ours, theirs = results["Landmark model"], results["BCCT.core"]
-    met = all(ours[key]["value"] > theirs[key]["value"] for key in ("accuracy", "weighted_kappa"))
-    met &= all(recall["value"] >= LEAST_RECALL for recall in ours["recall"].values())
+    met = _value(ours["accuracy"]) > _value(theirs["accuracy"])
+    met &= _value(ours["weighted_kappa"]) > _value(theirs["weighted_kappa"])
+    met &= all(_value(recall) >= LEAST_RECALL for recall in ours["recall"].values())
     lead = gain(cohort.tests, predictions["Landmark model"], predictions["BCCT.core"])
     print(
         f"\nThe landmark model's lead in accuracy, with its 95% interval: {wording.decimal(lead)}"
@@ -50,6 +52,12 @@ def run() -> bool:
     return met
 
 
-def _cells(figures: dict[str, Any]) -> list[str]:
-    recalls = " / ".join(f"{recall['value']:.2f}" for recall in figures["recall"].values())
-    return [*(f"{figures[key]['value']:.3f}" for key in ("accuracy", "weighted_kappa")), recalls]
+def _cells(figures: Agreement) -> list[str]:
+    accuracy, kappa = _value(figures["accuracy"]), _value(figures["weighted_kappa"])
+    recalls = " / ".join(f"{_value(recall):.2f}" for recall in figures["recall"].values())
+    return [f"{accuracy:.3f}", f"{kappa:.3f}", recalls]
+
+
+def _value(estimate: Estimate | Accuracy) -> float:
+    """An undefined figure meets no target."""
+    return math.nan if estimate["value"] is None else estimate["value"]

@@ -10,6 +10,7 @@ from scipy import stats
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.cohorts.cohort import RANKS, Sample
+from bcct_app.training.shapes import Accuracy, Agreement, Estimate
 from ordinal import metrics
 
 RESAMPLES = 1000
@@ -18,7 +19,7 @@ FEWEST_TO_RESAMPLE = 10
 _IS_ACCEPTABLE = np.array([grade.is_acceptable for grade in GRADES], dtype=int)
 
 
-def agreement(tests: Sample, predicted: np.ndarray, *, is_constant: bool = False) -> dict[str, Any]:
+def agreement(tests: Sample, predicted: np.ndarray, *, is_constant: bool = False) -> Agreement:
     """Each figure is a `value` with the `low` and `high` ends of its 95% interval.
 
     `is_constant` says that the grader gives one grade by design, so its recalls are certain.
@@ -27,23 +28,18 @@ def agreement(tests: Sample, predicted: np.ndarray, *, is_constant: bool = False
         tests.ranks, predicted, classes=RANKS, sample_weight=tests.weights
     )
     two_way = replace(tests, ranks=_IS_ACCEPTABLE[tests.ranks])
-    recalls = zip(*_bootstrap(metrics.recall_per_class, tests, predicted), strict=True)
-    sizes = tests.patients_by_grade.values()
     return {
         "patients": len(np.unique(tests.patients)),
         "accuracy": _accuracy(tests, predicted),
         "mae": _estimate(*_bootstrap(metrics.mean_absolute_error, tests, predicted)),
         "weighted_kappa": _estimate(*_bootstrap(metrics.weighted_kappa, tests, predicted)),
         "two_way_accuracy": _accuracy(two_way, _IS_ACCEPTABLE[predicted]),
-        "recall": {
-            grade.value: _estimate(*recall) if is_constant else _share(*recall, patients=size)
-            for grade, recall, size in zip(GRADES, recalls, sizes, strict=True)
-        },
+        "recall": _recalls(tests, predicted, is_constant),
         "confusion": confusion.tolist(),
     }
 
 
-def gain(tests: Sample, predicted: np.ndarray, rival: np.ndarray) -> dict[str, float | None]:
+def gain(tests: Sample, predicted: np.ndarray, rival: np.ndarray) -> Estimate:
     """How much more accurate than a rival on the same patients, with a paired t interval."""
     lead = (predicted == tests.ranks).astype(float) - (rival == tests.ranks)
     _, owner = np.unique(tests.patients, return_inverse=True)
@@ -54,12 +50,25 @@ def gain(tests: Sample, predicted: np.ndarray, rival: np.ndarray) -> dict[str, f
     return _estimate(leads.mean(), leads.mean() - reach, leads.mean() + reach)
 
 
-def _accuracy(tests: Sample, predicted: np.ndarray) -> dict[str, float | None]:
-    error, low, high = _bootstrap(metrics.error_rate, tests, predicted)
-    return _share(1 - error, 1 - high, 1 - low, patients=len(np.unique(tests.patients)))
+def _accuracy(tests: Sample, predicted: np.ndarray) -> Accuracy:
+    error, least, most = _bootstrap(metrics.error_rate, tests, predicted)
+    patients = len(np.unique(tests.patients))
+    value, low, high = _share(1 - error, 1 - most, 1 - least, patients=patients)
+    return {"value": float(value), "low": float(low), "high": float(high)}
 
 
-def _share(value: float, low: float, high: float, *, patients: int) -> dict[str, float | None]:
+def _recalls(tests: Sample, predicted: np.ndarray, is_constant: bool) -> dict[str, Estimate]:
+    resampled = zip(*_bootstrap(metrics.recall_per_class, tests, predicted), strict=True)
+    sizes = tests.patients_by_grade
+    recalls = {}
+    for grade, recall in zip(GRADES, resampled, strict=True):
+        if not is_constant:
+            recall = _share(*recall, patients=sizes[grade])
+        recalls[grade.value] = _estimate(*recall)
+    return recalls
+
+
+def _share(value: float, low: float, high: float, *, patients: int) -> tuple[float, float, float]:
     """Resampling sees no doubt in "all of 30", so none, all and few get Clopper and Pearson's."""
     is_none, is_all = value < 1e-9, value > 1 - 1e-9
     if is_none or is_all or 0 < patients < FEWEST_TO_RESAMPLE:
@@ -67,7 +76,7 @@ def _share(value: float, low: float, high: float, *, patients: int) -> dict[str,
         right, wrong = patients * value, patients * (1 - value)
         low = 0 if is_none else stats.beta.ppf(0.025, right, wrong + 1)
         high = 1 if is_all else stats.beta.ppf(0.975, right + 1, wrong)
-    return _estimate(value, max(low, 0), min(high, 1))
+    return value, max(low, 0), min(high, 1)
 
 
 def _bootstrap(metric: Callable[..., Any], tests: Sample, predicted: np.ndarray) -> Any:
@@ -82,6 +91,9 @@ def _bootstrap(metric: Callable[..., Any], tests: Sample, predicted: np.ndarray)
     )
 
 
-def _estimate(value: float, low: float, high: float) -> dict[str, float | None]:
-    ends = {"value": value, "low": low, "high": high}
-    return {name: None if math.isnan(end) else float(end) for name, end in ends.items()}
+def _estimate(value: float, low: float, high: float) -> Estimate:
+    return {"value": _defined(value), "low": _defined(low), "high": _defined(high)}
+
+
+def _defined(number: float) -> float | None:
+    return None if math.isnan(number) else float(number)

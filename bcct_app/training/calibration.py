@@ -8,6 +8,7 @@ import numpy as np
 from bcct_app.cohorts.cohort import RANKS, Cohort, Sample
 from bcct_app.grading.chances import FEWEST_IN_A_GRADE, FEWEST_PATIENTS
 from bcct_app.training.fitting import Fit
+from bcct_app.training.shapes import ReliabilityBand
 from bcct_app.training.validation import HeldOut
 from ordinal import fit_proportional_odds
 
@@ -42,7 +43,7 @@ def calibrate(whole: Fit, tests: Sample, held_out_scores: np.ndarray) -> dict[st
 
 def reliability(
     tests: Sample, held_out_scores: np.ndarray, trained: Sample
-) -> list[dict[str, float]]:
+) -> list[ReliabilityBand]:
     """Bands of stated chance, with how often the grade then came true.
 
     A patient's chances come from a calibration that left her out too. Grades whose chance is
@@ -61,7 +62,7 @@ def reliability(
     came_true = tests.ranks[:, None] == RANKS
     shown = [count >= FEWEST_IN_A_GRADE for count in trained.patients_by_grade.values()]
     band_of = np.digitize(chances, BAND_EDGES[1:-1])
-    bands = []
+    bands: list[ReliabilityBand] = []
     for band, (low, high) in enumerate(pairwise(BAND_EDGES)):
         weights = tests.weights[:, None] * shown * (band_of == band)
         if weights.any():

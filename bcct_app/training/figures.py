@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -15,9 +14,12 @@ from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.patients.models import Source
 from bcct_app.training.agreement import agreement, gain
 from bcct_app.training.models import Case
+from bcct_app.training.shapes import ActiveFigures, Familiarity, RunFigures
 
 
-def figures(inclusion: Inclusion, cohort: Cohort, predicted: np.ndarray, active: Grader) -> dict:
+def figures(
+    inclusion: Inclusion, cohort: Cohort, predicted: np.ndarray, active: Grader
+) -> RunFigures:
     """`predicted` is the rank given to each assessment."""
     tests, kept = cohort.tests, cohort.trained_on
     commonest = np.full_like(predicted, tests.totals.argmax())
@@ -40,7 +42,7 @@ def figures(inclusion: Inclusion, cohort: Cohort, predicted: np.ndarray, active:
 
 def familiarity(
     models: Sequence[ModelVersion], patients: Iterable[int], by_grade: Mapping[str, int]
-) -> dict[str, Any]:
+) -> Familiarity:
     """Whether these models were trained on these patients, which would flatter them.
 
     A model from elsewhere cannot name its patients, but it does say how many had each grade.
@@ -59,7 +61,7 @@ def familiarity(
 
 def _active(
     inclusion: Inclusion, tests: Sample, predicted: np.ndarray, active: Grader
-) -> dict | None:
+) -> ActiveFigures | None:
     """The grades that the active list gives, where it can."""
     results = [active.grade(row.inputs) for row in inclusion.rows]
     graded = np.array([result is not None for result in results])
@@ -77,7 +79,7 @@ def _active(
     }
 
 
-def _same_raters(inclusion: Inclusion) -> dict[str, Any]:
+def _same_raters(inclusion: Inclusion) -> dict[str, int]:
     """By source, the patients whose scar or colour may come from whoever gave their grade."""
     if not set(SCORES) & set(inclusion.features):
         return {}

@@ -9,6 +9,7 @@ from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.training.plan import Method, Plan
+from bcct_app.training.shapes import CellFigures, RunFigures
 
 
 class Kind(models.TextChoices):
@@ -31,7 +32,9 @@ class Run(Public):
         ModelVersion, models.PROTECT, null=True, blank=True, related_name="runs"
     )
     # About the whole cohort. Null until the job has finished.
-    figures = models.JSONField(null=True, blank=True)
+    figures: "models.JSONField[RunFigures | None, RunFigures | None]" = models.JSONField(
+        null=True, blank=True
+    )
 
     class Meta:
         constraints = [one_of("kind", Kind.values, name="run_kind")]
@@ -113,7 +116,9 @@ class Cell(models.Model):
     features = models.JSONField()
     drops_excluded = models.BooleanField()
     job = models.ForeignKey(Job, models.PROTECT, null=True, blank=True, related_name="+")
-    figures = models.JSONField(null=True, blank=True)
+    figures: "models.JSONField[CellFigures | None, CellFigures | None]" = models.JSONField(
+        null=True, blank=True
+    )
 
     class Meta:
         ordering = ["pk"]

@@ -1,7 +1,6 @@
 """A fitted model's JSON: its numbers, and figures about the whole cohort. It holds no patient."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,12 @@ from bcct_app.cohorts.cohort import Cohort
 from bcct_app.grading import versions
 from bcct_app.training import calibration
 from bcct_app.training.fitting import Fit
+from bcct_app.training.shapes import Agreement
 from bcct_app.training.validation import HeldOut
-
-_AGREEMENT = ("accuracy", "two_way_accuracy", "mae", "weighted_kappa", "recall")
 
 
 def definition(
-    whole: Fit, cohort: Cohort, held_out: HeldOut, agreement: Mapping[str, Any], **about: Any
+    whole: Fit, cohort: Cohort, held_out: HeldOut, agreement: Agreement, **about: Any
 ) -> dict[str, Any]:
     """`about` adds to the summary: `synthetic`, `credit`."""
     trained = cohort.tests.take(cohort.trained_on).only(whole.features)
@@ -25,7 +23,11 @@ def definition(
     summary = {
         "patients": len(np.unique(trained.patients)),
         "patients_by_grade": trained.patients_by_grade,
-        **{name: agreement[name] for name in _AGREEMENT},
+        "accuracy": agreement["accuracy"],
+        "two_way_accuracy": agreement["two_way_accuracy"],
+        "mae": agreement["mae"],
+        "weighted_kappa": agreement["weighted_kappa"],
+        "recall": agreement["recall"],
         "commonest_share": cohort.tests.commonest_share,
         "never_given": [GRADES[rank].value for rank in whole.ranks if rank not in given],
         "ranges": [_rounded_outwards(column.min(), column.max()) for column in trained.X.T],

@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from bcct_app.training.fitting import Fit
 from bcct_app.training.models import Case, Cell, Run
 from bcct_app.training.plan import Method, Plan
 from bcct_app.training.runs import model_title
+from bcct_app.training.shapes import RunFigures, ValidationFigures
 from bcct_app.training.validation import HeldOut, Validation
 
 SLOW_METHODS = (Method.CSVME, Method.AUTOMATIC)
@@ -39,7 +39,8 @@ def train(attempt: Attempt, *, run_id: int) -> None:
 
     attempt.report(0.9, "Writing the report")
     predicted = held_out.ranks[cohort.assessments]
-    results = figures.figures(inclusion, cohort, predicted, active) | validated
+    results = figures.figures(inclusion, cohort, predicted, active)
+    results.update(validated)
     definition = summary.definition(
         whole, cohort, held_out, results["model"], synthetic=run.is_synthetic
     )
@@ -67,7 +68,9 @@ def evaluate(attempt: Attempt, *, run_id: int) -> None:
     graded = HeldOut(fit.predict(cohort.sample), fit.standard_scores(cohort.sample))
     results = figures.figures(inclusion, cohort, graded.ranks[cohort.assessments], active)
     tests = cohort.tests
-    results |= figures.familiarity([run.model], tests.patients, tests.patients_by_grade)
+    familiarity = figures.familiarity([run.model], tests.patients, tests.patients_by_grade)
+    results["trained_on"] = familiarity["trained_on"]
+    results["seems_trained_on"] = familiarity["seems_trained_on"]
     cases = _cases(run, inclusion, cohort, graded, trained_on=np.zeros_like(cohort.trained_on))
     with attempt.finishing(run.get_absolute_url()):
         _store(attempt, run, results, cases)
@@ -113,12 +116,14 @@ def _read(attempt: Attempt, run: Run, active: Grader) -> Inclusion:
     return Inclusion.take(run.plan.selection, run.plan.features, run.excluded, active.features)
 
 
-def _validate(attempt: Attempt, run: Run, cohort: Cohort, whole: Fit) -> tuple[HeldOut, dict]:
+def _validate(
+    attempt: Attempt, run: Run, cohort: Cohort, whole: Fit
+) -> tuple[HeldOut, ValidationFigures]:
     def progress(done: int, total: int) -> None:
         attempt.report(0.1 + 0.8 * done / total, "Testing it on patients that it has not seen")
 
     scheme = Validation(run.plan, cohort)
-    about: dict[str, Any] = {
+    about: ValidationFigures = {
         "folds": scheme.folds,
         "leaves_one_out": scheme.leaves_one_out,
         "converged": whole.converged,
@@ -167,10 +172,9 @@ def _cases(
     ]
 
 
-def _store(attempt: Attempt, run: Run, results: dict, cases: Collection[Case]) -> None:
-    remaining = set(
-        Assessment.objects.unscoped().values_list("pk", flat=True)
-    )  # Some may have been erased.
+def _store(attempt: Attempt, run: Run, results: RunFigures, cases: Collection[Case]) -> None:
+    # Some of the assessments may have been erased while the model was trained.
+    remaining = set(Assessment.objects.unscoped().values_list("pk", flat=True))
     Case.objects.bulk_create((case for case in cases if case.assessment_id in remaining), 2000)
     run.figures, run.job = results, attempt.job
     run.save()

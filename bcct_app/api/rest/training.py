@@ -1,6 +1,7 @@
 """Models, their reports, and training a new one."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
@@ -25,6 +26,7 @@ from bcct_app.training import runs
 from bcct_app.training.models import Kind, Run
 from bcct_app.training.plan import LARGEST_SETTING, SMALLEST_SETTING, Costs, Method, Plan
 from bcct_app.training.report import Report
+from bcct_app.training.shapes import ReportJson
 
 
 def _numbers(**options: Any) -> serializers.ListField:
@@ -161,5 +163,9 @@ class ReportsView(RestView):
         return self.page(finished, _reports)
 
 
-def _reports(finished: Sequence[Run]) -> list[dict[str, Any]]:
+class DatedReport(ReportJson):
+    created_at: datetime
+
+
+def _reports(finished: Sequence[Run]) -> list[DatedReport]:
     return [{"created_at": run.created_at, **Report(run).as_json()} for run in finished]

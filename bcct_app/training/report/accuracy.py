@@ -8,16 +8,16 @@ from bcct_app.grading import chances
 from bcct_app.reports.blocks import Block, Table, Text
 from bcct_app.training.report import wording
 from bcct_app.training.report.pictures import picture
+from bcct_app.training.shapes import Agreement, RunFigures
 
-Figures = Mapping[str, Any]
 
-
-def agreement(figures: Figures, name: str) -> Iterator[Block]:
+def agreement(figures: RunFigures, name: str) -> Iterator[Block]:
     columns = {"This model": figures["model"]}
     if figures["without_excluded"]:
         columns["This model, excluded patients dropped"] = figures["without_excluded"]
     columns[f"Always {Grade(figures['commonest']['grade']).label}"] = figures["commonest"]
-    if (active := figures["active"]) and active["models"] != [name]:
+    active = figures["active"]
+    if active and active["models"] != [name]:
         columns[f"In use: {', '.join(active['models'])}"] = active
         if active["this_model"]:
             columns["This model, on those patients"] = active["this_model"]
@@ -47,26 +47,32 @@ def agreement(figures: Figures, name: str) -> Iterator[Block]:
         yield Text("A patient whose assessments differ in grade is divided among them.", "hint")
 
 
-def agreement_table(columns: Mapping[str, Figures]) -> Table:
-    def row(label: str, key: str, form: Any) -> list[str]:
-        return [label, *(form(column[key]) for column in columns.values())]
-
-    rows = [
-        row("Patients", "patients", "{:,}".format),
-        row("Accuracy", "accuracy", wording.percent),
-        row("MAE", "mae", wording.decimal),
-        row("Weighted kappa", "weighted_kappa", wording.decimal),
-        row("Excellent or Good against Fair or Poor", "two_way_accuracy", wording.percent),
-        *(
-            row(f"{grade.label} recognised", "recall", lambda by, g=grade: wording.percent(by[g]))
-            for grade in GRADES
-        ),
-    ]
+def agreement_table(columns: Mapping[str, Agreement]) -> Table:
+    cells = [_cells(agreement) for agreement in columns.values()]
+    rows = []
+    for label in cells[0]:
+        rows.append([label, *(column[label] for column in cells)])
     return Table("Agreement with the reference grades (95% intervals)", ["Figure", *columns], rows)
 
 
-def calibration(figures: Figures, summary: Figures) -> Iterator[Block]:
-    if not (bands := figures.get("reliability")):
+def _cells(agreement: Agreement) -> dict[str, str]:
+    """One column of the table, by the label of each row."""
+    cells = {
+        "Patients": f"{agreement['patients']:,}",
+        "Accuracy": wording.percent(agreement["accuracy"]),
+        "MAE": wording.decimal(agreement["mae"]),
+        "Weighted kappa": wording.decimal(agreement["weighted_kappa"]),
+        "Excellent or Good against Fair or Poor": wording.percent(agreement["two_way_accuracy"]),
+    }
+    for grade in GRADES:
+        cells[f"{grade.label} recognised"] = wording.percent(agreement["recall"][grade])
+    return cells
+
+
+def calibration(figures: RunFigures, summary: Mapping[str, Any]) -> Iterator[Block]:
+    """`summary` is the one in the model's JSON."""
+    bands = figures.get("reliability")
+    if not bands:
         yield Text(
             "This model states no chances. They need a rule with ordered thresholds, "
             f"{chances.FEWEST_PATIENTS} patients, and {chances.FEWEST_IN_A_GRADE} in a grade."

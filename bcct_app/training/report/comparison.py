@@ -1,8 +1,7 @@
 """A comparison's cells, laid out as the paper's Table 2."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from statistics import mean
-from typing import Any
 
 from bcct_app.grading.evidence import either
 from bcct_app.jobs.models import State
@@ -13,6 +12,7 @@ from bcct_app.training.plan import Method
 from bcct_app.training.report import wording
 from bcct_app.training.report.verdict import missed
 from bcct_app.training.runs import measures_title
+from bcct_app.training.shapes import CellFigures
 
 
 class Comparison:
@@ -44,8 +44,11 @@ class Comparison:
         close = sum(_figures(cell)["accuracy"]["value"] >= accuracy["low"] for cell in cells) - 1
         blind = missed(_figures(best))
         but = f", but it almost never recognises {either(blind)}" if blind else ""
+        leader = "The most accurate"
+        if len(self.done) < len(self.cells):
+            leader = "The most accurate so far"
         return (
-            f"The most accurate{' so far' * (len(self.done) < len(self.cells))} is "
+            f"{leader} is "
             f"{Method(best.method).label} on {_heading(best.features)}, at "
             f"{wording.percent(accuracy)}{but}.{_rivals(close, len(cells) - 1)} "
             "Always giving the commonest grade would be "
@@ -60,13 +63,12 @@ class Comparison:
         ]
 
     def _table(
-        self, caption: str, figure: Callable[[Mapping], float | None], timed: bool = False
+        self, caption: str, figure: Callable[[CellFigures], float | None], timed: bool = False
     ) -> Table:
         def shown(cell: Cell) -> str:
             if not cell.figures:
                 return _state(cell).label
-            value = figure(cell.figures)
-            return wording.UNDEFINED if value is None else f"{value:z.2f}".replace("-", "−")
+            return wording.formatted(figure(cell.figures), "z.2f")
 
         feature_sets = list(dict.fromkeys(tuple(cell.features) for cell in self.cells))
         rows = []
@@ -76,8 +78,12 @@ class Comparison:
             row = [f"{method.label} (10 folds)" if folded else method.label]
             for features in feature_sets:
                 row.append(" / ".join(shown(c) for c in own if tuple(c.features) == features))
-            rows.append([*row, self._time(method)] if timed else row)
-        header = ["Method", *map(_heading, feature_sets), *["Training time"] * timed]
+            if timed:
+                row.append(self._time(method))
+            rows.append(row)
+        header = ["Method", *map(_heading, feature_sets)]
+        if timed:
+            header.append("Training time")
         return Table(caption, header, rows)
 
     def _time(self, method: Method) -> str:
@@ -109,11 +115,15 @@ def _state(cell: Cell) -> State:
     return State(cell.job.state) if cell.job else State.QUEUED
 
 
-def _figures(cell: Cell) -> Mapping[str, Any]:
-    return cell.figures or {}
+def _figures(cell: Cell) -> CellFigures:
+    """Of a cell that is done."""
+    assert cell.figures
+    return cell.figures
 
 
-def _heading(features: Any) -> str:
-    if features[0] in RATIOS:
-        return f"{len(RATIOS)} ratios" + ", Scar and Colour" * (len(features) > len(RATIOS))
-    return measures_title(features)
+def _heading(features: Sequence[str]) -> str:
+    if features[0] not in RATIOS:
+        return measures_title(features)
+    if len(features) > len(RATIOS):
+        return f"{len(RATIOS)} ratios, Scar and Colour"
+    return f"{len(RATIOS)} ratios"

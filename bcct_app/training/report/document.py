@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
 
 from django.utils import formats, timezone
 
@@ -13,6 +12,7 @@ from bcct_app.training.models import Kind, Run
 from bcct_app.training.plan import Method
 from bcct_app.training.report import accuracy, geometry, patients, wording
 from bcct_app.training.report.verdict import Verdict
+from bcct_app.training.shapes import Agreement, ReportJson, ResultsJson, Tested
 
 
 class Report:
@@ -38,12 +38,15 @@ class Report:
     @property
     def byline(self) -> str:
         when = formats.date_format(timezone.localtime(self.run.created_at), "DATETIME_FORMAT")
-        return f"{self.model.name}, {when}{', synthetic data' * self.run.is_synthetic}"
+        if self.run.is_synthetic:
+            return f"{self.model.name}, {when}, synthetic data"
+        return f"{self.model.name}, {when}"
 
     @property
     def warnings(self) -> list[str]:
-        is_synthetic = self.run.is_synthetic or self.model.is_synthetic
-        return [SYNTHETIC] * is_synthetic + self.verdict.warnings
+        if self.run.is_synthetic or self.model.is_synthetic:
+            return [SYNTHETIC, *self.verdict.warnings]
+        return self.verdict.warnings
 
     def sections(self, *, name_patients: bool = True) -> list[Section]:
         sections = [*self._about_the_cohort()]
@@ -62,25 +65,23 @@ class Report:
         blocks = (block for section in self._about_the_cohort() for block in section.blocks)
         return next((b for b in blocks if isinstance(b, Picture) and b.name == name), None)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> ReportJson:
         """It names no patient. `leave_one_out` has `folds` equal to `patients` if it was one."""
-        ours, rule = self.figures["model"], self.model.rule if self.model.has_rule else None
-        headline = ("accuracy", "mae", "weighted_kappa", "two_way_accuracy")
-        results = {
-            **{name: ours[name]["value"] for name in headline},
-            "intervals": {name: [ours[name]["low"], ours[name]["high"]] for name in headline},
-            "recall": {grade.value: ours["recall"][grade]["value"] for grade in GRADES},
-            "confusion": ours["confusion"],
-        }
+        results = _as_results(self.figures["model"])
+        tested: Tested = {}
         if self.is_training:
-            tested = {"leave_one_out": results | {"folds": self.figures["folds"]}}
+            results["folds"] = self.figures["folds"]
+            tested["leave_one_out"] = results
         else:
-            tested = {"evaluation": results}
+            tested["evaluation"] = results
+        weights, thresholds = None, None
+        if self.model.has_rule:
+            weights, thresholds = dict(self.model.rule.weights), list(self.model.rule.thresholds)
         return {
             "model": self.model.name,
             "features": self.model.features,
-            "weights": rule and dict(rule.weights),
-            "thresholds": rule and list(rule.thresholds),
+            "weights": weights,
+            "thresholds": thresholds,
             "patients": self.figures["patients"],
             "assessments": self.figures["assessments"],
             **tested,
@@ -163,3 +164,18 @@ class Report:
                 ["Measures", "Folds"],
                 [[labels(names.split(",")), str(n)] for names, n in figures["measures_chosen"][:8]],
             )
+
+
+def _as_results(agreement: Agreement) -> ResultsJson:
+    intervals = {}
+    for name in ("accuracy", "mae", "weighted_kappa", "two_way_accuracy"):
+        intervals[name] = [agreement[name]["low"], agreement[name]["high"]]
+    return {
+        "accuracy": agreement["accuracy"]["value"],
+        "mae": agreement["mae"]["value"],
+        "weighted_kappa": agreement["weighted_kappa"]["value"],
+        "two_way_accuracy": agreement["two_way_accuracy"]["value"],
+        "intervals": intervals,
+        "recall": {grade.value: agreement["recall"][grade]["value"] for grade in GRADES},
+        "confusion": agreement["confusion"],
+    }

@@ -1,8 +1,7 @@
 """Whether a model deserves to grade patients, in plain words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.grading.evidence import either, wrong_signs
@@ -10,6 +9,7 @@ from bcct_app.grading.models import ModelVersion
 from bcct_app.patients.models import Source
 from bcct_app.training.plan import Costs
 from bcct_app.training.report import wording
+from bcct_app.training.shapes import ActiveFigures, Agreement, RunFigures
 
 FEW_PATIENTS = 50
 RARELY = 0.05  # A recall below this is as good as never.
@@ -18,7 +18,7 @@ RARELY = 0.05  # A recall below this is as good as never.
 @dataclass(frozen=True)
 class Verdict:
     model: ModelVersion
-    figures: Mapping[str, Any]
+    figures: RunFigures
     is_training: bool
 
     @property
@@ -135,9 +135,11 @@ class Verdict:
             return
         if not self.model.rule.is_ordered:
             yield "Its thresholds cross, so they make no scale. Try oSVM with s and h as they were."
-        overlap = " This is common when measures overlap. Try fewer of them."
         for warning in wrong_signs(self.model):
-            yield warning + overlap * (self.is_training and len(self.model.features) > 1)
+            if self.is_training and len(self.model.features) > 1:
+                yield f"{warning} This is common when measures overlap. Try fewer of them."
+            else:
+                yield warning
 
     def _about_optimism(self) -> Iterator[str]:
         same = self.figures["same_raters"]
@@ -158,7 +160,7 @@ class Verdict:
             yield from _flattery("The model in use", active)
 
 
-def _flattery(who: str, figures: Mapping[str, Any]) -> Iterator[str]:
+def _flattery(who: str, figures: RunFigures | ActiveFigures) -> Iterator[str]:
     if seen := figures["trained_on"]:
         yield f"{who} was trained on {seen:,} of these patients, which flatters its figures."
     if figures["seems_trained_on"]:
@@ -168,7 +170,7 @@ def _flattery(who: str, figures: Mapping[str, Any]) -> Iterator[str]:
         )
 
 
-def missed(agreement: Mapping[str, Any]) -> list[Grade]:
+def missed(agreement: Agreement) -> list[Grade]:
     """The grades that some patients had, and that were as good as never recognised."""
     recalls = {grade: agreement["recall"][grade]["value"] for grade in GRADES}
     return [grade for grade, recall in recalls.items() if recall is not None and recall < RARELY]

@@ -8,12 +8,12 @@ from bcct_app.clinical.measures import listed
 from bcct_app.cohorts.selection import Selection
 from bcct_app.patients.models import Source
 from bcct_app.training.plan import Costs
+from bcct_app.training.shapes import Accuracy, Estimate
 
-Estimate = Mapping[str, float | None]
 UNDEFINED = "–"
 
 
-def percent(estimate: Estimate) -> str:
+def percent(estimate: Estimate | Accuracy) -> str:
     return _with_interval(estimate, "z.0%")
 
 
@@ -60,9 +60,13 @@ def selection(chosen: Selection) -> str:
     return "; ".join([f"The reference grades that count: {sources}", *parts]) + "."
 
 
-def _with_interval(estimate: Estimate, form: str) -> str:
-    value, low, high = (
-        UNDEFINED if (number := estimate[end]) is None else format(number, form).replace("-", "−")
-        for end in ("value", "low", "high")
-    )
+def formatted(number: float | None, form: str) -> str:
+    if number is None:
+        return UNDEFINED
+    return format(number, form).replace("-", "−")
+
+
+def _with_interval(estimate: Estimate | Accuracy, form: str) -> str:
+    value = formatted(estimate["value"], form)
+    low, high = formatted(estimate["low"], form), formatted(estimate["high"], form)
     return value if low == high else with_range(value, low, high)

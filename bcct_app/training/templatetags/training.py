@@ -4,6 +4,7 @@ from django.utils.timezone import localtime
 
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.training.models import Kind, Run
+from bcct_app.training.shapes import Agreement
 
 register = template.Library()
 
@@ -21,20 +22,23 @@ def local_record(model: ModelVersion) -> str:
         figures__active__trained_on=0,
         figures__active__seems_trained_on=False,
     )
-    if run := evaluations.order_by("pk").last():
-        return _agreement("Evaluated here", run, "model")
-    if run := as_rival.order_by("pk").last():
-        return _agreement("Compared here with another model", run, "active")
+    run = evaluations.order_by("pk").last()
+    if run and run.figures:
+        return _agreement("Evaluated here", run, run.figures["model"])
+    run = as_rival.order_by("pk").last()
+    if run and run.figures and run.figures["active"]:
+        return _agreement("Compared here with another model", run, run.figures["active"])
     if model.origin == Origin.TRAINED:
         return ""
     return "Its agreement with this unit's own reference grades is not known."
 
 
-def _agreement(occasion: str, run: Run, column: str) -> str:
-    assert run.figures
-    accuracy, patients = run.figures[column]["accuracy"]["value"], run.figures[column]["patients"]
+def _agreement(occasion: str, run: Run, agreement: Agreement) -> str:
+    accuracy, patients = agreement["accuracy"]["value"], agreement["patients"]
+    noun = "patient" if patients == 1 else "patients"
+    if run.is_synthetic:
+        noun = f"synthetic {noun}"
     return (
         f"{occasion} on {date_format(localtime(run.created_at))}, it agreed with "
-        f"the reference grade on {accuracy:.0%} of {patients:,} "
-        f"{'synthetic ' * run.is_synthetic}patient{'s' * (patients != 1)}."
+        f"the reference grade on {accuracy:.0%} of {patients:,} {noun}."
     )
