@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
 from bcct_app.core.models import Public, one_of
+from bcct_app.exchange.shapes import ReviewSummary
 from bcct_app.jobs.models import Job
 from bcct_app.jobs.models import State as JobState
 from bcct_app.patients.models import Assessment
