@@ -7,8 +7,15 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.grading import versions
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.grading.rule import Rule
-from bcct_app.patients.actions.assessments import record_assessment
+from bcct_app.patients.actions.assessments import (
+    correct_assessment,
+    record_assessment,
+    reinstate_assessment,
+    withdraw_assessment,
+)
+from bcct_app.patients.actions.records import register_patient
 from bcct_app.patients.models import Assessment, Source
+from bcct_app.patients.terms import Lists
 
 ACTOR = Named("user:tester")
 DAY = date(2024, 3, 14)
@@ -19,6 +26,32 @@ def assess(patient_id="P1", *, source=Source.IMPORT, **values):
     usual = {"patient_id": patient_id, "assessed_on": DAY, "lbc": 1.2, "scar": 1, "colour": 1}
     assessment, _ = record_assessment(actor=ACTOR, values=usual | values, grade_source=source)
     return fresh(assessment)
+
+
+def register(patient_id, **treatment):
+    """A patient who has no visit yet."""
+    return register_patient(actor=ACTOR, values={"patient_id": patient_id, **treatment})[0]
+
+
+def term(kind, name):
+    return Lists(adding=True).term(kind, name)
+
+
+def correct(assessment, **values):
+    return correct_assessment(**_as_it_stands(assessment), values=values)
+
+
+def withdraw(assessment):
+    withdraw_assessment(**_as_it_stands(assessment))
+
+
+def reinstate(assessment):
+    reinstate_assessment(**_as_it_stands(assessment))
+
+
+def _as_it_stands(assessment):
+    current = fresh(assessment)
+    return {"actor": ACTOR, "assessment": current, "revision": current.revision, "reason": "A slip"}
 
 
 def fresh(assessment):

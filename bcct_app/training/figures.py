@@ -47,7 +47,7 @@ def familiarity(
 
     A model from elsewhere cannot name its patients, but it does say how many had each grade.
     """
-    cases = Case.objects.filter(run__model__in=models, trained_on=True)
+    cases = Case.objects.unscoped().filter(run__model__in=models, trained_on=True)
     seen = cases.values_list("assessment__visit__patient_id", flat=True).distinct()
     return {
         "trained_on": len(set(seen).intersection(patients)),

@@ -8,6 +8,7 @@ from bcct_app.core.models import Public, one_of
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
 from bcct_app.patients.models import Assessment, Patient
+from bcct_app.patients.visibility import OfAssessmentQuerySet
 from bcct_app.training.plan import Method, Plan
 from bcct_app.training.shapes import CellFigures, RunFigures
 
@@ -80,6 +81,8 @@ class Case(models.Model):
     grades_off = models.PositiveSmallIntegerField()
     trained_on = models.BooleanField()
     contradicts = models.BooleanField()
+
+    objects = OfAssessmentQuerySet["Case"].as_manager()
 
     class Meta:
         constraints = [

@@ -175,7 +175,8 @@ def _cases(
 def _store(attempt: Attempt, run: Run, results: RunFigures, cases: Collection[Case]) -> None:
     # Some of the assessments may have been erased while the model was trained.
     remaining = set(Assessment.objects.unscoped().values_list("pk", flat=True))
-    Case.objects.bulk_create((case for case in cases if case.assessment_id in remaining), 2000)
+    kept = [case for case in cases if case.assessment_id in remaining]
+    Case.objects.bulk_create(kept, 2000)
     run.figures, run.job = results, attempt.job
     run.save()
     run.folds.all().delete()

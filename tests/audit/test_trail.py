@@ -66,7 +66,7 @@ def test_a_page_rounds_numbers_but_never_so_far_as_to_hide_a_change(administrato
     trail.record(actor=ACTOR, action="visit.changed", before=before, after=after)
     page = administrator.get("/admin/trail/").text
     # In either order, since PostgreSQL sorts a JSON object's keys.
-    changes = {"Mean: blank → 1.1667", "LBC: 1.23456 → 1.23457"}
+    changes = {"Mean: blank → 1.1667", "LBC: 1.23456 cm → 1.23457 cm"}
     assert set(re.findall(r"(?:Mean|LBC): [^;<\n]+", page)) == changes
     exact = Entry(Event.objects.get(action="visit.changed")).changes
     assert "Mean: blank → 1.1666666666666667" in exact

@@ -16,7 +16,7 @@ from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient, Source, Term
 from bcct_app.tables import csv_lines, write_workbook
 from tests.exchange.files import command, load, plan, stored, text, values
-from tests.factories import ACTOR, assess
+from tests.factories import ACTOR, assess, register
 
 pytestmark = pytest.mark.django_db
 
@@ -71,7 +71,9 @@ def exported(kind):
 def test_an_export_imports_back_unchanged_and_rebuilds_the_records(kind, cohort):
     with transaction.atomic():
         for each in cohort:
-            assess(**each)
+            # Her treatment comes second, since a clinician cannot grade a visit that gets no grade.
+            assess(**each | {"treated_side": ""})
+            register(each["patient_id"], treated_side=each.get("treated_side", ""))
         before, content = stored(), exported(kind)
         again = plan(content)
         assert (again.remarks.faults, again.unchanged, again.has_work) == ([], len(cohort), False)

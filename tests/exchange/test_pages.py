@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.exchange import tasks, uploads
+from bcct_app.exchange import tasks, undo_notes, uploads
 from bcct_app.exchange.models import Import, SavedMapping, Upload
 from bcct_app.jobs import queue
 from bcct_app.jobs.models import Job
@@ -191,13 +191,13 @@ class TestLargeFiles:
         assert clinician.get(f"{url}progress/")["HX-Refresh"]
         assert "Importing a file" in submit(clinician.get(url), confirm=1).text
 
-        seen, keep = [], uploads.undoing.keep
+        seen, keep = [], undo_notes.keep
 
         def watch(*arguments):
             seen.append(tasks.percent_stored(Job.objects.latest("pk")))
             keep(*arguments)
 
-        monkeypatch.setattr(uploads.undoing, "keep", watch)
+        monkeypatch.setattr(undo_notes, "keep", watch)
         work()
         assert seen == [None, 50]
         assert tasks.percent_stored(Job.objects.latest("pk")) is None

@@ -7,11 +7,10 @@ from django.http import QueryDict
 from pypdf import PdfReader
 
 from bcct_app.outcomes.forms import OverviewForm
-from bcct_app.patients.actions.assessments import withdraw_assessment
 from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient, Term
 from bcct_app.reports.blocks import Table, Text, as_plain
-from tests.factories import ACTOR, assess, fresh
+from tests.factories import ACTOR, assess
 
 SURGERY = date(2018, 1, 10)
 
@@ -30,11 +29,6 @@ def operate(name, procedure, months):
     add_operation(actor=ACTOR, patient=patient, procedure=procedure, date=month(months))
 
 
-def withdraw(assessment):
-    revision = fresh(assessment).revision
-    withdraw_assessment(actor=ACTOR, assessment=assessment, revision=revision, reason="Mistake")
-
-
 def term(name):
     return str(Term.objects.get(name=name).public_id)
 
@@ -42,7 +36,7 @@ def term(name):
 def report(form_class=OverviewForm, **choices):
     query = QueryDict(mutable=True)
     query.update({name: str(value) for name, value in choices.items()})
-    form = form_class(query)
+    form = form_class(query, actor=ACTOR)
     assert form.is_valid(), form.errors
     return form.report()
 

@@ -2,8 +2,9 @@ import pytest
 from django.utils import timezone
 
 from bcct_app.patients.models import Source, Visit
-from tests.factories import model
-from tests.outcomes.cases import counted, month, operate, report, seen, term, withdraw
+from tests.factories import model, withdraw
+from tests.outcomes.cases import counted, month, operate, report, seen, term
+from tests.panels import factories as panels
 
 pytestmark = pytest.mark.django_db
 
@@ -50,7 +51,9 @@ def test_a_visit_counts_while_one_assessment_stands_or_if_it_never_had_one():
 
 def test_a_panels_grade_outlasts_the_withdrawal_of_the_measures():
     seen("A", 14, "good")
-    withdraw(seen("A", 24, "poor", source=Source.PANEL))
+    rated = panels.visit("A", assessed_on=month(24))
+    panels.rated_and_finished(rated, "PPPP")
+    withdraw(rated.assessments.get())
     assert counted() == {"A": "poor"}
     assert counted(grades="predicted", start=24) == {"A": "measures"}
 

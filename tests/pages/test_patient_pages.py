@@ -9,7 +9,7 @@ from bcct_app.audit.models import Event
 from bcct_app.patients.actions import erasure, later_operations, merging
 from bcct_app.patients.models import Assessment, Patient, Visit
 from tests import factories
-from tests.factories import ACTOR, assess, fresh
+from tests.factories import ACTOR, assess, fresh, register
 
 NEW, PREVIEW = "/assessments/new/", "/assessments/new/preview/"
 ENTRY = {
@@ -249,14 +249,6 @@ def test_a_score_that_goes_unused_for_want_of_another_is_pointed_out(clinician):
     assert "takes no account of Scar.</p>" in clinician.post(PREVIEW, half_scored).text
 
 
-def test_withdrawing_says_that_the_reference_grade_stays_and_how_to_remove_it(clinician):
-    assessment = assess("0012", grade="poor")
-    url = assessment.get_absolute_url()
-    assert "keeps its reference grade, Poor" in clinician.get(f"{url}withdraw/").text
-    clinician.post(f"{url}correct/", correction(assessment, grade=""))
-    assert "reference grade" not in clinician.get(f"{url}withdraw/").text
-
-
 def test_showing_a_patient_is_audited_but_is_not_in_her_history_of_changes(clinician):
     assessment = assess()
     her, it = assessment.visit.patient.get_absolute_url(), assessment.get_absolute_url()
@@ -290,7 +282,7 @@ def test_a_correction_is_queried_only_if_it_makes_a_second_visit_on_one_day(clin
 
 
 def test_measures_can_be_typed_into_a_visit_that_has_none(clinician):
-    patient = Patient.objects.create(identifier="0012")
+    patient = register("0012")
     visit = patient.visits.create(date=date(2023, 2, 1), label="year 1")
     page = clinician.get(patient.get_absolute_url()).text
     url = re.search(r'href="([^"]*)">Type measures', page)[1]
@@ -333,7 +325,7 @@ def test_a_new_identifier_that_looks_like_another_patients_is_queried(clinician)
 
 
 def test_a_form_left_open_through_merges_keeps_its_typing_and_names_her_record(clinician):
-    first, second, last = (Patient.objects.create(identifier=name) for name in ("0012", "B", "C"))
+    first, second, last = (register(name) for name in ("0012", "B", "C"))
     url = f"{first.get_absolute_url()}assess/"
     for duplicate, into in ((first, second), (second, last)):
         merging.merge_patients(actor=ACTOR, duplicate=duplicate, into=into, reason="One woman")
@@ -346,7 +338,7 @@ def test_a_form_left_open_through_merges_keeps_its_typing_and_names_her_record(c
 
 
 def test_a_form_left_open_does_not_bring_back_an_erased_patient(clinician):
-    patient = Patient.objects.create(identifier="0012")
+    patient = register("0012")
     url = f"{patient.get_absolute_url()}assess/"
     erasure.erase_patient(actor=ACTOR, patient=patient)
     assert "record was removed" in clinician.post(url, ENTRY).text
@@ -354,7 +346,7 @@ def test_a_form_left_open_does_not_bring_back_an_erased_patient(clinician):
 
 
 def test_a_form_left_open_through_a_rename_queries_the_old_identifier(clinician):
-    url = f"{Patient.objects.create(identifier='0013').get_absolute_url()}assess/"
+    url = f"{register('0013').get_absolute_url()}assess/"
     assert "opened for 0013, but 0012 would be a new patient" in clinician.post(url, ENTRY).text
     assert Patient.objects.count() == 1
 

@@ -38,7 +38,7 @@ def test_her_trail_follows_a_merge_and_says_what_changed_and_why(administrator):
     merge_patients(actor=ACTOR, duplicate=first.visit.patient, into=patient, reason="One woman")
     url = f"{patient.get_absolute_url()}trail/"
     page = administrator.get(url).text
-    for text in ("LBC: 1.2 → 2.5", "&lt;b&gt;Misread", "OLD-1 → NEW-1", "year 1"):
+    for text in ("LBC: 1.2 cm → 2.5 cm", "&lt;b&gt;Misread", "OLD-1 → NEW-1", "year 1"):
         assert text in page
     assert "BYSTANDER" not in page
     assert {row["patient_id"] for row in downloaded(administrator, url)} == {"NEW-1"}

@@ -77,7 +77,7 @@ def test_24_raters_take_60_cases_through_two_rounds_to_a_trained_model():
     run = runs.train_here(actor=ACTOR, plan=Plan(["lbc", "scar", "colour"]), is_synthetic=True)
     assert run.cases.count() == 60 - len(divided)
     assert run.cases.filter(grades_off=0).count() > 0.75 * run.cases.count()
-    table = patients.table(run, "", patients.misgraded(run))
+    table = patients.table(run, "", patients.misgraded(ACTOR, run))
     assert table.rows
     for row in table.rows:
         beside = row[table.header.index("The panel")]

@@ -48,7 +48,7 @@ def test_an_operation_on_either_record_counts_once_and_regrades_both():
     [
         ({"operator": "b", "treated_side": "right"}, "treated side"),
         ({"operator": "b", "grade": "poor"}, "reference grade"),
-        ({"operator": "a", "lbc": 3}, "same thing twice"),
+        ({"operator": "a", "lbc": 3}, "both visits have an assessment by a"),
     ],
 )
 def test_records_that_disagree_are_not_merged_and_nothing_changes(clash, message):

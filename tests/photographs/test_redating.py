@@ -24,7 +24,7 @@ def test_a_visit_of_photographs_alone_can_be_given_another_date_and_label(clinic
     assert reverse("redate_visit", args=[visit.public_id]) in clinician.get(her).text
     assert redate(clinician, visit, visit="year 1").url == her
     assert Visit.objects.values_list("date", "label").get() == (DAY, "year 1")
-    assert "2023-03-14 → 2024-03-14" in clinician.get(f"{her}history/").text
+    assert "14 Mar 2023 → 14 Mar 2024" in clinician.get(f"{her}history/").text
     assert "Someone else changed" in redate(clinician, visit, visit="year 2").text
 
 
@@ -43,7 +43,7 @@ def test_a_refused_join_changes_nothing(clinician):
     other = assess(grade="poor", operator="b").visit
     asked = redate(clinician, other, visit="year 1")
     response = redate(clinician, other, visit="year 1", **confirm(asked))
-    assert "differ in the reference grade" in response.text
+    assert "reference grade is Poor in one visit, but Good" in response.text
     assert Visit.objects.count() == 2
     assert not Event.objects.filter(action="visit.corrected").exists()
 

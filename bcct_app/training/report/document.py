@@ -4,6 +4,7 @@ from functools import cached_property, partial
 
 from django.utils import formats, timezone
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import labels
 from bcct_app.cohorts.inclusion import describe_obstacles
@@ -16,12 +17,13 @@ from bcct_app.training.shapes import Agreement, ReportJson, ResultsJson, Tested
 
 
 class Report:
-    """Of a run whose `figures` are there."""
+    """Of a run whose `figures` are there. It names the patients whom its reader may see, if any."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, reader: Actor | None = None) -> None:
         assert run.model
         assert run.figures
         self.run, self.model, self.figures = run, run.model, run.figures
+        self.reader = reader
         self.is_training = run.kind == Kind.TRAINING
         self.verdict = Verdict(self.model, self.figures, self.is_training)
 
@@ -48,15 +50,17 @@ class Report:
             return [SYNTHETIC, *self.verdict.warnings]
         return self.verdict.warnings
 
-    def sections(self, *, name_patients: bool = True) -> list[Section]:
+    def sections(self) -> list[Section]:
         sections = [*self._about_the_cohort()]
-        if name_patients:
+        if self.reader:
+            mistakes = [*patients.mistakes(self.reader, self.run)]
+            contradictions = [*patients.contradictions(self.reader, self.run)]
             sections += [
-                Section("misgraded", "Misgraded patients", [*patients.mistakes(self.run)]),
+                Section("misgraded", "Misgraded patients", mistakes),
                 Section(
                     "contradictions",
                     "Reference grades that contradict the measures",
-                    [*patients.contradictions(self.run)],
+                    contradictions,
                 ),
             ]
         return [*sections, Section("method", "Who counted, and how", [*self._method()])]
@@ -90,8 +94,7 @@ class Report:
         }
 
     def as_text(self) -> str:
-        """Without patients, since a command's output may end up in a log."""
-        return as_text(f"{self.title} ({self.model.name})", self.sections(name_patients=False))
+        return as_text(f"{self.title} ({self.model.name})", self.sections())
 
     def as_pdf(self) -> bytes:
         from bcct_app.reports import pdf

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Avg, Count, Q, QuerySet
 from django.urls import reverse
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.panels import provenance
 from bcct_app.patients.models import Visit
@@ -18,20 +19,21 @@ _PATIENT = f"{_VISIT}patient__"
 _WHO = (f"{_PATIENT}identifier", f"{_VISIT}date", f"{_VISIT}label")
 
 
-def visits(run: Run) -> QuerySet:
+def visits(actor: Actor, run: Run) -> QuerySet:
     """A row for each visit, with how many of its assessments got each grade."""
     counts = {grade.value: Count("pk", filter=Q(predicted=grade)) for grade in GRADES}
     keys = ("assessment__visit", f"{_PATIENT}public_id")
     columns = (*_WHO, *keys, "reference", "contradicts", "trained_on")
-    return run.cases.values(*columns).annotate(off=Avg("grades_off"), **counts).order_by(*_WHO)
+    cases = run.cases.visible_to(actor)
+    return cases.values(*columns).annotate(off=Avg("grades_off"), **counts).order_by(*_WHO)
 
 
-def misgraded(run: Run) -> QuerySet:
-    return visits(run).filter(off__gt=0).order_by("-off", *_WHO)
+def misgraded(actor: Actor, run: Run) -> QuerySet:
+    return visits(actor, run).filter(off__gt=0).order_by("-off", *_WHO)
 
 
-def contradictory(run: Run) -> QuerySet:
-    return misgraded(run).filter(contradicts=True)
+def contradictory(actor: Actor, run: Run) -> QuerySet:
+    return misgraded(actor, run).filter(contradicts=True)
 
 
 def table(run: Run, caption: str, rows: Iterable[Mapping[str, Any]]) -> Table:
@@ -79,8 +81,8 @@ def key(run: Run) -> str:
     return " ".join(sentences)
 
 
-def mistakes(run: Run) -> Iterator[Block]:
-    rows = misgraded(run)
+def mistakes(actor: Actor, run: Run) -> Iterator[Block]:
+    rows = misgraded(actor, run)
     if count := rows.count():
         yield Text(f"Visits with at least one assessment misgraded: {count:,}. {key(run)}".strip())
         yield _opening(run, "Misgraded visits, furthest off first", rows, count)
@@ -90,8 +92,8 @@ def mistakes(run: Run) -> Iterator[Block]:
     yield Link(f"See each patient's {graded}", reverse("report_patients", args=[run.public_id]))
 
 
-def contradictions(run: Run) -> Iterator[Block]:
-    rows = contradictory(run)
+def contradictions(actor: Actor, run: Run) -> Iterator[Block]:
+    rows = contradictory(actor, run)
     if not (count := rows.count()):
         yield Text("No patient's reference grade contradicts her measures.")
         return
@@ -103,7 +105,7 @@ def contradictions(run: Run) -> Iterator[Block]:
     yield _opening(run, "Visits to check", rows, count)
 
 
-def csv_rows(run: Run) -> Iterator[list[Any]]:
+def csv_rows(actor: Actor, run: Run) -> Iterator[list[Any]]:
     """A header, then a row for each assessment."""
     assert run.model
     features = list(run.plan.features)
@@ -114,7 +116,7 @@ def csv_rows(run: Run) -> Iterator[list[Any]]:
     ]
     who = (*_WHO, "assessment__operator")
     columns = ("inputs", "reference", "predicted", "trained_on", "contradicts")
-    cases = run.cases.order_by(*who).values_list(*who, *columns)
+    cases = run.cases.visible_to(actor).order_by(*who).values_list(*who, *columns)
     for *identity, inputs, reference, predicted, trained_on, contradicts in cases:
         left_out = run.kind == Kind.TRAINING and not trained_on
         yield [

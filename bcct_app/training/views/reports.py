@@ -22,7 +22,7 @@ def report(request: UserRequest, public_id: UUID) -> HttpResponse:
     if run.figures is None and run.job:
         return redirect(run.job)
     context = {
-        "report": _report(public_id),
+        "report": _report(request, public_id),
         "run": run,
         "model": run.model,
         "can_leave_out": run.cases.filter(contradicts=True, trained_on=True).exists(),
@@ -33,11 +33,15 @@ def report(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(CLINICIANS)
 def each_patient(request: UserRequest, public_id: UUID) -> HttpResponse:
-    report = _report(public_id)
+    report = _report(request, public_id)
     only_misgraded = "misgraded" in request.GET
-    rows = (patients.misgraded if only_misgraded else patients.visits)(report.run)
+    if only_misgraded:
+        rows = patients.misgraded(request.user, report.run)
+        caption = "Misgraded visits, furthest off first"
+    else:
+        rows = patients.visits(request.user, report.run)
+        caption = "Every visit"
     page = Paginator(rows, VISITS_PER_PAGE).get_page(request.GET.get("page"))
-    caption = "Misgraded visits, furthest off first" if only_misgraded else "Every visit"
     context = {
         "report": report,
         "page": page,
@@ -51,26 +55,27 @@ def each_patient(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(CLINICIANS)
 def chart(request: UserRequest, public_id: UUID, name: str) -> HttpResponse:
-    if picture := _report(public_id).picture(name):
+    if picture := _report(request, public_id).picture(name):
         return HttpResponse(picture.draw(), content_type="image/png")
     raise Http404
 
 
 @allow(CLINICIANS)
 def as_pdf(request: UserRequest, public_id: UUID) -> HttpResponse:
-    report = _report(public_id)
+    report = _report(request, public_id)
     return _download(request, report, report.as_pdf(), "pdf", "application/pdf")
 
 
 @allow(DATA_MANAGERS)
 def as_csv(request: UserRequest, public_id: UUID) -> HttpResponse:
-    report = _report(public_id)
-    content = "".join(csv_lines(patients.csv_rows(report.run))).encode("utf-8-sig")
+    report = _report(request, public_id)
+    content = "".join(csv_lines(patients.csv_rows(request.user, report.run))).encode("utf-8-sig")
     return _download(request, report, content, "csv", "text/csv; charset=utf-8")
 
 
-def _report(public_id: UUID) -> Report:
-    return Report(get_object_or_404(_RUNS, public_id=public_id, figures__isnull=False))
+def _report(request: UserRequest, public_id: UUID) -> Report:
+    run = get_object_or_404(_RUNS, public_id=public_id, figures__isnull=False)
+    return Report(run, reader=request.user)
 
 
 def _note_viewing(request: UserRequest, run: Run) -> None:

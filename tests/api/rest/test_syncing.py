@@ -12,10 +12,9 @@ from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.actions.term_merging import merge_terms
 from bcct_app.patients.models import Assessment, Patient, Stamp
-from bcct_app.patients.terms import term
 from bcct_app.training.activation import change_active_list
 from tests.api.clients import refusal
-from tests.factories import ACTOR, assess, fresh, model
+from tests.factories import ACTOR, assess, fresh, model, term
 from tests.panels.factories import rated_and_finished, visit
 from tests.training.cohorts import work
 

@@ -22,6 +22,7 @@ class Command(BaseCommand):
     def handle(self, *, method: str, features: str, **options: Any) -> None:
         plan = Plan(features.lower().replace(",", " ").split(), method)
         self._last_shown: tuple[int, str] | None = None
+        # With no reader it names no patient: a command's output may end up in a log.
         report = Report(runs.train_here(actor=self, plan=plan, listener=self._show))
         if options["json"]:
             self.stdout.write(json.dumps(report.as_json(), indent=2))
