@@ -1,4 +1,5 @@
 from datetime import date
+from itertools import permutations
 
 import pytest
 
@@ -14,7 +15,7 @@ from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
 from bcct_app.photographs.models import Purpose
 from tests.exchange.files import command, load, stored, text
-from tests.factories import ACTOR, DAY, assess
+from tests.factories import ACTOR, DAY, assess, register
 from tests.panels.factories import panel, rate
 from tests.photographs.factories import photograph
 
@@ -165,3 +166,27 @@ def test_grades_that_a_model_learnt_with_another_operators_measures_stay():
     command("train", "--method", "osvm", "--features", "lbc")
     with pytest.raises(Conflict, match="trained on"):
         undo_import(actor=ACTOR, run=run)
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_undoing_every_import_in_any_order_leaves_nothing(order):
+    header = "id,date,visit,lbc,surgeon"
+    runs = [
+        load(text(header, "A,2023-01-01,year 1,1.5,Costa", "B,2023-01-01,year 1,1.5,Costa")),
+        load(text(header, "A,2024-01-01,year 2,1.5,Costa", "C,2024-01-01,year 2,1.5,Costa")),
+        load(text(header, "A,2025-01-01,year 3,1.5,", "B,2025-01-01,year 3,1.5,")),
+    ]
+    for number in order:
+        undo_import(actor=ACTOR, run=runs[number])
+        assert not Patient.objects.filter(visits=None).exists()
+    assert (Patient.objects.count(), Term.objects.count()) == (0, 0)
+
+
+def test_a_patient_who_was_there_before_two_imports_is_as_she_was_once_both_are_undone():
+    register("A")
+    first = load(text("id,date,lbc,surgeon", "A,2023-01-01,1.5,Costa"))
+    second = load(text("id,date,lbc", "A,2024-01-01,1.5"))
+    undo_import(actor=ACTOR, run=first)
+    assert str(Patient.objects.get().surgeon) == "Costa"
+    undo_import(actor=ACTOR, run=second)
+    assert Patient.objects.get().surgeon is None

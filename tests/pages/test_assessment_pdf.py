@@ -4,8 +4,8 @@ from bcct_app.audit.models import Event
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.photographs.consent import record_consent
 from bcct_app.photographs.models import Purpose, View
-from tests.factories import ACTOR, assess
-from tests.outcomes.cases import pdf_pages, pdf_text, seen, withdraw
+from tests.factories import ACTOR, assess, withdraw
+from tests.outcomes.cases import pdf_pages, pdf_text, seen
 from tests.photographs.factories import photograph
 
 pytestmark = pytest.mark.django_db

@@ -10,19 +10,7 @@ from bcct_app.patients.actions import erasure, later_operations, merging
 from bcct_app.patients.models import Assessment, Patient, Visit
 from tests import factories
 from tests.factories import ACTOR, assess, fresh, register
-
-NEW, PREVIEW = "/assessments/new/", "/assessments/new/preview/"
-ENTRY = {
-    "patient_id": "0012",
-    "assessed_on": "2024-03-14",
-    "lbc": "1,2",
-    "scar_word": "1",
-    "colour_mean": "1.0",
-}
-
-
-def value_of(name, response):
-    return re.search(rf'name="{name}" value="([^"]*)"', response.text)[1]
+from tests.pages.forms import ENTRY, NEW, PREVIEW, correction, value_of
 
 
 def test_the_form_takes_commas_words_and_means_and_shows_the_reason(clinician):
@@ -197,10 +185,6 @@ def test_users_text_stays_text_on_every_page(clinician):
         page = clinician.get(url).text
         assert "&lt;i x=" in page, url
         assert "<i x=" not in page, url
-
-
-def correction(assessment, **changes):
-    return ENTRY | {"reason": "A slip", "revision": fresh(assessment).revision} | changes
 
 
 def test_a_move_to_another_patient_says_what_goes_along_and_waits_for_confirmation(clinician):

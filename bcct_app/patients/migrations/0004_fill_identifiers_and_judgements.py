@@ -15,7 +15,7 @@ OPINION = {"patient_opinion": "given_opinion"}
 def fill_identifiers(apps: Any, editor: Any) -> None:
     Patient, Former = (apps.get_model("patients", name) for name in ("Patient", "FormerIdentifier"))
     patients = list(Patient.objects.only("identifier", "public_id", "merged_ids"))
-    by_id = {}
+    by_id: dict[str, Any] = {}
     for patient in patients:
         vars(patient).update(identifiers.columns(patient.identifier))
         by_id |= dict.fromkeys([str(patient.public_id), *patient.merged_ids], patient)
