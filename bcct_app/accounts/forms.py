@@ -8,6 +8,7 @@ from bcct_app.accounts import throttling, users
 from bcct_app.accounts.models import Failure
 from bcct_app.core.access import Role
 from bcct_app.core.forms import Form
+from bcct_app.core.staleness import SeenForm
 
 PASSWORD_HINT = "At least 12 characters. Three unrelated words work well."
 _LABELS = {
@@ -84,7 +85,7 @@ class InviteForm(Form):
     role = forms.ChoiceField(label="Role", choices=Role.choices, widget=forms.RadioSelect)
 
 
-class AccessForm(Form):
+class AccessForm(SeenForm):
     roles = forms.MultipleChoiceField(
         label="Roles", choices=Role.choices, widget=forms.CheckboxSelectMultiple
     )

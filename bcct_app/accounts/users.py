@@ -17,6 +17,7 @@ from bcct_app.audit import trail
 from bcct_app.core import hooks
 from bcct_app.core.access import Role
 from bcct_app.core.models import Conflict
+from bcct_app.core.staleness import require_unchanged
 
 LINK_LIFETIME = timedelta(days=7)
 
@@ -127,12 +128,29 @@ def end_sessions(user: User) -> None:
     user.refresh_from_db(fields=["session_epoch"])
 
 
+def access_of(user: User) -> dict[str, object]:
+    return {"roles": sorted(user.roles), "is_active": user.is_active}
+
+
 @transaction.atomic
-def set_access(*, actor: trail.Actor, user: User, roles: Collection[str], is_active: bool) -> None:
+def set_access(
+    *,
+    actor: trail.Actor,
+    user: User,
+    roles: Collection[str],
+    is_active: bool,
+    seen: str | None = None,
+) -> None:
+    """`seen` is the fingerprint of the access that the caller was shown."""
     # The lock stops two administrators from removing each other at once.
     Group.objects.select_for_update().get(name=Role.ADMINISTRATOR)
     user = User.objects.get(pk=user.pk)
-    before = {"roles": sorted(user.roles), "is_active": user.is_active}
+    before = access_of(user)
+    require_unchanged(
+        before,
+        seen,
+        "Someone else changed this account after you opened it, so your change has not been saved.",
+    )
     user.groups.set(Group.objects.filter(name__in=roles))
     user.is_active = is_active
     user.save(update_fields=["is_active"])

@@ -67,14 +67,14 @@ def test_an_administrator_resets_a_password_by_link_and_old_sessions_end(adminis
 
 
 def test_deactivation_takes_effect_at_once_and_is_audited(administrator, clinician):
-    administrator.post(f"/accounts/users/{clinician.user.public_id}/", {"roles": "clinician"})
+    edit(administrator, clinician.user, "clinician", is_active=False)
     assert clinician.get("/patients/").status_code == 302
     assert Event.objects.get(action="user.changed").detail.after["is_active"] is False
 
 
 def test_the_last_administrator_cannot_step_down(administrator):
-    url = f"/accounts/users/{administrator.user.public_id}/"
-    page = administrator.post(url, {"roles": "clinician", "is_active": "on"}).text
+    save = open_account_form(administrator, administrator.user)
+    page = save("clinician").text
     assert "no administrator" in page
     assert users.administrators().exists()
 
@@ -90,9 +90,39 @@ def test_a_signed_in_user_changes_their_password(client):
     assert Event.objects.get(action="user.password_changed").actor == "user:ana"
 
 
+def open_account_form(administrator, user):
+    """A function that saves the form, however much later it is called."""
+    url = f"/accounts/users/{user.public_id}/"
+    seen = re.search(r'name="seen" value="(\w+)"', administrator.get(url).text)[1]
+
+    def save(*roles, is_active=True):
+        return administrator.post(url, {"roles": roles, "is_active": is_active, "seen": seen})
+
+    return save
+
+
 def edit(administrator, user, *roles, is_active=True):
-    form = {"roles": roles} | ({"is_active": "on"} if is_active else {})
-    assert administrator.post(f"/accounts/users/{user.public_id}/", form).status_code == 302
+    save = open_account_form(administrator, user)
+    assert save(*roles, is_active=is_active).status_code == 302
+
+
+@pytest.mark.parametrize(
+    "colleagues_change",
+    [{"roles": ["data_manager"], "is_active": False}, {"roles": ["rater"], "is_active": True}],
+    ids=["switched off", "role taken away"],
+)
+def test_an_account_form_opened_before_a_colleagues_change_cannot_undo_it(
+    administrator, colleagues_change
+):
+    ana = person(role="data_manager")
+    save = open_account_form(administrator, ana)
+    users.set_access(actor=ACTOR, user=ana, **colleagues_change)
+
+    page = save("data_manager", "clinician").text
+
+    assert users.access_of(User.objects.get(pk=ana.pk)) == colleagues_change
+    assert "Someone else changed this account" in page
+    assert "Open the latest version" in page
 
 
 def test_a_reset_ends_the_password_and_sessions_before_its_link_is_used(administrator):

@@ -14,6 +14,7 @@ from bcct_app.accounts.views.links import show_link
 from bcct_app.core.access import ADMINISTRATORS, allow
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
+from bcct_app.core.staleness import fingerprint
 
 USERS = reverse_lazy("admin:accounts_user_changelist")
 
@@ -48,8 +49,8 @@ def withdraw_link(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(ADMINISTRATORS)
 def edit_access(request: UserRequest, public_id: UUID) -> HttpResponse:
     user = get_object_or_404(User, public_id=public_id)
-    initial = {"roles": list(user.roles), "is_active": user.is_active}
-    form = forms.AccessForm(posted(request), initial=initial)
+    access = users.access_of(user)
+    form = forms.AccessForm(posted(request), initial={**access, "seen": fingerprint(access)})
     if form.is_valid():
         with form.catching_errors():
             users.set_access(actor=request.user, user=user, **form.cleaned_data)
