@@ -8,6 +8,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.consensus import Majority
 from bcct_app.core.forms import Form
+from bcct_app.core.staleness import SeenForm
 from bcct_app.panels.models import MOST_RATERS, MOST_ROUNDS, Panel
 from bcct_app.patients import terms
 from bcct_app.patients.forms.search import SearchForm
@@ -40,6 +41,10 @@ class PanelForm(Form):
         max_value=MOST_ROUNDS,
         widget=_SHORT,
     )
+
+
+class ChangePanelForm(PanelForm, SeenForm):
+    pass
 
 
 class VisitFilter(SearchForm):

@@ -55,6 +55,10 @@ def renew_link(*, actor: trail.Actor, rater: Rater) -> str:
 @transaction.atomic
 def set_taking_part(*, actor: trail.Actor, rater: Rater, taking_part: bool) -> None:
     """One who drops out sees no more cases. The answers that they have given still count."""
+    seat = lock_panel(rater.panel, *UNENDED).raters.get(pk=rater.pk)
+    is_taking_part = seat.left_at is None
+    if taking_part == is_taking_part:
+        return  # A colleague got there first, and may have made a link that has to go on working.
     rater = _lock(rater)
     rater.left_at = None if taking_part else timezone.now()
     rater.save()

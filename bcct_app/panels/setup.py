@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
+from bcct_app.core.staleness import require_unchanged
 from bcct_app.panels import raters, rounds
 from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
 from bcct_app.panels.models import MOST_CASES, Case, Panel, State
@@ -30,9 +31,17 @@ def create_panel(*, actor: trail.Actor, visits: Collection[Visit] = (), **settin
 
 
 @transaction.atomic
-def change_panel(*, actor: trail.Actor, panel: Panel, **settings: Any) -> None:
+def change_panel(
+    *, actor: trail.Actor, panel: Panel, seen: str | None = None, **settings: Any
+) -> None:
+    """`seen` is the fingerprint of the settings that the caller was shown."""
     panel = lock_panel(panel, State.DRAFT)
     before = settings_of(panel)
+    require_unchanged(
+        before,
+        seen,
+        "Someone else changed this panel after you opened it, so your change has not been saved.",
+    )
     _save(panel, settings)
     after = settings_of(panel)
     trail.record(actor=actor, action="panel.changed", subject=panel, before=before, after=after)
@@ -69,9 +78,17 @@ def add_cases(*, actor: trail.Actor, panel: Panel, visits: Collection[Visit]) ->
 
 
 @transaction.atomic
-def discard_panel(*, actor: trail.Actor, panel: Panel) -> None:
-    """End it and write nothing. One that never started is deleted; any other keeps its ratings."""
+def discard_panel(*, actor: trail.Actor, panel: Panel, seen: str | None = None) -> None:
+    """End it and write nothing. One that never started is deleted; any other keeps its ratings.
+
+    `seen` is the fingerprint of the progress that the caller was shown.
+    """
     panel = lock_panel(panel, *UNENDED)
+    require_unchanged(
+        progress_of(panel),
+        seen,
+        "Someone else started this panel after you opened this page, so it has been left running.",
+    )
     raters.revoke_links(panel.raters.all())
     if panel.state == State.DRAFT:
         trail.record(actor=actor, action="panel.deleted", subject=panel, before=settings_of(panel))
@@ -86,6 +103,10 @@ def discard_panel(*, actor: trail.Actor, panel: Panel) -> None:
 
 def settings_of(panel: Panel) -> dict[str, Any]:
     return {name: getattr(panel, name) for name in SETTINGS}
+
+
+def progress_of(panel: Panel) -> dict[str, str]:
+    return {"state": panel.state}
 
 
 def audit_case(actor: trail.Actor, action: str, case: Case, **detail: Any) -> None:

@@ -85,3 +85,16 @@ def test_nobody_has_two_seats():
         raters.add_rater(actor=ACTOR, panel=delphi, name="Other", user=ana.user)
     with pytest.raises(Conflict, match="rater of that name"):
         raters.invite_rater(actor=ACTOR, panel=delphi, name=" ANA ")
+
+
+def test_bringing_back_a_rater_from_a_stale_page_spares_a_colleagues_new_link(data_manager):
+    delphi = panel(visit(), seats=0)
+    raters.invite_rater(actor=ACTOR, panel=delphi, name="Dr A")
+    rater = delphi.raters.get()
+    raters.set_taking_part(actor=ACTOR, rater=rater, taking_part=False)
+    raters.set_taking_part(actor=ACTOR, rater=rater, taking_part=True)
+    colleagues_link = raters.renew_link(actor=ACTOR, rater=rater)
+
+    data_manager.post(url("return_rater", rater))
+
+    assert "Rate the cases" in accept(colleagues_link).text

@@ -9,8 +9,8 @@ from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
-from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
+from bcct_app.core.staleness import SeenForm, fingerprint
 from bcct_app.panels import document, forms, rating, results, setup
 from bcct_app.panels.models import Panel, State
 from bcct_app.panels.presenters import Overview
@@ -63,7 +63,8 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(DATA_MANAGERS)
 def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
     panel = get_object_or_404(Panel, public_id=public_id)
-    form = forms.PanelForm(posted(request), initial=setup.settings_of(panel))
+    stored = setup.settings_of(panel)
+    form = forms.ChangePanelForm(posted(request), initial={**stored, "seen": fingerprint(stored)})
     if form.is_valid():
         with form.catching_errors():
             setup.change_panel(actor=request.user, panel=panel, **form.cleaned_data)
@@ -93,10 +94,10 @@ def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
 @allow(DATA_MANAGERS)
 def discard(request: UserRequest, public_id: UUID) -> HttpResponse:
     panel = get_object_or_404(Panel, public_id=public_id)
-    form = Form(posted(request))
+    form = SeenForm(posted(request), initial={"seen": fingerprint(setup.progress_of(panel))})
     if form.is_valid():
         with form.catching_errors():
-            setup.discard_panel(actor=request.user, panel=panel)
+            setup.discard_panel(actor=request.user, panel=panel, **form.cleaned_data)
             return redirect("panels")
     verb, lead = "Abandon", "Rating stops for good, and no visit is changed. The ratings are kept."
     if panel.state == State.DRAFT:
