@@ -19,12 +19,6 @@ function lockOwnGrade() {
 document.addEventListener("htmx:afterSwap", lockOwnGrade);
 lockOwnGrade();
 
-// A preview that no longer matches the form must not look current.
-document.addEventListener("input", ({ target }) => {
-  target.form?.querySelector("#preview")?.classList.add("outdated");
-});
-document.addEventListener("htmx:afterSwap", ({ target }) => target.classList.remove("outdated"));
-
 // Signing in again in another tab changes the CSRF token, which would cost this page its form.
 function refreshCsrfToken() {
   const token = document.cookie.match(`(?:^|; )${document.body.dataset.csrfCookie}=([^;]+)`)?.[1];
@@ -40,13 +34,3 @@ document.addEventListener("submit", (event) => {
   event.stopPropagation();
   unreadable.reportValidity();
 }, { capture: true });
-
-// A second press would be refused as a clash with the first, and hide that the first was saved.
-const SECOND_PRESS_MS = 5000;
-let lastSent = -Infinity;
-document.addEventListener("submit", (event) => {
-  if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
-  if (event.timeStamp - lastSent < SECOND_PRESS_MS) event.preventDefault();
-  else lastSent = event.timeStamp;
-});
-addEventListener("pageshow", () => (lastSent = -Infinity));

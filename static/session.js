@@ -105,7 +105,7 @@
   document.addEventListener("visibilitychange", () => document.hidden || ask());
   // A form may replace the session, and a question that crossed it would be told that it had ended.
   page.addEventListener("submit", () => (askedAt = Date.now()));
-  document.addEventListener("signed-out", ask); // The server's answer to htmx.
+  document.addEventListener("session-in-doubt", ask); // A request has failed.
 
   function staySignedIn() {
     wasUsed = true;

@@ -16,5 +16,6 @@ export function guardLeaving(form, hasUnsavedWork) {
   // On the window, to hear it after whatever may cancel it.
   addEventListener("submit", (event) => (isSaving ||= event.target === form && !event.defaultPrevented));
   form.addEventListener("input", () => (isSaving = false)); // The sending was stopped.
+  form.addEventListener("not-saved", () => (isSaving = false));
   addEventListener("beforeunload", (event) => !isSaving && hasUnsavedWork() && event.preventDefault());
 }

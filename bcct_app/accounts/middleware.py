@@ -1,14 +1,15 @@
-"""What every request means for its session, and the demand for a second factor."""
+"""What each request means for its session and its open form, and the demand for a second factor."""
 
 from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.core import open_forms
 from bcct_app.core.access import View
 
 
@@ -32,5 +33,33 @@ class SignedInMiddleware(MiddlewareMixin):
             request.session.extend()
         is_open = getattr(view, "is_public", False) or getattr(view, "is_before_enrolment", False)
         if settings.REQUIRE_TWO_FACTOR and not is_open and not request.user.has_two_factor:
+            if open_forms.stays_open(request):
+                return open_forms.refusal(open_forms.Reason.TWO_FACTOR)
             return redirect("account")
         return None
+
+
+class OpenFormMiddleware(MiddlewareMixin):
+    """A form is saved only by the account that opened it, and a failure leaves its page open."""
+
+    def process_view(
+        self, request: UserRequest, view: Callable[..., Any], *_: Any
+    ) -> HttpResponse | None:
+        # The API is among the public views, and reads a request's body in its own way.
+        if request.method != "POST" or getattr(view, "is_public", False):
+            return None
+        vars(request)["form_attempt"] = open_forms.attempt_of(request)
+        opened_by = request.POST.get(open_forms.ACCOUNT_FIELD)
+        if not opened_by or not request.user.is_authenticated:
+            return None
+        if opened_by == str(request.user.public_id):
+            return None
+        if open_forms.stays_open(request):
+            return open_forms.refusal(open_forms.Reason.SIGNED_OUT)
+        return render(request, "accounts/other_account.html", status=403)
+
+    def process_response(self, request: UserRequest, response: HttpResponse) -> HttpResponse:
+        attempt = getattr(request, "form_attempt", "")
+        if attempt and open_forms.is_failure(response):
+            return open_forms.leave_page_open(response, attempt)
+        return response

@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 from django.core.exceptions import PermissionDenied
 from django.db.models import TextChoices
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
-from django_htmx.http import trigger_client_event
+
+from bcct_app.core import open_forms
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -59,9 +60,9 @@ class AccessMiddleware(MiddlewareMixin):
             return None
         if request.user.is_authenticated:
             raise PermissionDenied
-        if request.headers.get("HX-Request"):
+        if open_forms.stays_open(request):
             # Leaving the open page would lose what has been typed into it.
-            return trigger_client_event(render(request, "core/signed_out.html"), "signed-out")
+            return open_forms.refusal(open_forms.Reason.SIGNED_OUT)
         return redirect(reverse("account_login", query={"next": request.get_full_path()}))
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:

@@ -54,6 +54,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "bcct_app.accounts.middleware.OpenFormMiddleware",
     "bcct_app.accounts.middleware.SignedInMiddleware",
     "bcct_app.core.access.AccessMiddleware",
 ]

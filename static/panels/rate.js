@@ -15,6 +15,10 @@ function mark(question) {
   for (const each of questions) each.classList.toggle("current", each === question);
 }
 
+function firstUnanswered() {
+  return questions.find((question) => !question.querySelector(":checked"));
+}
+
 function say(text, isFault = false) {
   statusLine.textContent = text;
   statusLine.className = isFault ? "notice error" : "hint";
@@ -35,6 +39,7 @@ async function send(change) {
     reply = await (await fetch(location.href, { ...options, body })).json();
   } catch {
     reply = { refusal: OFFLINE };
+    document.dispatchEvent(new Event("session-in-doubt"));
   }
   if (change !== latestChange) return;
   isSaved = !reply.refusal;
@@ -68,6 +73,10 @@ form.addEventListener("submit", async (event) => {
   // A form ignores a request to submit while its submit event is still being handled.
   setTimeout(() => form.requestSubmit(event.submitter));
 });
+form.addEventListener("not-saved", () => {
+  isLeaving = false;
+  mark(firstUnanswered());
+});
 addEventListener("beforeunload", (event) => isSaved || isLeaving || event.preventDefault());
 
 form.addEventListener("focusin", ({ target }) => mark(target.closest("fieldset") ?? current));
@@ -86,5 +95,5 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-mark(questions.find((question) => !question.querySelector(":checked")) ?? questions[0]);
+mark(firstUnanswered() ?? questions[0]);
 form.focus({ preventScroll: true });

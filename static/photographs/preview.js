@@ -1,7 +1,5 @@
 // The server's answer for the marks as they stand, repeated beside the picture.
 
-import { notice, onFailure } from "./sending.js";
-
 /** Calls `onAnswer` with a caption for each measure, whenever they change. Returns `forget`. */
 export function followPreview(form, onAnswer) {
   const [preview, readout, warning] = ["#preview", "#readout", "#warning"].map((each) => form.querySelector(each));
@@ -25,10 +23,11 @@ export function followPreview(form, onAnswer) {
   }
 
   preview.addEventListener("htmx:afterSwap", repeat);
-  onFailure(preview, () => {
-    preview.replaceChildren(notice("The server gave no measures. They return when it answers: move a point to try again."));
-    preview.classList.remove("outdated");
+  preview.addEventListener("not-refreshed", () => {
+    preview.replaceChildren();
     repeat();
+    // The notice of the failure may be out of sight while she marks.
+    warning.textContent = "The server gave no measures. Move a point to try again.";
   });
 
   /** Drop the last answer, any that is on its way, and the lock that they put on the own grade. */

@@ -6,8 +6,8 @@ from tests.fixtures.browser import TABLET, assert_accessible, choose, create_acc
 
 
 def follow(page, name, role="link"):
-    page.get_by_role(role, name=name).first.click()
-    page.wait_for_load_state()
+    with page.expect_navigation():  # A form is sent a moment after its button is pressed.
+        page.get_by_role(role, name=name).first.click()
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 

@@ -15,8 +15,8 @@ OTHERS = b"patient_id,Simulated B\nSECRET-1,3\nSECRET-2,3\n"
 
 def go(page, name, role="link"):
     """As `follow`, without its slow checks: for a page that has had them already."""
-    page.get_by_role(role, name=name).first.click()
-    page.wait_for_load_state()
+    with page.expect_navigation():
+        page.get_by_role(role, name=name).first.click()
 
 
 def chosen(page, group):
