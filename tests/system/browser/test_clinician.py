@@ -77,7 +77,7 @@ def test_a_clinician_on_a_tablet_grades_corrects_and_withdraws(installation, pag
         follow(page, "Patients")
         follow(page, "0012")
         follow(page, name)
-    expect(page.get_by_role("row", name="Assessment corrected")).to_contain_text("Scar: 1.0 → 2.4")
+    expect(page.get_by_role("row", name="Assessment corrected")).to_contain_text("Scar: Good → 2.4")
     assert asked == ["beforeunload"] * 2  # Saving never asks.
 
 
