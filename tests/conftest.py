@@ -15,7 +15,12 @@ PROCESS_FIXTURES = {
     "redis_server",
 }
 
-pytest_plugins = ["tests.fixtures.accounts", "tests.fixtures.browser", "tests.fixtures.processes"]
+pytest_plugins = [
+    "tests.fixtures.accounts",
+    "tests.fixtures.browser",
+    "tests.fixtures.processes",
+    "tests.fixtures.writes",
+]
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from bcct_app.exchange.shapes import ReviewSummary
 from bcct_app.jobs.models import Job
 from bcct_app.jobs.models import State as JobState
 from bcct_app.patients.models import Assessment
+from bcct_app.patients.visibility import OfAssessmentQuerySet
 
 
 class State(models.TextChoices):
@@ -94,6 +95,8 @@ class ImportedRow(models.Model):
     fingerprint = models.CharField(max_length=32)
     uses = models.PositiveIntegerField()
     her_visits = models.JSONField()  # Their primary keys, on the first of her rows only.
+
+    objects = OfAssessmentQuerySet["ImportedRow"].as_manager()
 
     def __str__(self) -> str:
         return f"Imported row {self.pk}"

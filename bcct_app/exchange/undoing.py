@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import chain
+from typing import Any
 
 from django.db import transaction
 
@@ -65,7 +66,7 @@ def obstacles(actor: trail.Actor, run: Import) -> Iterator[tuple[Assessment, str
 def forget_former_values(patient: Patient) -> None:
     """An assessment that has since moved to another patient still has a note of hers."""
     once_hers = trail.about(ids_in_trail(patient)).values("subject")
-    ImportedRow.objects.filter(assessment__public_id__in=once_hers).update(before={})
+    ImportedRow.objects.unscoped().filter(assessment__public_id__in=once_hers).update(before={})
 
 
 def _chunks(
@@ -136,7 +137,8 @@ def _pass_on(rows: Sequence[ImportedRow], visits_since: list[Visit], stored: Sto
 
 def _heirs(visits_since: list[Visit], stored: Stored) -> dict[Patient, ImportedRow]:
     """The earliest row to give her a visit since, if untouched rows gave her every one."""
-    makers = ImportedRow.objects.filter(assessment__visit__in=visits_since, made__gte=Made.VISIT)
+    of_visits = ImportedRow.objects.unscoped().filter(assessment__visit__in=visits_since)
+    makers = of_visits.filter(made__gte=Made.VISIT)
     rows = _with_assessments(makers.order_by("-pk"), stored)
     touched = {assessment for assessment, _ in undo_notes.obstacles(rows)}
     rows = [row for row in rows if row.assessment not in touched]
@@ -157,6 +159,10 @@ def _reversal(
     row: ImportedRow, stored: Stored, lists: terms.Lists, seen_since: set[Patient]
 ) -> Entry:
     visit, before = row.assessment.visit, dict(row.before)
+    is_leaving = row.made >= Made.ASSESSMENT
+    if is_leaving:
+        _drop_blank_judgements(before)
+    restores_source = "grade_source" in before
     source = Source(before.pop("grade_source", "") or Source.IMPORT)
     for name in DATES:
         if before.get(name):
@@ -170,11 +176,19 @@ def _reversal(
         fields.assessment_values(row.assessment), (*fields.IDENTITY, *RATIOS.values())
     )
     entry = stored.compare(kept | lists.respell(before), source)
-    if "grade_source" in row.before and (
-        "grade" not in before or visit.grade_source == Source.PANEL
-    ):
+    if restores_source and ("grade" not in before or visit.grade_source == Source.PANEL):
         entry.change_source(visit)
+    if is_leaving:
+        entry.others = []  # What they gave is their own, even if this row gave the same.
     return entry
+
+
+def _drop_blank_judgements(before: dict[str, Any]) -> None:
+    """One that filled a blank leaves with its assessment, unless another has since given it too."""
+    if before.get("grade") == "":
+        del before["grade"], before["grade_source"]
+    if before.get("patient_opinion") == "":
+        del before["patient_opinion"]
 
 
 def _remove_terms(run: Import) -> None:

@@ -10,6 +10,7 @@ from bcct_app.audit import trail
 from bcct_app.panels import document
 from bcct_app.panels.models import QUESTIONS, Case, Panel
 from bcct_app.panels.report import Comparison, Report
+from bcct_app.panels.results import CaseResult
 from bcct_app.tables import csv_lines
 
 Rows = Iterator[list[Any]]
@@ -17,24 +18,24 @@ Rows = Iterator[list[Any]]
 _CASE = ["patient_id", "assessed_on", "visit", "case"]
 
 
-def ratings(report: Report) -> Rows:
+def ratings(actor: trail.Actor, report: Report) -> Rows:
     """A row for each rating, which another panel can import as it stands."""
     names = {rater.pk: rater.name for rater in report.raters}
     yield [*_CASE, "round", "rater", *QUESTIONS]
-    for result in report.cases:
+    for result in _visible_cases(actor, report):
         for number, by_rater in result.answers.items():
             for rater, answers in by_rater.items():
                 yield [*_case(result.case), number, names[rater], *answers.values()]
 
 
-def cases(report: Report) -> Rows:
+def cases(actor: trail.Actor, report: Report) -> Rows:
     yield [*_CASE, "grade", "agreed_in_round", "scar", "colour", "score_scale"]
-    for each in report.cases:
+    for each in _visible_cases(actor, report):
         means = [score and score.mean for score in (each.scar, each.colour)]
         yield [*_case(each.case), each.grade, each.agreed_in, *means, "0-3"]
 
 
-def statistics(report: Report) -> Rows:
+def statistics(actor: trail.Actor, report: Report) -> Rows:
     """Unrounded, with an empty cell for what is undefined."""
     yield ["statistic", "of", "question", "round", "cases", "value", "low", "high"]
     for each in report.rounds:
@@ -54,16 +55,16 @@ def statistics(report: Report) -> Rows:
             yield from _compared(f"{name}, beside rater: {rater.name}", its)
 
 
-def _pdf(report: Report) -> bytes:
+def _pdf(actor: trail.Actor, report: Report) -> bytes:
     from bcct_app.reports import pdf
 
     footer = "Demonstration: synthetic data" if settings.DEMO else "BCCT: a Delphi panel's report"
     return pdf.render(title=report.panel.name, sections=document.sections(report), footer=footer)
 
 
-def _csv(rows: Callable[[Report], Rows]) -> Callable[[Report], bytes]:
+def _csv(rows: Callable[[trail.Actor, Report], Rows]) -> Callable[[trail.Actor, Report], bytes]:
     # Without the byte order mark, Excel garbles accents.
-    return lambda report: "".join(csv_lines(rows(report))).encode("utf-8-sig")
+    return lambda actor, report: "".join(csv_lines(rows(actor, report))).encode("utf-8-sig")
 
 
 FILES = {
@@ -76,9 +77,14 @@ FILES = {
 
 def export(*, actor: trail.Actor, panel: Panel, name: str) -> bytes:
     """One of FILES, for a panel with a closed round."""
-    content = FILES[name](Report(panel))
+    content = FILES[name](actor, Report(panel))
     trail.record(actor=actor, action="panel.exported", subject=panel, after={"file": name})
     return content
+
+
+def _visible_cases(actor: trail.Actor, report: Report) -> list[CaseResult]:
+    visible = set(report.panel.cases.visible_to(actor))
+    return [result for result in report.cases if result.case in visible]
 
 
 def _case(case: Case) -> list[Any]:

@@ -8,7 +8,7 @@ from bcct_app.core.models import Public, one_of
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
 from bcct_app.patients.models import Assessment, Patient
-from bcct_app.patients.visibility import OfAssessmentQuerySet
+from bcct_app.patients.visibility import OfAssessmentQuerySet, OfPatientQuerySet
 from bcct_app.training.plan import Method, Plan
 from bcct_app.training.shapes import CellFigures, RunFigures
 
@@ -65,6 +65,8 @@ class Exclusion(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="exclusions")
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="+")
+
+    objects = OfPatientQuerySet["Exclusion"].as_manager()
 
     def __str__(self) -> str:
         return f"Exclusion {self.pk}"

@@ -14,6 +14,7 @@ from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
 from bcct_app.photographs.models import Purpose
+from tests import factories
 from tests.exchange.files import command, load, stored, text
 from tests.factories import ACTOR, DAY, assess, register
 from tests.panels.factories import panel, rate
@@ -190,3 +191,20 @@ def test_a_patient_who_was_there_before_two_imports_is_as_she_was_once_both_are_
     assert str(Patient.objects.get().surgeon) == "Costa"
     undo_import(actor=ACTOR, run=second)
     assert Patient.objects.get().surgeon is None
+
+
+@pytest.mark.parametrize("was_there", ["", "good"])
+def test_undoing_leaves_what_an_assessment_that_was_reinstated_meanwhile_gave(was_there):
+    first = assess(operator="first", grade="poor", patient_opinion="poor")
+    factories.withdraw(first)
+    other = assess(operator="other", grade=was_there)
+    file = text("id,date,operator,lbc,grade,patient_opinion", f"P1,{DAY},second,1.5,poor,poor")
+    run = load(file, update=True)
+    factories.reinstate(first)
+    undo_import(actor=ACTOR, run=run)
+    assert Visit.objects.values_list("grade", "patient_opinion").get() == (
+        was_there or "poor",
+        "poor",
+    )
+    factories.withdraw(other)
+    assert Visit.objects.get().grade == "poor"

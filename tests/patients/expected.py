@@ -189,7 +189,7 @@ class Record:
         leaving = [each for each in imported.created if each in self.assessments]
         self.assessments = [each for each in self.assessments if each not in leaving]
         for visit in {each.visit for each in leaving}:
-            if visit.is_imported and not self.on(visit):
+            if not self.on(visit) and not visit.photographs:
                 self.visits.remove(visit)
         for woman in {each.visit.woman for each in leaving}:
             visits = self.visits_of(woman)

@@ -36,7 +36,7 @@ WHILE_OTHERS_WRITE = """
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from bcct_app.backups import writing
-from bcct_app.patients.erasure import erase_patient
+from bcct_app.patients.actions.erasure import erase_patient
 from tests.factories import ACTOR, assess
 from tests.fixtures.waiting import patience
 from tests.photographs.factories import photograph
@@ -99,7 +99,7 @@ def test_a_backup_is_one_moment_however_much_is_written_and_erased_meanwhile(eit
 def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(either_database):
     installation = either_database
     installation.python(
-        "from bcct_app.patients.erasure import erase_patient\n"
+        "from bcct_app.patients.actions.erasure import erase_patient\n"
         "from tests.factories import ACTOR, assess\n"
         "from tests.photographs.factories import photograph\n"
         "photograph('HERE'); erase_patient(actor=ACTOR, patient=assess('GONE').visit.patient)"

@@ -18,7 +18,7 @@ PREPARE = f"""
 from django.test import Client, override_settings
 from bcct_app.accounts import keys
 from bcct_app.audit.trail import Named
-from bcct_app.patients.assessments import record_assessment
+from bcct_app.patients.actions.assessments import record_assessment
 
 me, rui = Named("command:test"), User.objects.create(username="rui")
 values = dict(patient_id="{HER}", lbc={MEASURE})

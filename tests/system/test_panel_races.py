@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from bcct_app.core.models import Conflict
 from bcct_app.panels import finishing, rating, rounds
-from bcct_app.patients.erasure import erase_patient
+from bcct_app.patients.actions.erasure import erase_patient
 from tests.factories import ACTOR
 from tests.panels.factories import panel, visit
 

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from bcct_app.core.models import Conflict
-from bcct_app.patients.assessments import correct_assessment
+from bcct_app.patients.actions.assessments import correct_assessment
 from tests.factories import ACTOR, assess
 
 def together(write):

@@ -4,7 +4,7 @@ from django import template
 
 from bcct_app.accounts.models import User
 from bcct_app.clinical.consensus import CANNOT_ASSESS
-from bcct_app.grading.templatetags.grades import badge
+from bcct_app.core.templatetags.grades import badge
 from bcct_app.panels import provenance, rating
 from bcct_app.panels.models import ANSWER_CHOICES, Panel, State
 from bcct_app.panels.rating import Sitting

@@ -54,7 +54,7 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
         "is_blinded": rating.is_blinded(request.user, panel),
     }
     if not context["is_blinded"]:
-        cases = panel.cases.select_related("visit__patient")
+        cases = panel.cases.visible_to(request.user).select_related("visit__patient")
         page = Paginator(cases, CASES_A_PAGE).get_page(request.GET.get("page"))
         context |= {"page": page, "results": results.of_cases(page)}
     return render(request, "panels/panel.html", context)

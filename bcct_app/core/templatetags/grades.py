@@ -4,12 +4,10 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from bcct_app.audit.wording import actor_in_words
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.reports.blocks import Link
 
 register = template.Library()
-register.filter(actor_in_words)
 
 
 @register.filter
