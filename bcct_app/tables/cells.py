@@ -34,7 +34,7 @@ def is_missing(cell: str) -> bool:
 
 
 def is_summary(cell: str) -> bool:
-    """Whether it labels a row of totals or means."""
+    """Whether the cell labels a row of totals or means."""
     return bool(_SUMMARY.fullmatch(cell))
 
 
@@ -52,9 +52,11 @@ def number(cell: str) -> tuple[float, str]:
     plain = unicodedata.normalize("NFKC", cell).lower().replace("−", "-").removeprefix("'")
     # Normalising would make a digit of a footnote's mark, as in 1.2¹.
     has_mark = any(unicodedata.category(each) == "No" for each in cell.lower().removesuffix("m²"))
-    if not has_mark and (match := _NUMBER.fullmatch(plain)):
+    match = _NUMBER.fullmatch(plain)
+    if match and not has_mark:
+        digits, unit = match.groups("")
         # Adding zero turns -0.0 into 0.0.
-        return float(match[1].replace(",", ".")) + 0.0, (match[2] or "").replace("^", "")
+        return float(digits.replace(",", ".")) + 0.0, unit.replace("^", "")
     refuse_errors(cell)
     if re.match(r"\d{4}-\d\d-\d\d", cell):
         raise BadCell("The spreadsheet has turned this number into a date. Type it again.")
@@ -71,7 +73,10 @@ def text(cell: str) -> str:
     refuse_errors(cell)
     if cell.startswith("'") and needs_guard(cell):
         return cell[1:]
-    return match[1] if (match := _FORCED_TEXT.fullmatch(cell)) else cell
+    forced = _FORCED_TEXT.fullmatch(cell)
+    if forced:
+        return forced[1]
+    return cell
 
 
 def identifier(cell: str) -> str:
@@ -90,6 +95,10 @@ def needs_guard(value: str) -> bool:
 
 
 def is_special(value: str) -> bool:
+    """Whether an import would take this text for something else, such as a missing value."""
+    if not value:
+        return False
+    if is_missing(value) or value == NO_RESULT:
+        return True
     patterns = (_SUMMARY, _ERROR, _ROUNDED_AWAY, _FORCED_TEXT)
-    known = is_missing(value) or value == NO_RESULT
-    return bool(value) and (known or any(pattern.fullmatch(value) for pattern in patterns))
+    return any(pattern.fullmatch(value) for pattern in patterns)

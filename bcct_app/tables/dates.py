@@ -32,7 +32,8 @@ _SHORT_YEAR = re.compile(r"\d\d?([./-])\d\d?\1\d\d\b")
 
 def parse(cell: str, order: str) -> date:
     """Any time of day is dropped: the date is the one that is written."""
-    if day := readings(cell).get(order):
+    day = readings(cell).get(order)
+    if day:
         return day
     refuse_errors(cell)
     if readings(cell):
@@ -50,9 +51,13 @@ def has_short_year(cell: str) -> bool:
 @lru_cache(maxsize=50_000)
 def readings(cell: str) -> dict[str, date]:
     """The date that the cell means under each order in which it means one."""
+    if len(cell) >= 60:
+        return {}
+    parts = _parts(cell)
+    if len(parts) != 3:
+        return {}
     found = {}
-    parts = _parts(cell) if len(cell) < 60 else []
-    for order in ORDERS if len(parts) == 3 else ():
+    for order in ORDERS:
         with suppress(ValueError, OverflowError):
             found[order] = _date(parts, order)
     return found
@@ -79,18 +84,22 @@ def _date(parts: list[str], order: str) -> date:
 
 
 def _year(text: str) -> int:
-    if len(text) not in (2, 4):
+    if len(text) == 4:
+        return int(text)
+    if len(text) != 2:
         raise ValueError(text)
     # Breast conservation is younger than 1970, and nothing here is dated in the future.
-    return int(text) if len(text) == 4 else int(text) + (1900 if int(text) >= 70 else 2000)
+    century = 1900 if int(text) >= 70 else 2000
+    return century + int(text)
 
 
 def _month(text: str) -> int:
     if not text.isalpha():
         return int(text)
-    (month,) = (
-        number
-        for number, names in enumerate(_MONTHS, 1)
-        if len(text) > 2 and any(name.startswith(text) for name in names.split())
-    )
-    return month
+    months = []
+    for number, names in enumerate(_MONTHS, 1):
+        if any(name.startswith(text) for name in names.split()):
+            months.append(number)
+    if len(text) < 3 or len(months) != 1:
+        raise ValueError(text)
+    return months[0]

@@ -68,9 +68,13 @@ def _lines(text: str) -> Iterator[str]:
     quoted = False
     for match in _LINE.finditer(text):
         line = match[0]
-        quoted ^= line.count('"') % 2 == 1
-        # Spaces after a row's last closing quote would fail the strict reader.
-        yield line if quoted else line.rstrip("\r\n").rstrip(" ") + "\n"
+        if line.count('"') % 2:
+            quoted = not quoted
+        if quoted:
+            yield line
+        else:
+            # Spaces after a row's last closing quote would fail the strict reader.
+            yield line.rstrip("\r\n").rstrip(" ") + "\n"
 
 
 def _unicode_form(content: bytes) -> str:
@@ -86,7 +90,8 @@ def _unicode_form(content: bytes) -> str:
 
 def _western(content: bytes) -> str:
     try:
-        if not (foreign := _NOT_WESTERN.search(content)):
+        foreign = _NOT_WESTERN.search(content)
+        if not foreign:
             return content.decode("cp1252")
         position = foreign.start()
     except UnicodeDecodeError as error:

@@ -1,6 +1,7 @@
 """A workbook's number as its cell shows it, so that 7 formatted `0000` is the text 0007."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -8,7 +9,7 @@ _PART = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|(General|@|[0#?.,]+(?:E[+-
 
 
 def shown(number: float, code: str) -> str:
-    """It keeps padding and fixed text, but never rounds or groups digits: both would mislead."""
+    """The format's padding and fixed text are kept. Rounding or grouping digits would mislead."""
     text = repr(number).removesuffix(".0")
     if code == "General" or number < 0:
         return text
@@ -16,17 +17,36 @@ def shown(number: float, code: str) -> str:
     masks = [part for part, is_mask in parts if is_mask]
     if not masks:
         return text
-    value = Decimal(text).scaleb(2) if ("%", False) in parts else Decimal(text)
+    value = Decimal(text)
+    if ("%", False) in parts:
+        value = value.scaleb(2)
     whole, _, fraction = f"{value:f}".partition(".")
-    if len(masks) > 1 and (fraction or "." in "".join(masks)):
-        return text
     if len(masks) == 1:
-        before, _, after = masks[0].upper().partition("E")[0].partition(".")
-        fraction = fraction.ljust(after.count("0"), "0")
-        fills = [whole.zfill(before.count("0")) + (f".{fraction}" if fraction else "")]
-    else:
-        fills = _share_out(whole, masks)
-    return "".join(fills.pop(0) if is_mask else part for part, is_mask in parts).strip()
+        return _filled_in(parts, [_padded(whole, fraction, masks[0])])
+    if fraction or "." in "".join(masks):
+        return text
+    return _filled_in(parts, _share_out(whole, masks))
+
+
+def _filled_in(parts: Sequence[tuple[str, bool]], fills: list[str]) -> str:
+    """The format with each mask replaced by its digits."""
+    pieces = []
+    for part, is_mask in parts:
+        if is_mask:
+            pieces.append(fills.pop(0))
+        else:
+            pieces.append(part)
+    return "".join(pieces).strip()
+
+
+def _padded(whole: str, fraction: str, mask: str) -> str:
+    """The digits with as many zeros on each side as a mask such as 000.00 asks for."""
+    before, _, after = mask.upper().partition("E")[0].partition(".")
+    whole = whole.zfill(before.count("0"))
+    fraction = fraction.ljust(after.count("0"), "0")
+    if fraction:
+        return f"{whole}.{fraction}"
+    return whole
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
+from typing import Any
 
 from bcct_app.tables import delimited, limits, workbooks
 from bcct_app.tables.cells import is_missing
@@ -70,20 +71,21 @@ class Table:
         width = len(self.headers)
         if not self.separator:
             return {}
-        shapes = {
-            number: (joined.count("\0") + 1, joined.rstrip("\0").count("\0") + 1)
-            for number, joined in self._rows
-        }
+        # By row: its number of cells, and that number without the empty cells at its end.
+        shapes = {}
+        for number, joined in self._rows:
+            shapes[number] = (joined.count("\0") + 1, joined.rstrip("\0").count("\0") + 1)
         lengths = {length for length, _ in shapes.values()}
         drops_empty_cells = all(length == filled for length, filled in shapes.values())
         is_regular = len(lengths) == 1 or drops_empty_cells
-        return {
-            number: length
-            for number, (length, filled) in shapes.items()
-            if length != width
-            and filled > 1  # A footnote.
-            and not (is_regular and needed <= length and filled <= width)
-        }
+        misaligned = {}
+        for number, (length, filled) in shapes.items():
+            if length == width or filled == 1:  # A row of one cell is a footnote.
+                continue
+            if is_regular and needed <= length and filled <= width:
+                continue
+            misaligned[number] = length
+        return misaligned
 
 
 def read_table(content: bytes, *, recognise: Recognise = lambda _: "", sheet: str = "") -> Table:
@@ -100,7 +102,9 @@ def read_table(content: bytes, *, recognise: Recognise = lambda _: "", sheet: st
 def unpacked_size(content: bytes) -> int:
     """A quick measure of the work of reading it, which refuses a file that is too large."""
     limits.check_size(len(content))
-    return workbooks.unpacked_size(content) if content.startswith(_ZIP) else len(content)
+    if content.startswith(_ZIP):
+        return workbooks.unpacked_size(content)
+    return len(content)
 
 
 def _read_text(content: bytes, recognise: Recognise) -> Table:
@@ -110,7 +114,7 @@ def _read_text(content: bytes, recognise: Recognise) -> Table:
     def fit(separator: str) -> tuple[int, int]:
         opening = _opening(delimited.rows(text[:100_000], separator, strict=False))
         lengths = Counter(len(cells) for _, cells in opening if len(cells) > 1)
-        return _best_score(opening, recognise), max(lengths.values(), default=0)
+        return _most_known_names(opening, recognise), max(lengths.values(), default=0)
 
     separator = declared or max(SEPARATORS, key=fit)
     form = f"{encoding} text with {SEPARATORS[separator]} between the cells"
@@ -139,14 +143,17 @@ def _named_sheet(name: str, names: list[str]) -> str:
     raise SeveralSheets(f"The workbook has no sheet called “{name}”.", names)
 
 
-def _likely_sheet(sheets: dict, recognise: Recognise) -> str:
-    openings = {
-        name: _opening(workbooks.rows(sheet, workbooks.Layout()))
-        for name, sheet in sheets.items()
-        if sheet.sheet_state == "visible"
-    }
-    filled = [name for name, opening in openings.items() if len(opening) > 1]
-    likely = [name for name in filled if _best_score(openings[name], recognise) > 1] or filled
+def _likely_sheet(sheets: dict[str, Any], recognise: Recognise) -> str:
+    filled, recognised = [], []
+    for name, sheet in sheets.items():
+        if sheet.sheet_state != "visible":
+            continue
+        opening = _opening(workbooks.rows(sheet, workbooks.Layout()))
+        if len(opening) > 1:
+            filled.append(name)
+            if _most_known_names(opening, recognise) > 1:
+                recognised.append(name)
+    likely = recognised or filled
     if len(likely) > 1:
         raise SeveralSheets("More than one sheet of the workbook holds a table.", list(sheets))
     return (likely or list(sheets))[0]
@@ -158,19 +165,17 @@ def _table(rows: Rows, recognise: Recognise, form: str) -> Table:
     if not opening:
         raise Unreadable("The file is empty.")
     start = _header_position([cells for _, cells in opening], recognise)
-    above, (_, header), below = opening[:start], opening[start], opening[start + 1 :]
+    above, below = opening[:start], opening[start + 1 :]
+    _, header = opening[start]
     headers = header
     if above:
         headers = _joined(above[-1][1], header, recognise)
     if below and _is_row_of_units(below[0][1], headers):
-        pairs = zip_longest(headers, below.pop(0)[1], fillvalue="")
-        headers = [
-            name if _adds_nothing(unit, name) else f"{name} ({unit.strip('()[]')})"
-            for name, unit in pairs
-        ]
+        _, units = below.pop(0)
+        headers = _with_units(headers, units)
     table = Table(headers, form, titles=[" ".join(cells).strip() for _, cells in above])
     for number, cells in chain(below, filled):
-        if cells != header:  # Files joined end to end repeat it.
+        if cells != header:  # Files joined end to end repeat the header.
             table._rows.append((number, "\0".join(cells)))
             limits.check_rows(len(table))
     if not table:
@@ -180,21 +185,35 @@ def _table(rows: Rows, recognise: Recognise, form: str) -> Table:
 
 def _joined(uppers: list[str], lowers: list[str], recognise: Recognise) -> list[str]:
     """The row above may be a title, or half of the header: "Surgery" over "Date" is one name."""
-    has_names = _score(uppers, recognise)
+    has_names = _known_names(uppers, recognise)
     if not has_names:
         uppers = uppers[: len(lowers)]
     headers = []
     for upper, lower in zip_longest(uppers, lowers, fillvalue=""):
-        if upper and lower and recognise(both := f"{upper} {lower}"):
+        both = f"{upper} {lower}"
+        if upper and lower and recognise(both):
             headers.append(both)
+        elif has_names and not lower:
+            headers.append(upper)
         else:
-            headers.append(lower or (upper if has_names else ""))
+            headers.append(lower)
+    return headers
+
+
+def _with_units(names: list[str], units: list[str]) -> list[str]:
+    headers = []
+    for name, unit in zip_longest(names, units, fillvalue=""):
+        if _adds_nothing(unit, name):
+            headers.append(name)
+        else:
+            headers.append(f"{name} ({unit.strip('()[]')})")
     return headers
 
 
 def _filled(rows: Rows) -> Iterator[tuple[int, list[str]]]:
     for number, cells in rows:
-        if any(cells := [cell.strip() for cell in cells]):
+        cells = [cell.strip() for cell in cells]
+        if any(cells):
             limits.check_columns(len(cells))
             yield number, cells
 
@@ -203,17 +222,17 @@ def _opening(rows: Rows) -> list[tuple[int, list[str]]]:
     return list(islice(_filled(rows), limits.OPENING_ROWS))
 
 
-def _score(cells: list[str], recognise: Recognise) -> int:
+def _known_names(cells: list[str], recognise: Recognise) -> int:
     return len({recognise(cell) for cell in cells if cell} - {""})
 
 
-def _best_score(opening: Rows, recognise: Recognise) -> int:
-    return max((_score(cells, recognise) for _, cells in opening), default=0)
+def _most_known_names(opening: Rows, recognise: Recognise) -> int:
+    return max((_known_names(cells, recognise) for _, cells in opening), default=0)
 
 
 def _header_position(opening: list[list[str]], recognise: Recognise) -> int:
     """The row with the most names that we know; failing that, the first that is nearly full."""
-    scores = [_score(cells, recognise) for cells in opening]
+    scores = [_known_names(cells, recognise) for cells in opening]
     if max(scores) > 1:
         return scores.index(max(scores))
     counts = [sum(map(bool, cells)) for cells in opening]
@@ -223,7 +242,8 @@ def _header_position(opening: list[list[str]], recognise: Recognise) -> int:
 def _is_row_of_units(cells: list[str], headers: list[str]) -> bool:
     own = [cell for cell, header in zip(cells, headers, strict=False) if cell not in ("", header)]
     units = [cell for cell in own if _UNIT.fullmatch(cell.lower())]
-    return bool(units) and not any(re.search(r"\d", cell) for cell in own if cell not in units)
+    has_numbers = any(re.search(r"\d", cell) for cell in own if cell not in units)
+    return bool(units) and not has_numbers
 
 
 def _adds_nothing(unit: str, header: str) -> bool:

@@ -50,15 +50,16 @@ def unpacked_size(content: bytes) -> int:
             "This is not an .xlsx workbook. It may be an OpenDocument, Numbers, .xlsb, Word or "
             f"zip file. Open the table in a spreadsheet program. {SAVE_AS}"
         )
-    held = sum(
-        size
-        for name, size in sizes.items()
-        if name.endswith((".xml", ".rels")) and not name.startswith("xl/worksheets/")
-    )
+    held = 0  # The bytes that openpyxl holds in memory. It streams the sheets.
+    for name, size in sizes.items():
+        if name.endswith((".xml", ".rels")) and not name.startswith("xl/worksheets/"):
+            held += size
     if sum(sizes.values()) > limits.MOST_UNPACKED_BYTES or held > limits.MOST_HELD_BYTES:
+        most_unpacked = limits.MOST_UNPACKED_BYTES // limits.MEGABYTE
+        most_held = limits.MOST_HELD_BYTES // limits.MEGABYTE
         raise Unreadable(
-            f"Unpacked, the workbook is larger than {limits.MOST_UNPACKED_BYTES // limits.MEGABYTE}"
-            f" MB, or holds over {limits.MOST_HELD_BYTES // limits.MEGABYTE} MB of text. "
+            f"Unpacked, the workbook is larger than {most_unpacked} MB, "
+            f"or holds over {most_held} MB of text. "
             "Save the one sheet as CSV, or split it."
         )
     return sum(sizes.values())
@@ -90,9 +91,13 @@ def layout(sheet: Any) -> Layout:
         while block := source.read(limits.MEGABYTE):
             *whole_rows, rest = _ROW_END.split(rest + block)
             for row in whole_rows:
-                found.filled_rows += bool(_VALUE.search(row))
-                found.hidden_rows += b"hidden=" in row and bool(_HIDDEN.search(row))
-                for letters, number in _NO_RESULT.findall(row) if _FORMULA.search(row) else ():
+                if _VALUE.search(row):
+                    found.filled_rows += 1
+                if b"hidden=" in row and _HIDDEN.search(row):
+                    found.hidden_rows += 1
+                if not _FORMULA.search(row):
+                    continue
+                for letters, number in _NO_RESULT.findall(row):
                     found.no_result[int(number)].append(column_index_from_string(letters.decode()))
             limits.check_rows(found.filled_rows - limits.OPENING_ROWS)
             rest = rest[-8 * limits.MEGABYTE :]
@@ -114,7 +119,8 @@ def rows(sheet: Any, layout: Layout) -> Iterator[tuple[int, list[str]]]:
                 if number <= last:
                     _put(cells, column, text)
         for column, last in layout.merges.get(number, ()):
-            merged[column] = (last, cells[column - 1] if column <= len(cells) else "")
+            text = cells[column - 1] if column <= len(cells) else ""
+            merged[column] = (last, text)
         while cells and not cells[-1]:
             cells.pop()
         yield number, cells

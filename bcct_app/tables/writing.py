@@ -72,7 +72,9 @@ def write_workbook(
             return value
         if not value:
             return None
-        text = _NOT_XML.sub("\ufffd", value if verbatim else _for_workbook(value))
+        if not verbatim:
+            value = _for_workbook(value)
+        text = _NOT_XML.sub("\ufffd", value)
         made = WriteOnlyCell(sheet, text.replace("\r", "_x000D_"))
         made.data_type, made.number_format = "s", "@"
         if font:
@@ -92,10 +94,13 @@ def _is_formula(text: str) -> bool:
 def _for_csv(value: Any, needs_guard: Callable[[str], bool]) -> Any:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
-    return f"'{value}" if isinstance(value, str) and needs_guard(value) else value
+    if isinstance(value, str) and needs_guard(value):
+        return f"'{value}"
+    return value
 
 
 def _for_workbook(text: str) -> str:
     """A workbook marks a cell as text, so a formula needs no apostrophe."""
-    is_misread = cells.is_special(text) or (text[0] == "'" and cells.needs_guard(text))
-    return f"'{text}" if is_misread else text
+    if cells.is_special(text) or (text[0] == "'" and cells.needs_guard(text)):
+        return f"'{text}"
+    return text
