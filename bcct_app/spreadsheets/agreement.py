@@ -2,31 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from bcct_app.patients import fields
 from bcct_app.patients.entries import visit_key
 from bcct_app.spreadsheets.columns import HISTORY
-from bcct_app.spreadsheets.results import Remarks, Row, listed
+from bcct_app.spreadsheets.results import Remarks, Row, rows_in_words
+
+Values = Mapping[str, Any]
 
 
-def check(rows: Sequence[Row], remarks: Remarks) -> dict[str, dict[str, Any]]:
+def check_rows_agree(rows: Sequence[Row], remarks: Remarks) -> dict[str, dict[str, Any]]:
     """Notes the faults, and returns each patient's treatment, from whichever rows give it."""
     treatments = {}
-    for identifier, hers in by_patient(rows).items():
-        values = {row.number: row.values for row in hers}
-        for key, names, subject, way_out in _LEVELS if len(hers) > 1 else ():
-            groups: dict[Hashable, dict[int, dict[str, Any]]] = defaultdict(dict)
-            for number, each in values.items():
-                groups[key(each)][number] = each
-            for group in groups.values():
-                _compare(group, names, f"{subject} but differ here. {way_out}", remarks)
-        treatment = {
-            name: each[name]
-            for number, each in values.items()
-            for name in HISTORY
-            if name in each and number not in remarks.bad_rows
-        }
+    for identifier, patient_rows in by_patient(rows).items():
+        values_by_row = {row.number: row.values for row in patient_rows}
+        if len(patient_rows) > 1:
+            for level in _LEVELS:
+                _check_level(level, values_by_row, remarks)
+        treatment = _treatment(values_by_row, remarks)
         if treatment:
             treatments[identifier] = treatment
     return treatments
@@ -40,11 +34,11 @@ def by_patient(rows: Iterable[Row]) -> dict[str, list[Row]]:
 
 
 def assessments(
-    hers: Iterable[Row], treatment: Mapping[str, Any]
+    patient_rows: Iterable[Row], treatment: Mapping[str, Any]
 ) -> Iterator[tuple[list[int], dict[str, Any]]]:
     """Sound rows with one identity agree, so together they are one assessment."""
     merged: dict[Hashable, tuple[list[int], dict[str, Any]]] = {}
-    for row in hers:
+    for row in patient_rows:
         values = row.values
         numbers, together = merged.setdefault(identity(values), ([], dict(treatment)))
         numbers.append(row.number)
@@ -56,29 +50,58 @@ def identity(values: Mapping[str, Any]) -> Hashable:
     return *visit_key(values), values.get("operator", "")
 
 
-def _compare(
-    group: Mapping[int, Mapping[str, Any]], names: Collection[str], problem: str, remarks: Remarks
-) -> None:
-    for name in names if len(group) > 1 else ():
+class _Level(NamedTuple):
+    """Those of a patient's rows that have the same `key` must agree on the fields in `names`."""
+
+    key: Callable[[Values], Hashable]
+    names: Collection[str]
+    message: str
+
+
+_LEVELS = [
+    _Level(
+        lambda values: None, HISTORY, "{rows} are one patient but differ here. Make them agree."
+    ),
+    _Level(
+        visit_key,
+        fields.JUDGEMENTS,
+        "{rows} are one visit but differ here. "
+        "Make them agree, or give each its own date or visit label.",
+    ),
+    _Level(
+        identity,
+        fields.FINDINGS,
+        "{rows} are one assessment but differ here. "
+        "Delete one, or give each its own date, visit label or operator.",
+    ),
+]
+
+
+def _check_level(level: _Level, values_by_row: Mapping[int, Values], remarks: Remarks) -> None:
+    groups: dict[Hashable, dict[int, Values]] = defaultdict(dict)
+    for number, values in values_by_row.items():
+        groups[level.key(values)][number] = values
+    for group in groups.values():
+        if len(group) > 1:
+            _compare(level, group, remarks)
+
+
+def _compare(level: _Level, group: Mapping[int, Values], remarks: Remarks) -> None:
+    for name in level.names:
         given = {number: values[name] for number, values in group.items() if name in values}
         if len(set(given.values())) > 1:
-            message = f"{listed(given).capitalize()} are {problem}"
+            message = level.message.format(rows=rows_in_words(given))
             for number, value in given.items():
                 remarks.fault(number, name, value, message)
 
 
-_LEVELS: list[tuple[Callable[[Mapping[str, Any]], Hashable], Collection[str], str, str]] = [
-    (lambda values: None, HISTORY, "one patient", "Make them agree."),
-    (
-        visit_key,
-        fields.JUDGEMENTS,
-        "one visit",
-        "Make them agree, or give each its own date or visit label.",
-    ),
-    (
-        identity,
-        fields.FINDINGS,
-        "one assessment",
-        "Delete one, or give each its own date, visit label or operator.",
-    ),
-]
+def _treatment(values_by_row: Mapping[int, Values], remarks: Remarks) -> dict[str, Any]:
+    """What one patient's sound rows say about her treatment."""
+    treatment = {}
+    for number, values in values_by_row.items():
+        if number in remarks.bad_rows:
+            continue
+        for name in HISTORY:
+            if name in values:
+                treatment[name] = values[name]
+    return treatment

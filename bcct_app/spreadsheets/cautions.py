@@ -9,13 +9,13 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family, labels
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields
-from bcct_app.spreadsheets.agreement import assessments, by_patient
-from bcct_app.spreadsheets.columns import AREAS, CORRECTION, DATES, LENGTHS
-from bcct_app.spreadsheets.results import Reading, Row, printable
+from bcct_app.spreadsheets.agreement import Values, assessments, by_patient
+from bcct_app.spreadsheets.columns import AREAS, CORRECTION, DATES, LENGTHS, Column
+from bcct_app.spreadsheets.results import Reading, Remarks, Row, printable
 from bcct_app.spreadsheets.surveys import Survey
-from bcct_app.tables import cells, dates
+from bcct_app.tables import Table, cells, dates
 
-# Our export writes these for people to read. They are worked out again, never stored.
+# Our export writes these columns for people to read. An import works them out again.
 _PANEL_SCORES = ("panel_scar", "panel_colour")
 RESULTS = ("standing", *_PANEL_SCORES, "score", "predicted_grade", "model")
 
@@ -24,19 +24,35 @@ _RANKS: Mapping[str, int] = {grade: grade.rank for grade in GRADES}
 _FEWEST_PATIENTS = 5
 _MOST_PATIENTS = 2000  # More would only be slower.
 _UNLIKELY_T = -2
-_FEWEST_LENGTHS = 10  # That can show their own unit.
+_FEWEST_LENGTHS = 10  # Fewer lengths than this cannot show their unit by their size.
+_MOST_COLUMNS_NAMED = 20
+_STAFF = ("operator", "surgeon")
 
 
-def add(survey: Survey, reading: Reading) -> None:
-    reversals = _reversals(reading.rows, reading.remarks.headers)
-    for message in (*_about_the_table(survey), *_half_converted_dates(survey), *reversals):
+def add_warnings(survey: Survey, reading: Reading) -> None:
+    messages = [
+        *_about_ignored_columns(survey),
+        *_about_the_table(survey),
+        *_half_converted_dates(survey),
+        *_reversals(reading.rows, reading.remarks.headers),
+    ]
+    for message in messages:
         reading.remarks.warn(message)
     _about_cells(survey, reading)
+    _about_areas(survey, reading)
     _about_the_unit(survey, reading)
     _about_lesser_models(survey, reading)
-    queried = [each for each in MEASURES.values() if each.unusual_above < each.maximum]
-    queried = [each for each in queried if each.name in reading.remarks.headers]
-    for row in reading.rows if queried else ():
+    _about_large_values(reading)
+
+
+def _about_large_values(reading: Reading) -> None:
+    queried = []
+    for measure in MEASURES.values():
+        if measure.unusual_above < measure.maximum and measure.name in reading.remarks.headers:
+            queried.append(measure)
+    if not queried:
+        return
+    for row in reading.rows:
         values = row.values
         for measure in queried:
             if values.get(measure.name, 0) > measure.unusual_above:
@@ -48,33 +64,40 @@ def add(survey: Survey, reading: Reading) -> None:
                 )
 
 
-def _ignored(survey: Survey) -> list[str]:
+def _ignored_titles(survey: Survey) -> list[str]:
     """In a file that we did not write, a column called "score" may hold anything."""
-    is_ours = "predicted_grade" in survey.table.headers
-    expected = ("", CORRECTION, *RESULTS * is_ours)
-    return [c.title for c in survey.columns if not c.name and c.header not in expected]
+    expected = ["", CORRECTION]
+    if "predicted_grade" in survey.table.headers:
+        expected += RESULTS
+    return [each.title for each in survey.columns if not each.name and each.header not in expected]
 
 
 def _about_the_unit(survey: Survey, reading: Reading) -> None:
-    """Many lengths with decimals are no millimetres if they are small. A few could well be."""
     if not any(each.basis == "assumed" for each in survey.questions):
         return
-    unmarked = [c for c in survey.columns if c.name in (*LENGTHS, *AREAS) and not c.marks]
     sample = [row.values for row in reading.rows[:_MOST_PATIENTS]]
     doubtful = []
-    for column in unmarked:
+    for column in survey.columns:
+        if column.name not in (*LENGTHS, *AREAS) or column.marks:
+            continue
         sizes = [values[column.name] for values in sample if column.name in values]
-        if sizes and (
-            len(sizes) < _FEWEST_LENGTHS
-            or all(size.is_integer() for size in sizes)
-            or statistics.median(sizes) > MEASURES[column.name].unusual_above / 3.5
-        ):
+        if sizes and _may_be_millimetres(column.name, sizes):
             doubtful.append(printable(column.title))
     if doubtful:
+        titles = ", ".join(doubtful)
         reading.remarks.warn(
-            f"No unit is given for {', '.join(doubtful)}, so centimetres are assumed. If that is "
-            "wrong, add “(mm)” to each header."
+            f"No unit is given for {titles}, so centimetres are assumed. If that is wrong, "
+            "add “(mm)” to each header."
         )
+
+
+def _may_be_millimetres(name: str, sizes: Sequence[float]) -> bool:
+    """Sizes are surely in centimetres only if they are many, small, and have decimals."""
+    return (
+        len(sizes) < _FEWEST_LENGTHS
+        or all(size.is_integer() for size in sizes)
+        or statistics.median(sizes) > MEASURES[name].unusual_above / 3.5
+    )
 
 
 def _about_lesser_models(survey: Survey, reading: Reading) -> None:
@@ -82,41 +105,64 @@ def _about_lesser_models(survey: Survey, reading: Reading) -> None:
     grader = Grader.active()
     if not grader.models:
         return
-    wanted = grader.models[0].rule
-    has_ignored = _ignored(survey) or "" in survey.table.headers
-    way_out = " If an ignored column holds what is lacking, say so." * bool(has_ignored)
-    # The model depends only on which measures a row has.
-    shapes: dict[tuple[str, ...], tuple[dict[str, Any], list[int]]] = {}
-    for hers in by_patient(reading.rows).values():
-        for numbers, values in assessments(hers, {}):
-            shapes.setdefault(tuple(values), (values, []))[1].extend(numbers)
-    for values, numbers in shapes.values():
+    preferred = grader.models[0].rule
+    has_ignored = bool(_ignored_titles(survey)) or "" in survey.table.headers
+    for values, numbers in _group_by_fields_given(reading.rows):
         measures = fields.pick(values, MEASURES)
-        if (lacking := wanted.missing(measures)) and (result := grader.grade(measures)):
-            unused = measures.keys() & {*SCORES} - result.inputs.keys()
-            if has_ignored or unused:
-                reading.remarks.warn(
-                    f"The file gives no {labels(lacking)}, so unless the record does, its values "
-                    f"are graded from {labels(result.inputs)} alone ({result.model.name})."
-                    f"{way_out}",
-                    *numbers,
-                )
+        lacking = preferred.missing(measures)
+        if not lacking:
+            continue
+        result = grader.grade(measures)
+        if not result:
+            continue
+        unused_scores = measures.keys() & (set(SCORES) - result.inputs.keys())
+        if not has_ignored and not unused_scores:
+            continue
+        message = (
+            f"The file gives no {labels(lacking)}, so unless the record does, its values "
+            f"are graded from {labels(result.inputs)} alone ({result.model.name})."
+        )
+        if has_ignored:
+            message += " If an ignored column holds what is lacking, say so."
+        reading.remarks.warn(message, *numbers)
 
 
-def _about_the_table(survey: Survey) -> Iterator[str]:
-    table = survey.table
-    if ignored := _ignored(survey):
-        more = f" and {len(ignored) - 20} more" * (len(ignored) > 20)
-        yield f"These columns are ignored: {', '.join(map(printable, ignored[:20]))}{more}."
-    # The choice to ignore it is remembered, and the next export may hold other such visits.
+def _group_by_fields_given(rows: Sequence[Row]) -> list[tuple[dict[str, Any], list[int]]]:
+    """For each set of fields, one assessment that has just those, and the rows of all that do.
+
+    Which model grades an assessment depends only on which measures it has.
+    """
+    groups: dict[tuple[str, ...], tuple[dict[str, Any], list[int]]] = {}
+    for patient_rows in by_patient(rows).values():
+        for numbers, values in assessments(patient_rows, {}):
+            _, group_numbers = groups.setdefault(tuple(values), (values, []))
+            group_numbers.extend(numbers)
+    return list(groups.values())
+
+
+def _about_ignored_columns(survey: Survey) -> Iterator[str]:
+    ignored = _ignored_titles(survey)
+    titles = ", ".join(map(printable, ignored[:_MOST_COLUMNS_NAMED]))
+    unnamed = len(ignored) - _MOST_COLUMNS_NAMED
+    if unnamed > 0:
+        yield f"These columns are ignored: {titles} and {unnamed} more."
+    elif ignored:
+        yield f"These columns are ignored: {titles}."
+    # Ignoring `standing` is remembered, and the next export may hold visits after a mastectomy.
     if any(column.header == "standing" and not column.name for column in survey.columns):
         yield "The standing column is ignored, so a visit after a mastectomy may be given a grade."
-    if not any(column.name == "mastectomy_date" for column in survey.columns):
-        for title in (each for each in ignored if "mastectom" in each.casefold()):
+    if any(column.name == "mastectomy_date" for column in survey.columns):
+        return
+    for title in ignored:
+        if "mastectom" in title.casefold():
             yield (
                 f"“{printable(title)}” is ignored, so a visit after a mastectomy may be given a "
                 "grade. Give the operation's date in a column headed mastectomy_date."
             )
+
+
+def _about_the_table(survey: Survey) -> Iterator[str]:
+    table = survey.table
     if table.hidden_rows:
         yield f"The sheet has hidden rows ({table.hidden_rows:,}). They are read like the others."
     if table.separator == "," and all(len(row) > len(table.headers) for _, row in table):
@@ -127,84 +173,118 @@ def _about_the_table(survey: Survey) -> Iterator[str]:
 
 
 def _half_converted_dates(survey: Survey) -> Iterator[str]:
-    """A spreadsheet set for another country swaps 03/04 into a date, and leaves 14/03 as text."""
     for column in survey.columns:
-        if column.name in DATES:
-            found = [dates.readings(row[column.index]) for _, row in survey.table]
-            as_text = [each for each in found if len(each) == 1]
-            converted = [each for each in found if len(each) == 2]
-            swappable = all(
-                each["dmy"] == each["mdy"] and each["dmy"].day <= 12 for each in converted
+        if column.name in DATES and _seems_half_converted(survey.table, column):
+            yield (
+                f"{column.title} is written in two ways, as when a spreadsheet has swapped "
+                "day and month wherever it could. Check the dates up to the 12th of a month."
             )
-            if as_text and swappable and any(e["dmy"].day != e["dmy"].month for e in converted):
-                yield (
-                    f"{column.title} is written in two ways, as when a spreadsheet has swapped "
-                    "day and month wherever it could. Check the dates up to the 12th of a month."
-                )
+
+
+def _seems_half_converted(table: Table, column: Column) -> bool:
+    """A spreadsheet set for another country swaps 03/04 into a date, and leaves 14/03 as text."""
+    has_text_date = has_swappable_date = False
+    for _, row in table:
+        readings = dates.readings(row[column.index])
+        if len(readings) == 1:
+            has_text_date = True
+        elif len(readings) == 2:
+            day = readings["dmy"]
+            if day != readings["mdy"] or day.day > 12:
+                return False  # No such conversion would have left this cell.
+            if day.day != day.month:
+                has_swappable_date = True
+    return has_text_date and has_swappable_date
 
 
 def _about_cells(survey: Survey, reading: Reading) -> None:
-    warn = reading.remarks.warn
-    names = ("operator", "surgeon")
-    watched = [
-        column
-        for column in survey.columns
-        if column.name in (*DATES, *names) or column.header in ("", *_PANEL_SCORES)
-    ]
-    for number, row in survey.table if watched else ():
+    watched = []
+    for column in survey.columns:
+        if column.name in (*DATES, *_STAFF) or column.header in ("", *_PANEL_SCORES):
+            watched.append(column)
+    if not watched:
+        return
+    for number, row in survey.table:
         for column in watched:
-            if not (cell := row[column.index]):
-                continue
-            if column.name in DATES:
-                if dates.has_short_year(cell):
-                    warn(f"{column.title} has a two-digit year, taken to be its last part.", number)
-            elif column.name in names:
-                if cell.isalpha() and len(cell) == 2 and cells.is_missing(cell):
-                    way_out = f"If these are initials, write '{cell}."
-                    warn(f"{column.title} “{cell}” is read as missing. {way_out}", number)
-            elif not column.name and not column.header:
-                warn(f"{column.title.capitalize()} has no header, so it is ignored.")
-            elif not column.name:
-                warn(
-                    "A panel's scar and colour scores are not read from this file. Where they are "
-                    "not on record here, the grade may differ from the one in the file.",
-                    number,
-                )
-    if survey.answers.get("length_unit") == "mm":
-        for column in survey.columns:
-            if column.name in AREAS and not column.marks.get("length_unit"):
-                warn(f"{column.title} is read in mm², like the lengths. If not, head it “(cm²)”.")
+            if row[column.index]:
+                _about_a_cell(column, row[column.index], number, reading.remarks)
+
+
+def _about_a_cell(column: Column, cell: str, number: int, remarks: Remarks) -> None:
+    if column.name in DATES:
+        if dates.has_short_year(cell):
+            remarks.warn(f"{column.title} has a two-digit year, taken to be its last part.", number)
+    elif column.name in _STAFF:
+        if cell.isalpha() and len(cell) == 2 and cells.is_missing(cell):
+            remarks.warn(
+                f"{column.title} “{cell}” is read as missing. "
+                f"If these are initials, write '{cell}.",
+                number,
+            )
+    elif not column.name and not column.header:
+        remarks.warn(f"{column.title.capitalize()} has no header, so it is ignored.")
+    elif not column.name:
+        remarks.warn(
+            "A panel's scar and colour scores are not read from this file. Where they are "
+            "not on record here, the grade may differ from the one in the file.",
+            number,
+        )
+
+
+def _about_areas(survey: Survey, reading: Reading) -> None:
+    if survey.answers.get("length_unit") != "mm":
+        return
+    for column in survey.columns:
+        if column.name in AREAS and not column.marks.get("length_unit"):
+            reading.remarks.warn(
+                f"{column.title} is read in mm², like the lengths. If not, head it “(cm²)”."
+            )
 
 
 def _reversals(rows: Sequence[Row], headers: Mapping[str, str]) -> Iterator[str]:
     """Worse grades and scores go with greater asymmetry. The opposite suggests reversed coding."""
-    # One row a patient: her other rows are not more evidence.
-    patients: dict[str, dict] = {}
+    patients = _first_row_of_each_patient(rows)
+    for name in (*fields.JUDGEMENTS, *SCORES):
+        if name not in headers:
+            continue
+        yardsticks = list(_SIZES)
+        if name in fields.JUDGEMENTS:
+            yardsticks += SCORES
+        for yardstick in yardsticks:
+            pairs = _pairs(patients, name, yardstick)
+            if len(pairs) < _FEWEST_PATIENTS:
+                continue
+            if _run_against_each_other(pairs):
+                yield (
+                    f"{headers[name]} gets better as {MEASURES[yardstick].label} gets worse, which "
+                    "is the wrong way round. Check that its coding is not reversed."
+                )
+            break  # The first yardstick that enough patients have decides.
+
+
+def _first_row_of_each_patient(rows: Sequence[Row]) -> list[Values]:
+    """A patient's other rows are not more evidence."""
+    patients: dict[str, Values] = {}
     for row in rows:
         values = row.values
         patients.setdefault(values["patient_id"], values)
         if len(patients) == _MOST_PATIENTS:
             break
-    for name in (*fields.JUDGEMENTS, *SCORES):
-        yardsticks = (*_SIZES, *SCORES) if name in fields.JUDGEMENTS else _SIZES
-        for other in yardsticks if name in headers else ():
-            pairs = [
-                (_RANKS.get(values[name], values[name]), values[other])
-                for values in patients.values()
-                if name in values and other in values
-            ]
-            if len(pairs) >= _FEWEST_PATIENTS:
-                if _run_against_each_other(pairs):
-                    yield (
-                        f"{headers[name]} gets better as {MEASURES[other].label} gets worse, which "
-                        "is the wrong way round. Check that its coding is not reversed."
-                    )
-                break
+    return list(patients.values())
+
+
+def _pairs(patients: Sequence[Values], name: str, yardstick: str) -> list[tuple[float, float]]:
+    """The two values of each patient who has both, with a grade as its rank."""
+    pairs: list[tuple[float, float]] = []
+    for values in patients:
+        if name in values and yardstick in values:
+            pairs.append((_RANKS.get(values[name], values[name]), values[yardstick]))
+    return pairs
 
 
 def _run_against_each_other(pairs: Sequence[tuple[float, float]]) -> bool:
     try:
         r = statistics.correlation(*zip(*pairs, strict=True))
-    except statistics.StatisticsError:  # One of them never varies.
+    except statistics.StatisticsError:  # One of the two values never varies.
         return False
     return r * math.sqrt(len(pairs) - 2) < _UNLIKELY_T * math.sqrt(max(1 - r * r, 0))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
 from bcct_app.patients import fields
@@ -14,7 +15,7 @@ IGNORE = "ignore"
 CORRECTION = "What to correct"  # The column that we add to rows with faults.
 EVENT = "redcap_event_name"
 DATES = (*fields.DATES, *fields.OPERATIONS)
-HISTORY = (*fields.TREATMENT, *fields.OPERATIONS)  # One of a patient's rows is enough for these.
+HISTORY = (*fields.TREATMENT, *fields.OPERATIONS)  # Fields that any one row can give for a patient.
 LENGTHS = tuple(name for name, measure in MEASURES.items() if measure.unit == "cm")
 AREAS = tuple(name for name, measure in MEASURES.items() if measure.unit == "cm²")
 _RATIOS = tuple(name for name, measure in MEASURES.items() if measure.family is Family.RATIO)
@@ -28,13 +29,16 @@ TARGETS = {name: label for name, label in fields.LABELS.items() if name != "land
     EVENT: "REDCap event, as the visit label",
 }
 
+
+def _phrases(firsts: Sequence[str], seconds: Sequence[str]) -> list[str]:
+    """Each first word followed by each second word."""
+    return [f"{first} {second}" for first, second in product(firsts, seconds)]
+
+
 _PERSON = ("patient", "study", "subject", "participant", "record", "hospital", "trial", "case")
+_GRADE_SCALES = ("harris", "harvard", "panel", "consensus")
 _SPELLINGS = {
-    "patient_id": [
-        *(f"{who} {what}" for who in _PERSON for what in ("id", "number", "no", "code")),
-        "pt id",
-        "mrn",
-    ],
+    "patient_id": [*_phrases(_PERSON, ("id", "number", "no", "code")), "pt id", "mrn"],
     "assessed_on": ["assessment date", "date assessed", "date seen", "visit date", "date of visit"],
     "visit": ["time point", "visit name", "follow up"],
     "operator": ["assessor", "observer", "assessed by"],
@@ -45,20 +49,13 @@ _SPELLINGS = {
     "other_breast_date": ["contralateral surgery date", "date of contralateral surgery"],
     "technique": ["surgical technique"],
     "arm": ["study arm", "treatment arm"],
-    "grade": [
-        *(
-            f"{scale} {noun}"
-            for scale in ("harris", "harvard", "panel", "consensus", "cosmetic")
-            for noun in ("", "grade", "score", "scale")
-            if noun or scale != "cosmetic"
-        ),
-    ],
+    "grade": [*_GRADE_SCALES, *_phrases((*_GRADE_SCALES, "cosmetic"), ("grade", "score", "scale"))],
     "patient_opinion": ["patient's opinion", "self assessment"],
     "scar": ["scar grade"],
     "colour": ["skin colour", "colour grade"],
     EVENT: ["event name"],
 }
-# These give way to a column that names the same field more exactly.
+# A column with a vague header gives way to a column that names the same field more exactly.
 _VAGUE = {
     "patient_id": ["id", "patient", "identifier", "subject", "participant", "case"],
     "assessed_on": ["date"],
@@ -96,7 +93,7 @@ class Column:
     header: str
     name: str  # The field that it holds, or "" if it is ignored.
     marks: Mapping[str, str]  # The answers that its header gives.
-    certainty: int = 0
+    certainty: int = 0  # 0 for a vague header, 1 for an exact one, and 2 for a user's choice.
 
     @property
     def position(self) -> str:
@@ -115,33 +112,55 @@ def understand(headers: Sequence[str], chosen: Mapping[str, str]) -> list[Column
     columns = [_understand(index, header) for index, header in enumerate(headers)]
     for which, name in chosen.items():
         if name not in (*TARGETS, IGNORE):
-            raise Refused(f"“{name}” is not a field. Use one of: {', '.join([IGNORE, *TARGETS])}.")
-        named = [each for each in columns if each.position == which] or [
-            each for each in columns if _plain(each.header).strip() == _plain(which).strip()
-        ]
-        if not named:
-            raise Refused(f"The file has no column “{which}”. It has: {', '.join(headers)}.")
-        for each in named:
-            columns[each.index] = replace(each, name="" if name == IGNORE else name, certainty=2)
+            choices = ", ".join([IGNORE, *TARGETS])
+            raise Refused(f"“{name}” is not a field. Use one of: {choices}.")
+        field = "" if name == IGNORE else name
+        for column in _columns_called(which, columns):
+            columns[column.index] = replace(column, name=field, certainty=2)
+    return _keep_most_certain(columns)
 
+
+def _columns_called(which: str, columns: Sequence[Column]) -> list[Column]:
+    """`which` is a position such as "#3", or else a header."""
+    for column in columns:
+        if column.position == which:
+            return [column]
+    named = [column for column in columns if _plain(column.header) == _plain(which)]
+    if not named:
+        headers = ", ".join(column.header for column in columns)
+        raise Refused(f"The file has no column “{which}”. It has: {headers}.")
+    return named
+
+
+def _keep_most_certain(columns: Sequence[Column]) -> list[Column]:
+    """A column is ignored if another holds the same field with more certainty."""
     best: dict[str, int] = {}
-    for each in columns:
-        best[each.name] = max(best.get(each.name, 0), each.certainty)
-    return [replace(c, name="") if c.certainty < best[c.name] else c for c in columns]
+    for column in columns:
+        best[column.name] = max(best.get(column.name, 0), column.certainty)
+    kept = []
+    for column in columns:
+        if column.certainty < best[column.name]:
+            column = replace(column, name="")
+        kept.append(column)
+    return kept
 
 
 def problems(columns: Sequence[Column]) -> Iterator[str]:
     """Why a file cannot be read with these columns."""
-    names = [column.name for column in columns if column.name]
-    if "patient_id" not in names:
+    by_field: dict[str, list[Column]] = {}
+    for column in columns:
+        if column.name:
+            by_field.setdefault(column.name, []).append(column)
+    if "patient_id" not in by_field:
         yield "No column was recognised as the patient's identifier (patient_id)."
-    if not {*MEASURES, *fields.JUDGEMENTS} & {*names}:
+    if by_field.keys().isdisjoint([*MEASURES, *fields.JUDGEMENTS]):
         yield "No column was recognised as a measure, such as lbc, or as a grade."
-    if any(c.name in MEASURES and re.fullmatch(r"[\d.,]+", c.header) for c in columns):
+    if any(each.name in MEASURES and re.fullmatch(r"[\d.,]+", each.header) for each in columns):
         yield "The first row holds numbers, not headers. Add a row that names the columns."
-    for name in dict.fromkeys(name for name in names if names.count(name) > 1):
-        rivals = [f"“{c.title}” ({c.position})" for c in columns if c.name == name]
-        yield f"{' and '.join(rivals)} would each be read as {TARGETS[name]}. Ignore all but one."
+    for name, rivals in by_field.items():
+        if len(rivals) > 1:
+            titles = " and ".join(f"“{each.title}” ({each.position})" for each in rivals)
+            yield f"{titles} would each be read as {TARGETS[name]}. Ignore all but one."
 
 
 def misaligned_rows(table: Table, columns: Sequence[Column]) -> dict[int, int]:
@@ -152,7 +171,9 @@ def misaligned_rows(table: Table, columns: Sequence[Column]) -> dict[int, int]:
 def explicit_header(column: Column, answers: Mapping[str, str]) -> str:
     """A header that needs no answer and no choice to be read as this column was."""
     if not column.name:
-        return f"{column.header} (ignored)" if recognise(column.header) else column.header
+        if recognise(column.header):
+            return f"{column.header} (ignored)"
+        return column.header
     answers = {**answers, **fields.filled(column.marks)}
     mark = column.marks.get("length_unit", "")
     if column.name in DATES:
@@ -162,30 +183,61 @@ def explicit_header(column: Column, answers: Mapping[str, str]) -> str:
     elif column.name in SCORES:
         mark = answers.get("score_scale", "")
     elif column.name in (*LENGTHS, *AREAS) and "length_unit" in answers:
-        mark = answers["length_unit"] + "²" * (column.name in AREAS)
+        mark = answers["length_unit"]
+        if column.name in AREAS:
+            mark += "²"
     return f"{TARGETS[column.name]} ({mark})".removesuffix(" ()")
 
 
 def _understand(index: int, header: str) -> Column:
-    text, marks = _plain(header[:200]), {}
-    for question, answer, ending in _ENDINGS:
-        if question not in marks and (match := ending.search(text)):
-            text, marks[question] = text[: match.start()], answer
-    if coding := marks.get("grade_coding"):
-        marks["score_scale"] = _SCALES[coding]
-    meaning = _MEANINGS.get(_key(text))
-    # A name with its abbreviation: "Lower breast contour (LBC)".
-    if not meaning and (pair := re.fullmatch(r"(.+)\((.+)\)\s*", text)):
-        first, second = (_MEANINGS.get(_key(part), ("", 0)) for part in pair.groups())
-        meaning = first if first[0] == second[0] else None
-    name, certainty = meaning or ("", 0)
-    # "LBC (%)" and "LBC (1-4)" are no lengths, and "Scar (cm)" no score.
-    unit = marks.get("length_unit")
-    if unit and name not in (_RATIOS if unit == "%" else (*LENGTHS, *AREAS)):
-        name = ""
-    if "score_scale" in marks and name in MEASURES and name not in SCORES:
+    text, marks = _split_marks(header)
+    name, certainty = _meaning(text)
+    if not _marks_suit(name, marks):
         name = ""
     return Column(index, header, name, marks, certainty)
+
+
+def _split_marks(header: str) -> tuple[str, dict[str, str]]:
+    """The header without its endings, such as "(mm)", and the answers that those give."""
+    text = _plain(header[:200])
+    marks: dict[str, str] = {}
+    for question, answer, ending in _ENDINGS:
+        if question in marks:
+            continue
+        match = ending.search(text)
+        if match:
+            text = text[: match.start()]
+            marks[question] = answer
+    if "grade_coding" in marks:
+        marks["score_scale"] = _SCALES[marks["grade_coding"]]
+    return text, marks
+
+
+def _meaning(text: str) -> tuple[str, int]:
+    """The field that a header names, and how certainly."""
+    unknown = ("", 0)
+    meaning = _MEANINGS.get(_key(text))
+    if meaning:
+        return meaning
+    # A name with its abbreviation: "Lower breast contour (LBC)".
+    pair = re.fullmatch(r"(.+)\((.+)\)\s*", text)
+    if not pair:
+        return unknown
+    name, certainty = _MEANINGS.get(_key(pair[1]), unknown)
+    abbreviated, _ = _MEANINGS.get(_key(pair[2]), unknown)
+    if name != abbreviated:
+        return unknown
+    return name, certainty
+
+
+def _marks_suit(name: str, marks: Mapping[str, str]) -> bool:
+    """The headers "LBC (%)" and "LBC (1-4)" are no lengths, and "Scar (cm)" is no score."""
+    if "score_scale" in marks and name in MEASURES and name not in SCORES:
+        return False
+    unit = marks.get("length_unit")
+    if unit == "%":
+        return name in _RATIOS
+    return not unit or name in (*LENGTHS, *AREAS)
 
 
 def _plain(header: str) -> str:
@@ -200,10 +252,13 @@ def _key(text: str) -> str:
 def _meanings() -> dict[str, tuple[str, int]]:
     meanings = {}
     for name, label in TARGETS.items():
-        measure = MEASURES[name].spellings if name in MEASURES else ()
-        for spelling in (name, label, *measure, *_SPELLINGS.get(name, ())):
+        spellings = [name, label, *_SPELLINGS.get(name, ())]
+        if name in MEASURES:
+            spellings += MEASURES[name].spellings
+        for spelling in spellings:
             meanings[_key(spelling)] = (name, 1)
-        meanings |= {_key(spelling): (name, 0) for spelling in _VAGUE.get(name, ())}
+        for spelling in _VAGUE.get(name, ()):
+            meanings[_key(spelling)] = (name, 0)
     return meanings
 
 

@@ -48,7 +48,7 @@ class Options:
 
 
 def flag(question: str) -> str:
-    """The command-line option that answers it."""
+    """The command-line option that answers this question."""
     return f"--{question.replace('_', '-')}"
 
 

@@ -53,8 +53,8 @@ class Evidence:
         self._cells: dict[int, Counter[str]] = {column.index: Counter() for column in self.columns}
         # A standard deviation of 0.8, or a cell that has slipped, must not settle the scale.
         misaligned = misaligned_rows(table, columns)
-        who = next((column.index for column in columns if column.name == "patient_id"), None)
-        declarations = [column.index for column in self.of(list(QUESTIONS))]
+        patient_place = _patient_place(columns)
+        declarations = [column.index for column in self.columns_for(list(QUESTIONS))]
         for number, row in table:
             if not any(row[1:]) and " " in row[0]:
                 self.asides.append(row[0])
@@ -62,44 +62,61 @@ class Evidence:
                 self.asides.append("mm")
             if number in misaligned:
                 continue
-            is_patient = who is None or not (
-                cells.is_missing(row[who]) or cells.is_summary(row[who])
-            )
-            for index in self._cells if is_patient else declarations:
+            is_patient = patient_place is None or _is_identifier(row[patient_place])
+            counted = self._cells if is_patient else declarations
+            for index in counted:
                 self._cells[index][row[index]] += 1
 
-    def of(self, names: Sequence[str], unless_marked: str = "") -> list[Column]:
-        return [c for c in self.columns if c.name in names and not c.marks.get(unless_marked)]
+    def columns_for(self, names: Sequence[str], unless_marked: str = "") -> list[Column]:
+        """The columns of these fields, but for any whose header answers `unless_marked`."""
+        return [
+            each
+            for each in self.columns
+            if each.name in names and not each.marks.get(unless_marked)
+        ]
 
     def cells(self, column: Column) -> list[str]:
         return [cell for cell in self._cells[column.index] if not cells.is_missing(cell)]
 
-    def numbers(self, column: Column, unit: str = "") -> list[float]:
+    def bare_numbers(self, column: Column) -> list[float]:
+        """The column's numbers that have no unit, each as often as it occurs."""
         found = []
         for cell, count in self._cells[column.index].items():
             with suppress(cells.BadCell):
-                value, its_unit = cells.number(cell)
-                found += [value] * count * (its_unit == unit)
+                value, unit = cells.number(cell)
+                if not unit:
+                    found += [value] * count
         return found
 
     def marks(self, names: Sequence[str], question: str) -> set[str]:
-        return {column.marks.get(question, "") for column in self.of(names)} - {""}
+        return {column.marks.get(question, "") for column in self.columns_for(names)} - {""}
 
     def declared(self, question: str) -> str:
         """The answer in a column of the question's own name, as our export and template have."""
-        found = {
-            cell.lower().replace(" to ", "-").replace("–", "-")
-            for column in self.of([question])
-            for cell in self.cells(column)
-        }
+        found = set()
+        for column in self.columns_for([question]):
+            for cell in self.cells(column):
+                found.add(cell.lower().replace(" to ", "-").replace("–", "-"))
         choices = QUESTIONS[question].choices
         if len(found) > 1 or not found <= {*choices}:
             held = ", ".join(f"“{printable(cell)}”" for cell in sorted(found)[:3])
+            allowed = " and ".join(choices)
             raise Refused(
-                f"The {question} column must hold one of {' and '.join(choices)} throughout, but "
+                f"The {question} column must hold one of {allowed} throughout, but "
                 f"it holds {held}. A spreadsheet may have turned it into a date: type it as text."
             )
         return found.pop() if found else ""
+
+
+def _patient_place(columns: Sequence[Column]) -> int | None:
+    for column in columns:
+        if column.name == "patient_id":
+            return column.index
+    return None
+
+
+def _is_identifier(cell: str) -> bool:
+    return not cells.is_missing(cell) and not cells.is_summary(cell)
 
 
 def file_questions(
@@ -112,83 +129,111 @@ def file_questions(
         if answer and answer not in QUESTIONS[name].choices:
             raise Refused(f"{name} must be one of: {', '.join(QUESTIONS[name].choices)}.")
         declared = evidence.declared(name)
-        if not (finding := examine(evidence)):
+        finding = examine(evidence)
+        if not finding:
             continue
         if declared and answer not in ("", declared):
             raise Refused(f"The file's {name} column says {declared}, which is not {answer}.")
-        last = remembered.get(name, "")
         if declared:
             yield FileQuestion(name, f"The {name} column says so.", declared, "file")
         elif answer:
             yield FileQuestion(name, finding.why, answer, "given")
-        elif finding.is_assumed and last not in ("", finding.answer):
-            yield FileQuestion(
-                name, f"The last file with these headers was in {last}. {finding.why}"
-            )
-        elif finding.answer:
-            basis: Literal["assumed", "file"] = "assumed" if finding.is_assumed else "file"
-            yield FileQuestion(name, finding.why, finding.answer, basis)
-        elif last and last not in finding.doubtful:
-            yield FileQuestion(name, finding.why, last, "remembered")
         else:
-            yield FileQuestion(name, finding.why)
+            yield _from_finding(name, finding, remembered.get(name, ""))
+
+
+def _from_finding(name: str, finding: Finding, last_answer: str) -> FileQuestion:
+    """A question that neither the user nor a column of its name has answered."""
+    if finding.is_assumed and last_answer not in ("", finding.answer):
+        why = f"The last file with these headers was in {last_answer}. {finding.why}"
+        return FileQuestion(name, why)
+    if finding.is_assumed:
+        return FileQuestion(name, finding.why, finding.answer, "assumed")
+    if finding.answer:
+        return FileQuestion(name, finding.why, finding.answer, "file")
+    if last_answer and last_answer not in finding.doubtful:
+        return FileQuestion(name, finding.why, last_answer, "remembered")
+    return FileQuestion(name, finding.why)
 
 
 def _date_order(evidence: Evidence) -> Finding | None:
-    either = ""
+    ambiguous = ""  # The first cell that the two orders read differently.
     only: dict[str, str] = {}  # A cell that each order alone can read.
-    for column in evidence.of(DATES, unless_marked="date_order"):
+    for column in evidence.columns_for(DATES, unless_marked="date_order"):
         for cell in evidence.cells(column):
             readings = dates.readings(cell)
             if len(readings) == 1:
                 only.setdefault(next(iter(readings)), cell)
             elif len(set(readings.values())) == 2:
-                either = either or cell
+                ambiguous = ambiguous or cell
     if len(only) == 2:
         why = f"“{only['dmy']}” has the day first, but “{only['mdy']}” has the month first."
         return Finding(why, doubtful=dates.ORDERS)
     if only:
         ((order, cell),) = only.items()
         return Finding(f"“{cell}” can be read in no other way.", order)
-    return Finding(f"“{either}” could be either, and no date settles it.") if either else None
+    if ambiguous:
+        return Finding(f"“{ambiguous}” could be either, and no date settles it.")
+    return None
 
 
 def _length_unit(evidence: Evidence) -> Finding | None:
-    sizes = (*LENGTHS, *AREAS)
-    unmarked = evidence.of(sizes, unless_marked="length_unit")
-    bare = [(column, values) for column in unmarked if (values := evidence.numbers(column))]
+    unmarked = evidence.columns_for((*LENGTHS, *AREAS), unless_marked="length_unit")
+    bare = []
+    for column in unmarked:
+        values = evidence.bare_numbers(column)
+        if values:
+            bare.append((column, values))
     if not bare:
         return None
     titles = ", ".join(column.title for column, _ in bare)
     scope = f"The answer applies to {titles}. If they differ, put the unit in each header."
     for column, values in bare:
         if _too_large_for_centimetres(column.name, values):
-            typical = f"{median_low(values):g}"
-            why = f"{column.title} is typically {typical} and reaches {max(values):g}, "
-            return Finding(f"{why}which is large for centimetres. {scope}", doubtful=("cm",))
-    if (
-        "mm" in evidence.marks(sizes, "length_unit")
-        or any(map(_MILLIMETRES.search, [*evidence.asides, *(c.header for c in unmarked)]))
-        or any("mm" in cell.lower() for column in unmarked for cell in evidence.cells(column))
-    ):
+            why = (
+                f"{column.title} is typically {median_low(values):g} and reaches {max(values):g}, "
+                f"which is large for centimetres. {scope}"
+            )
+            return Finding(why, doubtful=("cm",))
+    if _mentions_millimetres(evidence, unmarked):
         return Finding(f"The file mentions millimetres, but some lengths have no unit. {scope}")
-    return Finding(f"No unit is given, and the sizes suit centimetres. {scope}", "cm", True)
+    why = f"No unit is given, and the sizes suit centimetres. {scope}"
+    return Finding(why, "cm", is_assumed=True)
+
+
+def _mentions_millimetres(evidence: Evidence, unmarked: Sequence[Column]) -> bool:
+    if "mm" in evidence.marks((*LENGTHS, *AREAS), "length_unit"):
+        return True
+    if any(map(_MILLIMETRES.search, evidence.asides)):
+        return True
+    for column in unmarked:
+        if _MILLIMETRES.search(column.header):
+            return True
+        if any("mm" in cell.lower() for cell in evidence.cells(column)):
+            return True
+    return False
 
 
 def _too_large_for_centimetres(name: str, values: list[float]) -> bool:
     """One wild value is a slip in its row, and says nothing of the column's unit."""
-    unusual, typical = MEASURES[name].unusual_above, median_low(values)
+    unusual = MEASURES[name].unusual_above
+    largest_median = unusual / 1.5
+    if all(value.is_integer() for value in values):
+        largest_median = unusual / 3.5  # Whole numbers are more likely to be millimetres.
+    if median_low(values) > largest_median:
+        return True
     large = sum(value > unusual for value in values)
-    are_whole = all(value.is_integer() for value in values)
-    return typical > unusual / (3.5 if are_whole else 1.5) or large >= max(2, len(values) / 5)
+    return large >= max(2, len(values) / 5)
 
 
 def _score_scale(evidence: Evidence) -> Finding | None:
-    unmarked = evidence.of(SCORES, unless_marked="score_scale")
-    scores = [score for column in unmarked for score in evidence.numbers(column)]
+    scores = []
+    for column in evidence.columns_for(SCORES, unless_marked="score_scale"):
+        scores += evidence.bare_numbers(column)
     if not scores:
         return None
-    low, high = sum(0 <= score < 1 for score in scores), sum(3 < score <= 4 for score in scores)
+    low = sum(0 <= score < 1 for score in scores)  # Scores that only 0 to 3 allows.
+    high = sum(3 < score <= 4 for score in scores)  # Scores that only 1 to 4 allows.
     marks = evidence.marks(SCORES, "score_scale")
     if low and high >= min(low, 2):
         why = "Some scores are under 1 and some are over 3, which fits neither."
@@ -201,20 +246,32 @@ def _score_scale(evidence: Evidence) -> Finding | None:
     if len(marks) == 1 and not low and not (high and "0-3" in marks):
         return Finding("A header says so.", marks.pop())
     why = "The scores do not settle it, and the wrong scale would move every grade."
-    return Finding(why, doubtful=("0-3",) * bool(high) + ("1-4",) * bool(low))
+    doubtful = []
+    if high:
+        doubtful.append("0-3")
+    if low:
+        doubtful.append("1-4")
+    return Finding(why, doubtful=tuple(doubtful))
 
 
 def _grade_coding(evidence: Evidence) -> Finding | None:
-    for column in evidence.of(fields.JUDGEMENTS, unless_marked="grade_coding"):
-        codes = [code for code in evidence.numbers(column) if code in range(5)]
-        # Among words, a stray number is a slip in its row.
-        if codes and len(set(codes)) >= sum(bool(grade_word(c)) for c in evidence.cells(column)):
-            why = (
-                f"{column.title} holds numbers, and centres differ in how they number the grades. "
-                "If it is not the aesthetic grade, ignore that column."
-            )
-            doubtful = ("1=excellent", "4=excellent") * (0 in codes)
-            return Finding(why, doubtful=doubtful + ("0=excellent",) * (4 in codes))
+    for column in evidence.columns_for(fields.JUDGEMENTS, unless_marked="grade_coding"):
+        codes = [code for code in evidence.bare_numbers(column) if code in range(5)]
+        if not codes:
+            continue
+        words = [cell for cell in evidence.cells(column) if grade_word(cell)]
+        if len(set(codes)) < len(words):
+            continue  # Among words, a stray number is a slip in its row.
+        why = (
+            f"{column.title} holds numbers, and centres differ in how they number the grades. "
+            "If it is not the aesthetic grade, ignore that column."
+        )
+        doubtful = []
+        if 0 in codes:
+            doubtful += ["1=excellent", "4=excellent"]
+        if 4 in codes:
+            doubtful.append("0=excellent")
+        return Finding(why, doubtful=tuple(doubtful))
     return None
 
 

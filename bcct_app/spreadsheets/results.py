@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from bcct_app.clinical import measures
 
-# Past this many, a row's further faults are left out: a wrong mapping can fault millions of cells.
+# Past this many faults, only a row's first is kept: a wrong mapping can fault millions of cells.
 MOST_FAULTS = 50_000
 
 
@@ -24,9 +24,12 @@ class Fault(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        column = f", {self.column}" if self.column else ""
-        value = f" “{printable(self.value)}”" if self.value else ""
-        return f"Row {self.row}{column}{value}: {self.message}"
+        place = f"Row {self.row}"
+        if self.column:
+            place += f", {self.column}"
+        if self.value:
+            place += f" “{printable(self.value)}”"
+        return f"{place}: {self.message}"
 
 
 class Row(NamedTuple):
@@ -49,7 +52,7 @@ class Row(NamedTuple):
 class Remarks:
     """Faults keep a row out. Warnings do not, and each is said once with all its rows."""
 
-    headers: Mapping[str, str]  # Of the column that holds each field.
+    headers: Mapping[str, str]  # The header of the column that holds each field.
     faults: list[Fault] = field(default_factory=list)
     bad_rows: set[int] = field(default_factory=set)
     _warnings: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
@@ -64,43 +67,56 @@ class Remarks:
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            f"{listed(rows).capitalize()}: {message}" if rows else message
-            for message, rows in self._warnings.items()
-        ]
+        warnings = []
+        for message, rows in self._warnings.items():
+            if rows:
+                warnings.append(f"{rows_in_words(rows)}: {message}")
+            else:
+                warnings.append(message)
+        return warnings
 
 
 @dataclass
 class Reading:
     rows: list[Row]  # The sound rows that are assessments, in the file's order.
-    bare_rows: list[Row]  # Those of patients who have no assessment in the file.
+    bare_rows: list[Row]  # The sound rows of patients who have no assessment in the file.
     treatments: dict[str, dict[str, Any]]  # What any sound row says of each patient's treatment.
     remarks: Remarks
     interpretation: str  # The sheet, columns and answers, as text to compare.
 
 
 def refuse_faults(faults: list[Fault]) -> None:
-    if faults:
-        count = f"{len(faults):,} fault{'s' * (len(faults) > 1)}"
-        in_order = sorted(faults, key=lambda fault: fault.row)
-        raise Refused([f"The file has {count}, and was not used.", *map(str, in_order)], "faults")
+    if not faults:
+        return
+    if len(faults) == 1:
+        heading = "The file has 1 fault, and was not used."
+    else:
+        heading = f"The file has {len(faults):,} faults, and was not used."
+    in_order = sorted(faults, key=lambda fault: fault.row)
+    raise Refused([heading, *map(str, in_order)], "faults")
 
 
-def listed(rows: Iterable[int], most: int = 8) -> str:
-    """As a sentence has them: "rows 3, 4 and 9"."""
+def rows_in_words(rows: Iterable[int], most: int = 8) -> str:
+    """Row numbers at the start of a sentence: "Rows 3, 4 and 9"."""
     numbers = [str(number) for number in sorted(set(rows))]
     if len(numbers) > most + 1:
         numbers[most:] = [f"{len(numbers) - most:,} more"]
-    return f"row{'s' * (len(numbers) > 1)} {measures.listed(numbers)}"
+    if len(numbers) == 1:
+        return f"Row {numbers[0]}"
+    return f"Rows {measures.listed(numbers)}"
 
 
 def shown(value: object) -> str:
     if value is None:
         return ""
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value)
 
 
 def printable(text: str, most: int = 60) -> str:
     """Short, on one line, and with nothing in it that a terminal would obey."""
     visible = "".join(each if each.isprintable() else "\ufffd" for each in text[:most])
-    return visible + "…" * (len(text) > most)
+    if len(text) > most:
+        return f"{visible}…"
+    return visible

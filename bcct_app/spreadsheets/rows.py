@@ -29,15 +29,18 @@ def read_rows(survey: Survey, answers: Mapping[str, str] | None = None) -> Readi
     remarks, table = reader.remarks, survey.table
     misaligned = misaligned_rows(table, survey.columns)
 
-    rows, shapes = [], dict[tuple[str, ...], tuple[str, ...]]()
+    rows = []
+    shapes: dict[tuple[str, ...], tuple[str, ...]] = {}  # Rows share their tuples of field names.
     for number, texts in table:
         if number in misaligned:
             remarks.fault(number, "", "", _misaligned(misaligned[number], len(table.headers)))
-        elif clean := reader.row(number, texts):
+            continue
+        clean = reader.row(number, texts)
+        if clean:
             names = tuple(clean)
             rows.append(Row(number, shapes.setdefault(names, names), tuple(clean.values())))
 
-    treatments = agreement.check(rows, remarks)
+    treatments = agreement.check_rows_agree(rows, remarks)
     dependent_rows.hold_back(survey, rows, misaligned, treatments, remarks)
     sound = [row for row in rows if row.number not in remarks.bad_rows]
     assessments = [row for row in sound if reader.is_assessment(row)]
@@ -46,7 +49,7 @@ def read_rows(survey: Survey, answers: Mapping[str, str] | None = None) -> Readi
     meanings = [column.name for column in survey.columns]
     interpretation = repr((table.sheet, meanings, sorted(answers.items())))
     reading = Reading(assessments, bare_rows, treatments, remarks, interpretation)
-    cautions.add(survey, reading)
+    cautions.add_warnings(survey, reading)
     return reading
 
 
@@ -55,7 +58,8 @@ class _Reader:
         used = {column.name: column for column in survey.columns if column.name}
         self.is_redcap = any(header.startswith("redcap_") for header in survey.table.headers)
         self.is_redcap |= EVENT in used
-        if event := used.pop(EVENT, None):
+        event = used.pop(EVENT, None)
+        if event:
             used.setdefault("visit", event)
         self.source, self.standing = used.get("grade_source"), used.get("standing")
         self.used = fields.pick(used, fields.LABELS)
@@ -67,14 +71,15 @@ class _Reader:
         self.remarks = Remarks({name: column.title for name, column in used.items()})
 
     def row(self, number: int, row: list[str]) -> dict[str, Any]:
-        """Its clean values, or none if it has a fault or is not about a patient."""
+        """The row's clean values, or none if it has a fault or is not about a patient."""
         identifier = row[self.used["patient_id"].index]
         if cells.is_summary(identifier) or (cells.is_summary(row[0]) and not identifier):
             self.remarks.warn("This is a row of totals or averages, so it is left out.", number)
             return {}
         measures, typed, faults = {}, {}, {}
         for name, index, convert, measure in self._steps:
-            if cells.is_missing(cell := row[index]):
+            cell = row[index]
+            if cells.is_missing(cell):
                 continue
             try:
                 value = convert(cell)
@@ -91,21 +96,28 @@ class _Reader:
         if " " in row[0] and not any(row[1:]):
             self.remarks.warn("This is taken for a heading or a footnote, and left out.", number)
             return {}
+        if "patient_id" not in faults:
+            typed = {"patient_id": "", **typed}  # So that a missing identifier is refused.
         try:
-            given = typed if "patient_id" in faults else {"patient_id": "", **typed}
-            clean = fields.clean(given, allowed=fields.LABELS)
+            clean = fields.clean(typed, allowed=fields.LABELS)
         except ValidationError as refusal:
-            faults |= {name: " ".join(said) for name, said in refusal.message_dict.items()}
-        for name, column in self.used.items() if faults else ():
-            if name in faults:
-                self.remarks.fault(number, name, row[column.index], faults[name])
+            for name, messages in refusal.message_dict.items():
+                faults[name] = " ".join(messages)
         if faults:
+            self._note_faults(number, row, faults)
             return {}
         if self.source and row[self.source.index].lower() == "clinician":
             clean["grade_source"] = "clinician"
-        if self.standing and (stated := _STANDINGS.get(row[self.standing.index].lower())):
-            clean["standing"] = stated
+        if self.standing:
+            stated = _STANDINGS.get(row[self.standing.index].lower())
+            if stated:
+                clean["standing"] = stated
         return self.lists.respell(fields.filled(clean)) | measures
+
+    def _note_faults(self, number: int, row: list[str], faults: Mapping[str, str]) -> None:
+        for name, column in self.used.items():
+            if name in faults:
+                self.remarks.fault(number, name, row[column.index], faults[name])
 
     def is_assessment(self, row: Row) -> bool:
         """REDCap writes a row for each of a patient's forms, whatever the form is about."""
@@ -115,9 +127,8 @@ class _Reader:
 
 
 def _misaligned(found: int, expected: int) -> str:
-    cause = (
-        "A comma in a number or a note needs quotation marks around its cell."
-        if found > expected
-        else "A cell may be missing, or the file cut short."
-    )
+    if found > expected:
+        cause = "A comma in a number or a note needs quotation marks around its cell."
+    else:
+        cause = "A cell may be missing, or the file cut short."
     return f"This row has {found} cells but the header has {expected}. {cause}"

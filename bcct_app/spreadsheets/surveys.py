@@ -17,7 +17,7 @@ Recall = Callable[[list[str]], Options]
 class Survey:
     table: Table
     columns: list[Column]
-    problems: list[str]  # With the columns. While there is one, nothing else is looked at.
+    problems: list[str]  # What is wrong with the columns. Any problem stops the survey there.
     questions: list[FileQuestion]
     is_remembered: bool = False  # Whether the columns are as chosen for an earlier file.
 
@@ -46,9 +46,9 @@ def survey(content: bytes, options: Options, recall: Recall = lambda _: Options(
     table = read_table(content, recognise=headers.recognise, sheet=options.sheet)
     remembered = recall(table.headers)
     columns = headers.understand(table.headers, options.columns or remembered.columns)
-    if problems := list(headers.problems(columns)):
+    problems = list(headers.problems(columns))
+    if problems:
         return Survey(table, columns, problems, [])
     questions = file_questions(table, columns, options.answers, remembered.answers)
-    return Survey(
-        table, columns, [], list(questions), bool(remembered.columns and not options.columns)
-    )
+    is_remembered = bool(remembered.columns) and not options.columns
+    return Survey(table, columns, [], list(questions), is_remembered)

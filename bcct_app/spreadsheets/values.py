@@ -17,15 +17,16 @@ from bcct_app.tables.cells import BadCell
 # Converting leaves noise in the last digit, and the same file in another unit must change nothing.
 _DECIMALS = 12
 _CODINGS = {"1=excellent": (1, 2, 3, 4), "4=excellent": (4, 3, 2, 1), "0=excellent": (0, 1, 2, 3)}
-_GRADES = {spelling: grade for grade in GRADES for spelling in (grade.value, grade.value[0])}
+_GRADES = {grade.value: grade for grade in GRADES} | {grade.value[0]: grade for grade in GRADES}
 _SIDES = {
-    **{spelling: side for side in Side for spelling in (side.value, f"{side.value} breast")},
+    **{side.value: side for side in Side},
+    **{f"{side.value} breast": side for side in Side},
     **{"l": Side.LEFT, "lt": Side.LEFT, "r": Side.RIGHT, "rt": Side.RIGHT, "bilateral": Side.BOTH},
 }
 
 
 def converter(column: Column, answers: Mapping[str, str]) -> Callable[[str], Any]:
-    """For cells that are not missing. A header's own unit or scale outranks the file's."""
+    """What reads the column's filled cells. A header's own unit or scale outranks the file's."""
     name, answers = column.name, {**answers, **fields.filled(column.marks)}
     if name in DATES:
         return partial(dates.parse, order=answers.get("date_order", "dmy"))
@@ -38,32 +39,42 @@ def converter(column: Column, answers: Mapping[str, str]) -> Callable[[str], Any
     if name in AREAS:
         return partial(_area, answers.get("length_unit", "cm"))
     if name in MEASURES:
-        return partial(_ratio, "%" if column.marks.get("length_unit") == "%" else "")
+        is_percentage = column.marks.get("length_unit") == "%"
+        return partial(_ratio, is_percentage)
     others = {"patient_id": cells.identifier, "treated_side": _side, EVENT: _event}
     return others.get(name, cells.text)
 
 
 @lru_cache(maxsize=4096)
 def grade_word(cell: str) -> Grade | None:
-    """Also its initial, or the word beside its code, as in "2 - Good"."""
+    """The grade that a cell names by its word, its initial, or a word and code like "2 - Good"."""
     plain = unicodedata.normalize("NFKC", cell).lower()
     match = re.fullmatch(r"(?:\d\W+(?=\w{4}))?([a-z]+)\.?(?: ?\(\d\))?", plain)
-    return _GRADES.get(match[1]) if match else None
+    if not match:
+        return None
+    return _GRADES.get(match[1])
 
 
 def _grade(coding: str, cell: str) -> str:
-    if grade := grade_word(cell):
+    grade = grade_word(cell)
+    if grade:
         return grade.value
     try:
         return GRADES[_CODINGS[coding].index(cells.number(cell)[0])].value
     except (BadCell, KeyError, ValueError):
         cells.refuse_errors(cell)
-        codes = f", or a whole number where {coding.replace('=e', ' is E')}" if coding else ""
-        raise BadCell(f"A grade must be Excellent, Good, Fair or Poor{codes}.") from None
+        if not coding:
+            raise BadCell("A grade must be Excellent, Good, Fair or Poor.") from None
+        excellent = coding.removesuffix("=excellent")
+        raise BadCell(
+            "A grade must be Excellent, Good, Fair or Poor, "
+            f"or a whole number where {excellent} is Excellent."
+        ) from None
 
 
 def _score(scale: str, cell: str) -> float:
-    if grade := grade_word(cell):
+    grade = grade_word(cell)
+    if grade:
         return float(grade.rank)
     if cell[0].isalpha():
         raise BadCell("A score must be a number, or Excellent, Good, Fair or Poor.")
@@ -74,32 +85,40 @@ def _score(scale: str, cell: str) -> float:
         return value
     if not 1 <= value <= 4:
         raise BadCell("This file's scores are read as running from 1 to 4, and this is outside.")
-    return round(4 - value if scale == REVERSED else value - 1, _DECIMALS)
+    if scale == REVERSED:
+        return round(4 - value, _DECIMALS)
+    return round(value - 1, _DECIMALS)
 
 
 def _length(usual_unit: str, cell: str) -> float:
     value, unit = cells.number(cell)
     unit = unit or usual_unit
-    if unit not in ("cm", "mm"):
+    if unit == "cm":
+        return value
+    if unit != "mm":
         raise BadCell("A length must be in cm or mm.")
-    return value if unit == "cm" else round(value / 10, _DECIMALS)
+    return round(value / 10, _DECIMALS)
 
 
 def _area(usual_unit: str, cell: str) -> float:
     value, unit = cells.number(cell)
     unit = unit or f"{usual_unit}2"
-    if unit not in ("cm2", "mm2"):
+    if unit == "cm2":
+        return value
+    if unit != "mm2":
         raise BadCell("An area must be in cm² or mm².")
-    if unit == "mm2" and cells.may_be_thousands(cell):
+    if cells.may_be_thousands(cell):
         raise BadCell("Its mark could set off thousands or decimals. Write a whole number of mm².")
-    return value if unit == "cm2" else round(value / 100, _DECIMALS)
+    return round(value / 100, _DECIMALS)
 
 
-def _ratio(usual_unit: str, cell: str) -> float:
+def _ratio(is_percentage: bool, cell: str) -> float:
     value, unit = cells.number(cell)
     if unit not in ("", "%"):
         raise BadCell("This measure has no unit.")
-    return round(value / 100, _DECIMALS) if unit or usual_unit else value
+    if unit or is_percentage:
+        return round(value / 100, _DECIMALS)
+    return value
 
 
 def _side(cell: str) -> str:
