@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import ClassVar, Literal
 
 from bcct_app.clinical.harris import GRADES, Grade
@@ -46,11 +45,13 @@ class Spread:
     def stretches(self) -> list[tuple[Grade, float, float]]:
         """Where each grade starts and how long it is, in percent."""
         total = sum(self.counts)
-        return [
-            (grade, 100 * (end - count) / total, 100 * count / total)
-            for grade, count, end in zip(GRADES, self.counts, accumulate(self.counts), strict=True)
-            if count
-        ]
+        stretches = []
+        before = 0
+        for grade, count in zip(GRADES, self.counts, strict=True):
+            if count:
+                stretches.append((grade, 100 * before / total, 100 * count / total))
+            before += count
+        return stretches
 
 
 Cell = str | Link | Spread
@@ -92,7 +93,9 @@ class Section:
 
 
 def as_plain(cell: Cell) -> str:
-    return cell.label if isinstance(cell, Grade) else str(cell)
+    if isinstance(cell, Grade):
+        return cell.label
+    return str(cell)
 
 
 def as_text(title: str, sections: Iterable[Section]) -> str:
@@ -112,18 +115,25 @@ def as_rows(title: str, sections: Iterable[Section]) -> Iterator[list[str]]:
     """For a spreadsheet: each table under its caption, and the text that goes with it."""
     yield [title]
     for section in sections:
-        yield from ([], [section.title])
+        yield []
+        yield [section.title]
         for block in section.blocks:
             if isinstance(block, Text):
                 yield [block.text]
             elif isinstance(block, Table):
-                yield from ([], [block.caption])
-                yield from ([*map(as_plain, row)] for row in (block.header, *block.rows))
+                yield []
+                yield [block.caption]
+                yield from _plain_rows(block)
                 yield []
 
 
+def _plain_rows(table: Table) -> Iterator[list[str]]:
+    for row in (table.header, *table.rows):
+        yield [as_plain(cell) for cell in row]
+
+
 def _lines(table: Table) -> Iterator[str]:
-    rows = [[as_plain(cell) for cell in row] for row in (table.header, *table.rows)]
+    rows = list(_plain_rows(table))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     yield f"{table.caption}:"
     for row in rows:

@@ -32,7 +32,8 @@ def chart(draw: Callable[Concatenate[Figure, Arguments], None]) -> Callable[...,
             draw(figure, *args, **kwargs)
             if stamp:
                 figure.suptitle(stamp, x=0.99, ha="right", fontsize=9, color=COLOURS[Grade.POOR])
-            figure.savefig(png := io.BytesIO(), format="png", metadata={"Software": None})
+            png = io.BytesIO()
+            figure.savefig(png, format="png", metadata={"Software": None})
         return png.getvalue()
 
     return as_png
@@ -77,7 +78,11 @@ def feature_space(
     figure.set_size_inches(7.5, 5)
     room = 0.04 * np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1)
     box = np.column_stack([points.min(axis=0) - room, points.max(axis=0) + room])
-    cuts = [cut for level in thresholds if len(cut := cut_through(box, weights, level))]
+    cuts = []
+    for level in thresholds:
+        cut = cut_through(box, weights, level)
+        if len(cut):
+            cuts.append(cut)
     if len(labels) == 2:
         axes = _axes(figure, *labels)
         for cut in cuts:
@@ -168,6 +173,7 @@ def _axes(figure: Figure, across: str, up: str) -> Any:
 
 def _scatter(axes: Any, points: np.ndarray, ranks: np.ndarray) -> None:
     for grade in GRADES:
-        if len(own := points[ranks == grade.rank]):
+        own = points[ranks == grade.rank]
+        if len(own):
             style = {"marker": MARKERS[grade], "markerfacecolor": COLOURS[grade], "color": INK}
             axes.plot(*own.T, linestyle="", markersize=5, mew=0.5, label=grade.label, **style)

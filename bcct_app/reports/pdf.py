@@ -24,8 +24,11 @@ MARGIN = 18 * mm
 WIDTH = A4[0] - 2 * MARGIN - 12  # A frame pads each side by six points.
 GUTTER, CELL_PADDING = 12, 3
 ROOM_IN_A_CELL, ROOM_IN_THE_FOOTER = 300, 95  # In characters. No row may be taller than a page.
-_FLUSH: list[tuple] = [("VALIGN", (0, 0), (-1, -1), "TOP")]
-_FLUSH += [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT")]
+_FLUSH = [
+    ("VALIGN", (0, 0), (-1, -1), "TOP"),
+    ("LEFTPADDING", (0, 0), (-1, -1), 0),
+    ("RIGHTPADDING", (0, 0), (-1, -1), 0),
+]
 
 _BODY = ParagraphStyle("body", fontName=REGULAR, fontSize=9, leading=13, spaceAfter=6)
 _CELL = _BODY.clone("cell", fontSize=8, leading=10.5, spaceAfter=0)
@@ -44,8 +47,10 @@ _TONES = {
 
 def render(*, title: str, sections: Iterable[Section], footer: str) -> bytes:
     """`footer` is on every page, beside its number."""
-    story = [part for section in sections for part in _section(section, WIDTH)]
-    return _build([_paragraph(title, _TITLE), *story], title, footer)
+    story = [_paragraph(title, _TITLE)]
+    for section in sections:
+        story += _section(section, WIDTH)
+    return _build(story, title, footer)
 
 
 def render_sheet(*, title: str, rows: Sequence[Sequence[Section]], footer: str) -> bytes:
@@ -82,18 +87,33 @@ def _build(story: list[platypus.Flowable], title: str, footer: str) -> bytes:
         canvas.drawString(MARGIN + 6, MARGIN / 2, shortened(footer, ROOM_IN_THE_FOOTER))
         canvas.drawRightString(A4[0] - MARGIN - 6, MARGIN / 2, f"Page {document.page}")
 
-    margins = {f"{side}Margin": MARGIN for side in ("left", "right", "top", "bottom")}
+    content = io.BytesIO()
     document = platypus.SimpleDocTemplate(
-        content := io.BytesIO(), pagesize=A4, title=title, author="", lang="en-GB", **margins
+        content,
+        pagesize=A4,
+        title=title,
+        author="",
+        lang="en-GB",
+        leftMargin=MARGIN,
+        rightMargin=MARGIN,
+        topMargin=MARGIN,
+        bottomMargin=MARGIN,
     )
     document.build(story, onFirstPage=sign, onLaterPages=sign)
     return content.getvalue()
 
 
 def _beside(sections: Sequence[Section], width: float) -> platypus.Table:
-    each = (width - GUTTER * (len(sections) - 1)) / len(sections)
-    cells = [part for section in sections for part in (list(_section(section, each)), "")]
-    return platypus.Table([cells[:-1]], ([each, GUTTER] * len(sections))[:-1], style=_FLUSH)
+    section_width = (width - GUTTER * (len(sections) - 1)) / len(sections)
+    cells: list[Any] = []
+    widths: list[float] = []
+    for section in sections:
+        if cells:
+            cells.append("")
+            widths.append(GUTTER)
+        cells.append(list(_section(section, section_width)))
+        widths.append(section_width)
+    return platypus.Table([cells], widths, style=_FLUSH)
 
 
 def _section(section: Section, width: float) -> Iterator[platypus.Flowable]:
@@ -116,7 +136,8 @@ def _flowables(block: Block, width: float) -> Iterator[platypus.Flowable]:
 
 
 def _table(table: Table, width: float) -> platypus.Table:
-    weights = table.widths or [1] * len(table.rows[0] if table.rows else table.header)
+    first_row = table.rows[0] if table.rows else table.header
+    weights = table.widths or [1] * len(first_row)
     widths = [width * weight / sum(weights) for weight in weights]
 
     def cell(content: Cell, column: int, font: str) -> platypus.Flowable:
@@ -127,23 +148,23 @@ def _table(table: Table, width: float) -> platypus.Table:
             style.alignment = TA_RIGHT
         return _paragraph(shortened(as_plain(content), ROOM_IN_A_CELL), style)
 
-    header = [[cell(each, column, BOLD) for column, each in enumerate(table.header)]]
-    rows = [[cell(each, column, REGULAR) for column, each in enumerate(row)] for row in table.rows]
-    style = [
+    def cells(row: Sequence[Cell], font: str) -> list[platypus.Flowable]:
+        return [cell(content, column, font) for column, content in enumerate(row)]
+
+    rows = [cells(row, REGULAR) for row in table.rows]
+    style: list[tuple] = [
         ("LINEBELOW", (0, 0), (-1, -1), 0.4, "#d3dbe0"),
         ("VALIGN", (0, 0), (-1, -1), "TOP"),
         ("LEFTPADDING", (0, 0), (-1, -1), CELL_PADDING),
         ("RIGHTPADDING", (0, 0), (-1, -1), CELL_PADDING),
     ]
     if table.header:
-        rows = header + rows
+        rows.insert(0, cells(table.header, BOLD))
         style.append(("LINEBELOW", (0, 0), (-1, 0), 0.8, QUIET))
         style.append(("VALIGN", (0, 0), (-1, 0), "BOTTOM"))
-        style += [
-            ("LINEBELOW", (column, 0), (column, 0), 3, COLOURS[heading], "butt")
-            for column, heading in enumerate(table.header)
-            if isinstance(heading, Grade)
-        ]
+        for column, heading in enumerate(table.header):
+            if isinstance(heading, Grade):
+                style.append(("LINEBELOW", (column, 0), (column, 0), 3, COLOURS[heading], "butt"))
     return platypus.Table(rows, widths, style=style, repeatRows=bool(table.header), spaceAfter=8)
 
 

@@ -25,7 +25,9 @@ def printable(text: str) -> str:
 def shortened(text: str, room: int) -> str:
     """At most `room` printed characters, and a mark if there were more."""
     text = printable(text)
-    return text if len(text) <= room else f"{text[:room].rstrip()}… [shortened]"
+    if len(text) <= room:
+        return text
+    return f"{text[:room].rstrip()}… [shortened]"
 
 
 def abridged(prose: str, room: int) -> str:
