@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any, TypedDict
 from uuid import UUID
@@ -30,10 +30,18 @@ class Manifest(TypedDict):
 
 def contents(manifest: Manifest) -> str:
     counts = {
-        noun: manifest["tables"][table]["rows"] if table in manifest["tables"] else 0
-        for noun, table in [("patient", "patients_patient"), ("assessment", "patients_assessment")]
-    } | {"photograph": len(manifest["files"])}
-    return get_text_list([f"{n:,} {noun}{pluralize(n)}" for noun, n in counts.items()], "and")
+        "patient": _row_count(manifest, "patients_patient"),
+        "assessment": _row_count(manifest, "patients_assessment"),
+        "photograph": len(manifest["files"]),
+    }
+    phrases = [f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items()]
+    return get_text_list(phrases, "and")
+
+
+def _row_count(manifest: Manifest, table: str) -> int:
+    if table not in manifest["tables"]:
+        return 0
+    return manifest["tables"][table]["rows"]
 
 
 def table_entry(name: str) -> str:
@@ -44,16 +52,18 @@ def file_entry(name: str) -> str:
     return f"files/{name}"
 
 
-def line(row: Sequence[Any]) -> bytes:
+def encode_row(row: Sequence[Any]) -> bytes:
     return _encoder.encode(row).encode() + b"\n"
 
 
-def reader(fields: Sequence[models.Field]) -> Callable[[bytes], list[Any]]:
-    """The inverse of `line`, for rows of these fields."""
-    return lambda text: [
-        None if value is None else field.to_python(value)
-        for field, value in zip(fields, json.loads(text), strict=True)
-    ]
+def decode_row(line: bytes, fields: Sequence[models.Field]) -> list[Any]:
+    """The inverse of `encode_row`, for a row of these fields."""
+    row = []
+    for field, value in zip(fields, json.loads(line), strict=True):
+        if value is not None:
+            value = field.to_python(value)
+        row.append(value)
+    return row
 
 
 def _as_text(value: object) -> str:

@@ -23,11 +23,15 @@ def back_up(*, before: str, note: Callable[[str], None]) -> None:
 
 def delete_expired() -> None:
     cutoff = (timezone.now() - LIFETIME).timestamp()
-    # Only what we named: someone may keep backups of their own here.
+    # Only files with our own names: someone may keep backups of their own here.
     for pattern in ("????-??-??-??????-before-*.zip", ".unfinished-*"):
         for path in _folder().glob(pattern):
-            if path.stat().st_mtime < cutoff:
-                shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            if path.stat().st_mtime >= cutoff:
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
 
 
 def _folder() -> Path:

@@ -108,15 +108,16 @@ def _load_table(zipped: ZipFile, model: Any, table: archive.Table) -> None:
     database = connections[connection.alias]  # Without the proxy's cost for every value.
     quote, name = database.ops.quote_name, model._meta.db_table
     fields = [model._meta.get_field(column) for column in table["columns"]]
-    insert = (
-        f"INSERT INTO {quote(name)} ({', '.join(quote(field.column) for field in fields)}) "
-        f"VALUES ({', '.join(['%s'] * len(fields))})"
-    )
+    columns = ", ".join(quote(field.column) for field in fields)
+    placeholders = ", ".join(["%s"] * len(fields))
+    insert = f"INSERT INTO {quote(name)} ({columns}) VALUES ({placeholders})"
+
+    def parameters(line: bytes) -> list[Any]:
+        pairs = zip(fields, archive.decode_row(line, fields), strict=True)
+        return [field.get_db_prep_save(value, database) for field, value in pairs]
+
     with zipped.open(archive.table_entry(name)) as lines, database.cursor() as cursor:
-        rows = (
-            [f.get_db_prep_save(value, database) for f, value in zip(fields, row, strict=True)]
-            for row in map(archive.reader(fields), lines)
-        )
+        rows = map(parameters, lines)
         while chunk := list(islice(rows, ROWS_AT_A_TIME)):
             cursor.executemany(insert, chunk)
     if model._base_manager.count() != table["rows"]:
@@ -128,7 +129,7 @@ def _add_files(zipped: ZipFile, names: list[str]) -> None:
     for name in names:
         content, path = zipped.read(archive.file_entry(name)), Path(default_storage.path(name))
         if not path.exists() or path.read_bytes() != content:
-            default_storage.delete(name)  # It may be damaged, or half of an interrupted restore's.
+            default_storage.delete(name)  # The file here may be damaged or half written.
             default_storage.save(name, ContentFile(content))
 
 

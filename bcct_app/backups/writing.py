@@ -68,11 +68,17 @@ def _write(file: IO[bytes], note: Callable[[str], None]) -> Written:
         note("Copying the database…")
         with _snapshot():
             made_at, steps = timezone.now(), upgrades.applied()
-            kept = {n: model for n, model in schema.tables(steps).items() if n not in SHORT_LIVED}
-            tables = {name: _write_table(zipped, name, model) for name, model in kept.items()}
+            kept, tables = {}, {}
+            for name, model in schema.tables(steps).items():
+                if name not in SHORT_LIVED:
+                    kept[name] = model
+                    tables[name] = _write_table(zipped, name, model)
             files = schema.stored_files(kept)
         note("Copying the photographs…")
-        copied = [name for name in sorted(files) if _write_file(zipped, name)]
+        copied = []
+        for name in sorted(files):
+            if _write_file(zipped, name):
+                copied.append(name)
         manifest = archive.Manifest(
             format=archive.FORMAT,
             made_at=made_at.isoformat(),
@@ -101,12 +107,13 @@ def _write_table(zipped: ZipFile, name: str, model: Any) -> archive.Table:
     count = 0
     with zipped.open(archive.table_entry(name), "w", force_zip64=True) as entry:
         for row in model._base_manager.order_by("pk").values_list(*columns).iterator():
-            entry.write(archive.line(row))
+            entry.write(archive.encode_row(row))
             count += 1
     return archive.Table(columns=columns, rows=count)
 
 
 def _write_file(zipped: ZipFile, name: str) -> bool:
+    """False if the file is not there."""
     try:
         zipped.write(default_storage.path(name), archive.file_entry(name), ZIP_STORED)
     except FileNotFoundError:

@@ -24,7 +24,8 @@ class Command(BaseCommand):
                 "This database is empty, so no backup was made. "
                 "Check DATABASE_URL and BCCT_DATA_DIR."
             )
-        if can_audit := not upgrades.are_pending():
+        can_audit = not upgrades.are_pending()
+        if can_audit:
             trail.catch_up()
         manifest, missing = write_backup(file, note=self.note)
         if can_audit:

@@ -35,7 +35,8 @@ class Command(BaseCommand):
             "and so do consents withdrawn, accounts switched off, passwords changed, links used "
             "and keys revoked since then."
         )
-        if erased := _count(here, "audit_event", action="patient.erased", at__gt=backup.made_at):
+        erased = _count(here, "audit_event", action="patient.erased", at__gt=backup.made_at)
+        if erased:
             self.note(f"Erasures here since then: {erased}. You will have to repeat them.")
 
         if _holds_data(here) and not overwrite:
@@ -53,7 +54,9 @@ class Command(BaseCommand):
 
 
 def _count(tables: schema.Tables, table: str, **conditions: Any) -> int:
-    return tables[table].objects.filter(**conditions).count() if table in tables else 0
+    if table not in tables:
+        return 0
+    return tables[table].objects.filter(**conditions).count()
 
 
 def _holds_data(tables: schema.Tables) -> bool:
@@ -63,7 +66,7 @@ def _holds_data(tables: schema.Tables) -> bool:
 
 
 def _runs_elsewhere(tables: schema.Tables) -> bool:
-    """With this database and another data folder, whose lock we do not hold.
+    """Whether a worker uses this database from another data folder, whose lock we do not hold.
 
     A worker that has just been stopped still looks alive, until it misses a beat.
     """
