@@ -22,8 +22,9 @@ class Sample:
     weights: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Sample":
-        arrays = (self.X, self.ranks, self.patients, self.weights)
-        return Sample(self.features, *(array[rows] for array in arrays))
+        return Sample(
+            self.features, self.X[rows], self.ranks[rows], self.patients[rows], self.weights[rows]
+        )
 
     def only(self, features: Sequence[str]) -> Self:
         columns = [self.features.index(name) for name in features]
@@ -36,10 +37,11 @@ class Sample:
 
     @property
     def patients_by_grade(self) -> dict[str, int]:
-        """One whose visits have different grades counts under each."""
-        return {
-            each.value: len(np.unique(self.patients[self.ranks == each.rank])) for each in GRADES
-        }
+        """A patient whose visits have different grades counts under each."""
+        counts = {}
+        for grade in GRADES:
+            counts[grade.value] = len(np.unique(self.patients[self.ranks == grade.rank]))
+        return counts
 
     @property
     def commonest_share(self) -> float:
@@ -56,7 +58,7 @@ class Cohort:
 
     sample: Sample
     visit_of: np.ndarray  # For each assessment, the row of its visit.
-    test_weights: np.ndarray  # For each assessment.
+    test_weights: np.ndarray  # For each assessment, its share of its patient's weight.
 
     @classmethod
     def of(
@@ -66,20 +68,28 @@ class Cohort:
         rank_of = {grade.value: grade.rank for grade in GRADES}
         ranks = np.array([rank_of[row.grade] for row in rows])
         patients = np.array([row.patient for row in rows])
+
+        # By visit: its first row, its number of assessments, and their mean.
         _, first, visit_of, operators = np.unique(
             [row.visit for row in rows], return_index=True, return_inverse=True, return_counts=True
         )
         means = np.column_stack([np.bincount(visit_of, column) / operators for column in X.T])
+
+        # A patient's weight of one is shared among her visits, then among their assessments.
         _, owner, visits = np.unique(patients[first], return_inverse=True, return_counts=True)
-        weights = 1 / visits[owner]
+        visit_weights = 1 / visits[owner]
+        test_weights = (visit_weights / operators)[visit_of]
+        is_excluded = np.isin(patients[first], list(excluded))
+        training_weights = np.where(is_excluded, 0, visit_weights)
+
         sample = Sample(
-            list(features),
-            np.vstack([means, X]),
-            np.r_[ranks[first], ranks],
-            np.r_[patients[first], patients],
-            np.r_[weights * ~np.isin(patients[first], list(excluded)), np.zeros(len(rows))],
+            features=list(features),
+            X=np.vstack([means, X]),
+            ranks=np.concatenate([ranks[first], ranks]),
+            patients=np.concatenate([patients[first], patients]),
+            weights=np.concatenate([training_weights, np.zeros(len(rows))]),
         )
-        return cls(sample, visit_of, (weights / operators)[visit_of])
+        return cls(sample, visit_of, test_weights)
 
     @property
     def visits(self) -> slice:

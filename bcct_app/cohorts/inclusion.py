@@ -19,7 +19,7 @@ from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient, Te
 FEWEST_PATIENTS = 10
 FEWEST_IN_A_GRADE = 2  # So that the grade is still there when one of its patients is held out.
 
-# In the order that they are met. A patient is counted at the furthest that any visit of hers got.
+# Obstacles in the order that they are met. A patient counts at the last that any visit reached.
 OBSTACLES = {
     "no_assessment": "no assessment",
     "filtered": "no visit that matches the filter",
@@ -36,7 +36,7 @@ class Inclusion:
     features: Sequence[str]
     rows: Sequence[Row]  # The assessments that qualify, those of excluded patients too.
     excluded: frozenset[int]
-    obstacles: dict[str, int]  # How many patients each one stopped.
+    obstacles: dict[str, int]  # How many patients each obstacle stopped.
 
     @classmethod
     def take(
@@ -53,7 +53,8 @@ class Inclusion:
         stopped_at |= dict.fromkeys(assessed.distinct(), "filtered")
         order, qualifying = list(OBSTACLES), []
         for row in rows.read_rows(_filtered(selection), [*features, *also_read]):
-            if obstacle := _obstacle(row, selection, features):
+            obstacle = _obstacle(row, selection, features)
+            if obstacle:
                 so_far = stopped_at.get(row.patient, obstacle)
                 stopped_at[row.patient] = max(so_far, obstacle, key=order.index)
             else:
@@ -72,7 +73,7 @@ class Inclusion:
 
     @cached_property
     def by_grade(self) -> dict[str, int]:
-        """Patients to train on. One whose visits have different grades counts under each."""
+        """Patients to train on. A patient whose visits have different grades counts under each."""
         pairs = {(row.patient, row.grade) for row in self.rows if row.patient not in self.excluded}
         counts = Counter(grade for _, grade in pairs)
         return {grade.value: counts[grade] for grade in GRADES}
@@ -89,12 +90,7 @@ class Inclusion:
     def shortfall(self) -> str:
         """What is needed before a model can be trained, or nothing."""
         if self.training_patients < FEWEST_PATIENTS:
-            measures = f" and {labels(self.features)}" if self.features else ""
-            return (
-                f"Training needs at least {FEWEST_PATIENTS} patients with a reference grade"
-                f"{measures}, and there {_are(self.training_patients)}. Import or record more, "
-                "or choose other measures or patients."
-            )
+            return _too_few_patients(self.training_patients, self.features)
         if sum(count >= FEWEST_IN_A_GRADE for count in self.by_grade.values()) < 2:
             return (
                 f"Training needs two different grades with at least {FEWEST_IN_A_GRADE} patients "
@@ -111,8 +107,10 @@ class Inclusion:
             self._refuse(f"No patient has both a reference grade and {labels(self.features)}.")
 
     def _refuse(self, reason: str) -> None:
-        left_out = f" Left out: {'; '.join(self.left_out)}." if self.obstacles else ""
-        raise ValidationError(reason + left_out, code="too_little_data")
+        if self.obstacles:
+            left_out = "; ".join(self.left_out)
+            reason = f"{reason} Left out: {left_out}."
+        raise ValidationError(reason, code="too_little_data")
 
 
 def describe_obstacles(counts: dict[str, int]) -> list[str]:
@@ -122,17 +120,31 @@ def describe_obstacles(counts: dict[str, int]) -> list[str]:
 def reference_obstacle(grade: str, source: str, selection: Selection) -> str | None:
     if not grade:
         return "no_grade"
-    return None if source in selection.sources else "source"
+    if source not in selection.sources:
+        return "source"
+    return None
 
 
 def standing_obstacle(standing: Standing, selection: Selection) -> str | None:
     if not standing.is_graded:
         return "not_gradable"
-    return "early" if standing is Standing.EARLY and not selection.include_early else None
+    if standing is Standing.EARLY and not selection.include_early:
+        return "early"
+    return None
 
 
-def _are(count: int) -> str:
-    return {0: "are none", 1: "is 1"}.get(count, f"are {count}")
+def _too_few_patients(count: int, features: Sequence[str]) -> str:
+    if count == 0:
+        message = "Training needs at least {fewest} patients with {needs}, and there are none."
+    elif count == 1:
+        message = "Training needs at least {fewest} patients with {needs}, and there is 1."
+    else:
+        message = "Training needs at least {fewest} patients with {needs}, and there are {count}."
+    needs = "a reference grade"
+    if features:
+        needs = f"a reference grade and {labels(features)}"
+    problem = message.format(fewest=FEWEST_PATIENTS, needs=needs, count=count)
+    return f"{problem} Import or record more, or choose other measures or patients."
 
 
 def _filtered(selection: Selection) -> AssessmentQuerySet:
@@ -150,8 +162,12 @@ def _filtered(selection: Selection) -> AssessmentQuerySet:
 
 
 def _obstacle(row: Row, selection: Selection, features: Sequence[str]) -> str | None:
-    return (
-        reference_obstacle(row.grade, row.source, selection)
-        or standing_obstacle(row.standing, selection)
-        or (None if all(name in row.inputs for name in features) else "measures")
-    )
+    obstacle = reference_obstacle(row.grade, row.source, selection)
+    if obstacle:
+        return obstacle
+    obstacle = standing_obstacle(row.standing, selection)
+    if obstacle:
+        return obstacle
+    if any(name not in row.inputs for name in features):
+        return "measures"
+    return None

@@ -33,7 +33,7 @@ class Row(NamedTuple):
     predicted: str | None
     predicted_by: int | None
     standing: Standing
-    inputs: dict[str, float]  # Of the measures asked for.
+    inputs: dict[str, float]  # The values that it has of the measures asked for.
     has_panel_scores: bool
 
 
@@ -45,6 +45,8 @@ def read_rows(assessments: AssessmentQuerySet, measures: Iterable[str]) -> Itera
     columns = (*_COLUMNS, *names, *(f"visit__panel_{name}" for name in scores))
     ordered = assessments.live().order_by("visit__patient_id", "visit_id", "pk")
     for values in ordered.values_list(*columns):
+        # The first seven columns are the first seven fields of a `Row`.
+        copied, patient = values[:7], values[2]
         day, label, side, surgery, radiotherapy, *numbers = values[7:]
         status = standing(
             visited_on=day,
@@ -52,11 +54,11 @@ def read_rows(assessments: AssessmentQuerySet, measures: Iterable[str]) -> Itera
             treated_side=side,
             surgery_date=surgery,
             radiotherapy_end=radiotherapy,
-            operations=operations.get(values[2], ()),
+            operations=operations.get(patient, ()),
         )
         panel = _present(scores, numbers[len(names) :])
         inputs = model_inputs(_present(names, numbers), panel)
-        yield Row._make((*values[:7], status, inputs, bool(panel)))
+        yield Row._make((*copied, status, inputs, bool(panel)))
 
 
 def _present(names: Iterable[str], numbers: Iterable[float | None]) -> dict[str, float]:
