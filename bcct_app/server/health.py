@@ -12,9 +12,14 @@ from bcct_app.jobs.recovery import worker_is_running
 def health(request: HttpRequest) -> HttpResponse:
     """Only the database decides the status, since grading needs neither broker nor worker."""
     try:
-        database, worker = "ok", "ok" if worker_is_running() else "down"
+        database, worker = "ok", _state(worker_is_running())
     except Error:
         database, worker = "down", "unknown"  # Workers report through the database.
-    broker = "ok" if broker_answers() else "down"
-    report = {"database": database, "broker": broker, "worker": worker}
-    return JsonResponse(report, status=200 if database == "ok" else 503)
+    report = {"database": database, "broker": _state(broker_answers()), "worker": worker}
+    if database != "ok":
+        return JsonResponse(report, status=503)
+    return JsonResponse(report)
+
+
+def _state(is_up: bool) -> str:
+    return "ok" if is_up else "down"

@@ -30,11 +30,11 @@ def supervised_worker() -> Iterator[None]:
 
 
 def _supervise(stopping: threading.Event) -> None:
-    worker = _start()
+    worker = _start_worker()
     while not stopping.wait(SECONDS_BETWEEN_CHECKS):
         if worker.poll() is not None:
             logger.warning("The worker stopped (status %s). Starting another.", worker.returncode)
-            worker = _start()
+            worker = _start_worker()
     try:
         worker.communicate(timeout=SECONDS_TO_STOP)  # Closing its input tells it to stop.
     except subprocess.TimeoutExpired:
@@ -42,16 +42,16 @@ def _supervise(stopping: threading.Event) -> None:
         worker.wait()
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start_worker() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "bcct_app", "worker", "--supervised"],
         stdin=subprocess.PIPE,
         env=_environment(),
-        start_new_session=True,  # Ctrl-C is ours to handle.
+        start_new_session=True,  # So that Ctrl-C reaches only us, and we stop the worker.
     )
 
 
 def _environment() -> dict[str, str]:
-    """Ours, plus the way to this very copy of the code, which a checkout does not install."""
+    """Our environment, with this copy of the code on the path: a checkout is not installed."""
     paths = [str(Path(bcct_app.__file__).parent.parent), os.environ.get("PYTHONPATH")]
     return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}

@@ -50,15 +50,19 @@ class Command(BaseCommand):
 
         from bcct_app.wsgi import application
 
+        proxy_options = {}
+        if settings.BEHIND_PROXY:
+            proxy_options = PROXY_TRUST
         server = waitress.create_server(
             application,
             sockets=[listener],
             threads=THREADS,
             ident="",
             max_request_body_size=LARGEST_REQUEST,
-            **(PROXY_TRUST if settings.BEHIND_PROXY else {}),
+            **proxy_options,
         )
-        # A service manager's stop is a Ctrl-C. So is Ctrl-C where a shell had it ignored.
+        # SIGTERM from a service manager must stop the server as cleanly as Ctrl-C does.
+        # SIGINT is set too, because a shell may have started us with it ignored.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
         address = settings.PUBLIC_URL or _local_url(listener)
@@ -80,16 +84,18 @@ def _bind(host: str, port: int) -> socket.socket:
     except OverflowError:
         raise CommandError("The port must be between 0 and 65535.") from None
     except OSError as error:
-        if error.errno not in (errno.EADDRINUSE, errno.EACCES):
-            raise CommandError(
-                f"{host} is not an address of this machine. Choose another with --host."
-            ) from error
-        problem = "is already in use" if error.errno == errno.EADDRINUSE else "is not allowed"
+        advice = "Stop whatever uses it, or choose another with --port."
+        if error.errno == errno.EADDRINUSE:
+            raise CommandError(f"Port {port} is already in use. {advice}") from error
+        if error.errno == errno.EACCES:
+            raise CommandError(f"Port {port} is not allowed. {advice}") from error
         raise CommandError(
-            f"Port {port} {problem}. Stop whatever uses it, or choose another with --port."
+            f"{host} is not an address of this machine. Choose another with --host."
         ) from error
 
 
 def _local_url(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    if ":" in host:
+        host = f"[{host}]"  # A URL puts an IPv6 address in brackets.
+    return f"http://{host}:{port}"
