@@ -22,11 +22,11 @@ from bcct_app.training.validation import Progress, Validation
 
 
 def fit_folds(attempt: Attempt, run: Run, validation: Validation, progress: Progress) -> list[Fit]:
-    _call_for_help(attempt, run)
-    folds = _take_folds(run, validation, progress)
+    _enqueue_helpers(attempt, run)
+    folds = _fit_unclaimed_folds(run, validation, progress)
     for number in range(validation.folds):
-        if folds.open(number):
-            progress(folds.done(), validation.folds)
+        if folds.is_unfinished(number):
+            progress(folds.count_done(), validation.folds)
             folds.fit(number)
     fits = folds.rows.order_by("number").values_list("fit", flat=True)
     return [Fit(**fit) for fit in fits if fit]
@@ -47,7 +47,7 @@ def help_with(attempt: Attempt, *, run_id: int, job_id: int) -> None:
         inclusion.require_enough_to_train()
         cohort = Cohort.of(inclusion.rows, inclusion.features, inclusion.excluded)
         with suppress(_NoLongerWanted):
-            _take_folds(run, Validation(run.plan, cohort), progress)
+            _fit_unclaimed_folds(run, Validation(run.plan, cohort), progress)
     with attempt.finishing():
         Fold.objects.filter(run_id=run_id, run__figures__isnull=False).delete()
 
@@ -57,36 +57,41 @@ class _NoLongerWanted(Exception):
 
 
 class _Folds:
+    """The rows through which workers share one run's folds on one reading of its cohort."""
+
     def __init__(self, run: Run, validation: Validation) -> None:
         self.validation = validation
         self.key: dict[str, Any] = {"run": run, "digest": validation.cohort.digest}
         self.rows = Fold.objects.filter(**self.key)
 
-    def take(self, number: int) -> bool:
-        return Fold.objects.get_or_create(number=number, **self.key)[1]
+    def claim(self, number: int) -> bool:
+        """False if another worker has claimed this fold."""
+        _, created = Fold.objects.get_or_create(number=number, **self.key)
+        return created
 
-    def open(self, number: int) -> bool:
+    def is_unfinished(self, number: int) -> bool:
         return self.rows.filter(number=number, fit__isnull=True).exists()
 
-    def done(self) -> int:
+    def count_done(self) -> int:
         return self.rows.filter(fit__isnull=False).count()
 
     def fit(self, number: int) -> None:
-        self.rows.filter(number=number).update(fit=asdict(self.validation.fit_fold(number)))
+        fitted = self.validation.fit_fold(number)
+        self.rows.filter(number=number).update(fit=asdict(fitted))
 
 
-def _take_folds(run: Run, validation: Validation, progress: Progress) -> _Folds:
+def _fit_unclaimed_folds(run: Run, validation: Validation, progress: Progress) -> _Folds:
     folds = _Folds(run, validation)
     for number in range(validation.folds):
-        progress(folds.done(), validation.folds)
-        if folds.take(number):
+        progress(folds.count_done(), validation.folds)
+        if folds.claim(number):
             folds.fit(number)
     return folds
 
 
 @transaction.atomic
-def _call_for_help(attempt: Attempt, run: Run) -> None:
-    """One helper for each other worker."""
+def _enqueue_helpers(attempt: Attempt, run: Run) -> None:
+    """Queue one helping job for each other live worker."""
     workers = Worker.objects.filter(heartbeat_at__gte=heartbeat.cutoff()).count()
     for _ in range(workers - 1):
         queue.enqueue(
