@@ -30,7 +30,7 @@ SCHEDULES = [["year 1"], ["year 1"], ["year 1", "year 3"], ["6 months", "year 1"
 SURGEONS = {"Surgeon A": 0.9, "Surgeon B": 1.0, "Surgeon C": 1.1}
 TECHNIQUES = {"Wide local excision": 1.1, "Oncoplastic": 0.85}
 ARMS = {"Boost": 1.15, "No boost": 0.8}
-UNGRADED_SHARE = 0.08  # Of visits, which have no reference grade.
+UNGRADED_SHARE = 0.08  # The share of visits that have no reference grade.
 LATER_OPERATIONS = [
     *(Procedure.REVISION, Procedure.MASTECTOMY, Procedure.REVISION) * 3,
     Procedure.OTHER_BREAST,
@@ -51,10 +51,10 @@ def _create_cohort(actor: trail.Actor) -> None:
     rule = ModelVersion.objects.get(origin=Origin.PUBLISHED).rule
     for values in cohort(rule):
         record_assessment(actor=actor, values=values, grade_source=Source.IMPORT)
-    # One is left for the visitor to complete.
+    # One assessment is left for the visitor to complete.
     unfinished = {"patient_id": f"DEMO-{PATIENTS + 1}", "scar": 1, "notes": NOTE}
     record_assessment(actor=actor, values=unfinished, grade_source=Source.IMPORT)
-    # It is the worse results that are operated on again.
+    # Patients with worse results are the ones who are operated on again.
     worse = (
         Visit.objects.visible_to(actor)
         .filter(label="year 1", grade__in=[Grade.FAIR, Grade.POOR])
@@ -72,7 +72,9 @@ def cohort(rule: Rule) -> Iterator[dict[str, Any]]:
     for number in range(1, PATIENTS + 1):
         surgery = FIRST_SURGERY + timedelta(days=chance.randrange(1000))
         radiotherapy_end = surgery + timedelta(days=chance.randint(60, 120))
-        surgeon, technique, arm = (chance.choice([*each]) for each in (SURGEONS, TECHNIQUES, ARMS))
+        surgeon = chance.choice(list(SURGEONS))
+        technique = chance.choice(list(TECHNIQUES))
+        arm = chance.choice(list(ARMS))
         treatment = {
             "patient_id": f"DEMO-{number:03}",
             "treated_side": chance.choice(["left", "right"]),
@@ -89,12 +91,13 @@ def cohort(rule: Rule) -> Iterator[dict[str, Any]]:
             days = 31 * MONTHS_BY_VISIT[label] + chance.randrange(21)
             measures = _measures(severity, chance)
             grade = rule.grade(rule.score(measures) + chance.gauss(0, 0.3))
+            is_ungraded = chance.random() < UNGRADED_SHARE
             yield {
                 **treatment,
                 **measures,
                 "assessed_on": radiotherapy_end + timedelta(days=days),
                 "visit": label,
-                "grade": "" if chance.random() < UNGRADED_SHARE else grade,
+                "grade": "" if is_ungraded else grade,
                 "notes": NOTE,
             }
             severity *= chance.uniform(0.95, 1.2)  # Retraction tends to grow with time.

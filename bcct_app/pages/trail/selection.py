@@ -1,6 +1,6 @@
 """Choosing events, and going through them newest first at the same speed however many there are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, time
 from operator import itemgetter
 from typing import Any
@@ -25,12 +25,14 @@ class TrailFilter(Form):
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
-        offers = {"actor": ("Anyone", actor_in_words), "action": ("Anything", action_in_words)}
-        for name, (blank, in_words) in offers.items():
-            choices = sorted(
-                ((each, in_words(each)) for each in _distinct(name)), key=itemgetter(1)
-            )
-            self.fields[name].choices = [("", blank), *choices]  # type: ignore[attr-defined]
+        self._offer("actor", "Anyone", actor_in_words)
+        self._offer("action", "Anything", action_in_words)
+
+    def _offer(self, column: str, blank: str, in_words: Callable[[str], str]) -> None:
+        """Give the column's field a choice for each value that the trail holds."""
+        choices = [(value, in_words(value)) for value in _distinct(column)]
+        choices.sort(key=itemgetter(1))
+        self.fields[column].choices = [("", blank), *choices]  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
@@ -47,25 +49,26 @@ class TrailFilter(Form):
         if not self.is_valid():
             return events.none()
         conditions = self.chosen
-        if since := conditions.pop("since", None):
+        since, until = conditions.pop("since", None), conditions.pop("until", None)
+        if since:
             conditions["at__gte"] = _moment(since, time.min)
-        if until := conditions.pop("until", None):
+        if until:
             conditions["at__lte"] = _moment(until, time.max)
         return events.filter(**conditions)
 
 
 def page(events: Events, size: int, after: Event | None = None) -> list[Event]:
-    """It starts from an event and not from a page number, which would mean counting to it."""
+    """A page starts from an event and not from a number, which would mean counting to it."""
     if after:
         events = events.filter(at__lte=after.at).exclude(at=after.at, pk__gte=after.pk)
     return list(events.select_related("detail").order_by("-at", "-pk")[:size])
 
 
 def pages(events: Events, size: int) -> Iterator[list[Event]]:
-    last = None
-    while found := page(events, size, last):
+    found = page(events, size)
+    while found:
         yield found
-        last = found[-1]
+        found = page(events, size, after=found[-1])
 
 
 def _moment(day: date, clock: time) -> datetime:
