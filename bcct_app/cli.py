@@ -4,7 +4,7 @@ import os
 import sys
 
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import BaseCommand, ManagementUtility
 from django.db import DatabaseError
 
 from bcct_app import __version__
@@ -15,6 +15,8 @@ COMMANDS = (
     *("score", "import_assessments", "export_assessments", "train", "create_api_key"),
 )
 FOR_DEVELOPERS = ("dumpdata", "makemigrations", "shell", "showmigrations", "spectacular")
+# Those of Django's that can read or change patients' data. Ours record what they do themselves.
+AUDITED = ("dumpdata", "migrate", "shell")
 USAGE = "\n  ".join(["The commands are below, and `help NAME` explains each.\n", *COMMANDS])
 
 
@@ -30,6 +32,20 @@ def main() -> None:
             _run()
 
 
+class _Program(ManagementUtility):
+    def fetch_command(self, subcommand: str) -> BaseCommand:
+        """Django calls this when it has set itself up, just before it runs the command."""
+        command = super().fetch_command(subcommand)
+        if subcommand in AUDITED and not self._asks_for_help():
+            from bcct_app.server import command_audit  # It needs the models.
+
+            command_audit.record_start(subcommand)
+        return command
+
+    def _asks_for_help(self) -> bool:
+        return self.argv[1] == "help" or self.argv[2:] in (["--help"], ["-h"])
+
+
 def _run() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "bcct_app.settings"
     # The settings choose the data folder before any command reads its options.
@@ -38,7 +54,7 @@ def _run() -> None:
     try:
         from bcct_app import settings  # noqa: F401  (Django would hide why they fail to load)
 
-        execute_from_command_line()
+        _Program().execute()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except DatabaseError as error:

@@ -10,15 +10,31 @@ from bcct_app.core.commands import BaseCommand
 from tests.fixtures.processes import ROOT
 
 
+def section(heading):
+    return (ROOT / "docs/deployment.md").read_text().split(heading)[1].split("\n#")[0]
+
+
 def test_the_commands_offered_are_ours_and_those_in_the_manual():
-    manual = (ROOT / "docs/deployment.md").read_text().split("## Commands")[1].split("\n## ")[0]
-    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", manual, re.MULTILINE))
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", section("## Commands"), re.MULTILINE))
     ours = {name for name, app in get_commands().items() if app.startswith("bcct_app.")}
     assert set(re.findall(r"`(\w+)", first_cells)) == {*cli.COMMANDS} == ours | {"check", "migrate"}
 
 
-@pytest.mark.parametrize("words", [["createsuperuser"], ["flush"], ["help", "changepassword"]])
-def test_djangos_own_commands_are_refused(monkeypatch, words):
+def test_the_manual_says_which_of_djangos_commands_are_audited_which_not_and_which_refused():
+    _, *rows = re.findall(r"^\| (.*?) \|", section("### Django's commands"), re.MULTILINE)
+    audited, unaudited, refused = [set(re.findall(r"`(\w+)`", row)) for row in rows]
+    ours = {name for name, app in get_commands().items() if app.startswith("bcct_app.")}
+    offered = {*cli.COMMANDS, *cli.FOR_DEVELOPERS}
+
+    assert audited == set(cli.AUDITED)
+    assert unaudited == offered - ours - audited
+    assert refused <= get_commands().keys() - offered
+
+
+@pytest.mark.parametrize(
+    "words", [["createsuperuser"], ["dbshell"], ["loaddata"], ["flush"], ["help", "changepassword"]]
+)
+def test_djangos_commands_that_are_not_offered_are_refused(monkeypatch, words):
     monkeypatch.setattr("sys.argv", ["bcct", *words])
     with pytest.raises(SystemExit, match=f"There is no command {words[-1]}"):
         cli.main()

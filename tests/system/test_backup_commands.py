@@ -15,7 +15,7 @@ from django.core import serializers
 for model in apps.get_models():
     rows = model._base_manager.order_by("pk")
     if model is Event:
-        rows = rows.exclude(action__startswith="backup.")
+        rows = rows.exclude(action__startswith="backup.").exclude(actor="command:shell")
     if model is Detail:
         rows = rows.exclude(event__action__startswith="backup.")
     for row in serializers.serialize("python", rows):

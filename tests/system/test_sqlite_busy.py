@@ -21,9 +21,10 @@ with ThreadPoolExecutor() as pool, transaction.atomic():
     time.sleep(patience(0.5))  # For the other thread to begin its wait, inside SQLite.
     gc.collect()
 other.result()
-print(len(backlog.files()), *Event.objects.values_list("action", flat=True))
+print(len(backlog.files()), *Event.objects.order_by("pk").values_list("action", flat=True))
 """
 
 
 def test_a_thread_that_gave_up_on_sqlite_leaves_no_garbage_that_stalls_the_writer(installation):
-    assert installation.python(GIVE_UP_THEN_WAIT_WHILE_THE_WRITER_COLLECTS_GARBAGE) == "1 waited"
+    printed = installation.python(GIVE_UP_THEN_WAIT_WHILE_THE_WRITER_COLLECTS_GARBAGE)
+    assert printed == "1 command.started waited"
