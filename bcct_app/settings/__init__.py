@@ -89,7 +89,7 @@ FORMAT_MODULE_PATH = "bcct_app.settings.formats"
 
 # Security
 
-DEBUG = False
+DEBUG = False  # Never from a variable. Only scripts/develop turns it on, for invented patients.
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],

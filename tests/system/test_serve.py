@@ -1,14 +1,12 @@
-import os
 import signal
 import socket
 import stat
-from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
 
-from tests.fixtures.processes import Installation, is_listening
+from tests.fixtures.processes import Installation, is_alive, is_listening
 from tests.fixtures.waiting import wait_for
 
 
@@ -17,15 +15,6 @@ def fetch(url):
         return urlopen(url).read().decode()
     except HTTPError as error:
         return error.read().decode()
-
-
-def is_alive(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    status = Path(f"/proc/{pid}/status")  # An orphan that nobody has reaped is dead too.
-    return not (status.exists() and "zombie" in status.read_text())
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
