@@ -6,6 +6,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 SYSTEM = ROOT / "tests/system"
 RELEASES = ROOT / "tests/releases"
+NO_REFERENCE_DATA = "No reference data: set BCCT_REFERENCE_DIR"
 # Every other fixture that starts a process or a browser is built on one of these.
 PROCESS_FIXTURES = {
     "chromium",
@@ -28,7 +29,7 @@ def reference_dir():
     """The folder of real reference data, which may not be redistributed with the project."""
     folder = ROOT / os.environ.get("BCCT_REFERENCE_DIR", "../shared")
     if not (folder / "data").is_dir():
-        pytest.skip("No reference data: set BCCT_REFERENCE_DIR")
+        pytest.skip(NO_REFERENCE_DATA)
     return folder.resolve()
 
 
@@ -39,6 +40,11 @@ def django_db_modify_db_settings_xdist_suffix():
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+    parser.addoption(
+        "--may-lack-reference-data",
+        action="store_true",
+        help="with --no-skips, still let a test skip for want of the reference data",
+    )
 
 
 def pytest_generate_tests(metafunc):
@@ -63,6 +69,13 @@ def pytest_collection_modifyitems(items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and item.config.getoption("--no-skips"):
+    if report.skipped and not _may_skip(report, item.config):
         report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr}"
     return report
+
+
+def _may_skip(report, config):
+    if not config.getoption("--no-skips"):
+        return True
+    lacks_data = NO_REFERENCE_DATA in str(report.longrepr)
+    return lacks_data and config.getoption("--may-lack-reference-data")

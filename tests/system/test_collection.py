@@ -1,5 +1,6 @@
-"""The suite's own rule that slow tests stay apart, tried on a copy of its fixtures."""
+"""The suite's own rules for slow and skipped tests, tried on a copy of its fixtures."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -41,3 +42,21 @@ def test_a_process_or_browser_fixture_is_refused_among_the_quick_tests(suite):
     for name in ("test_with_installation", "test_with_page"):
         assert f"{name} starts a process or a browser. Move it to tests/system/." in result.stdout
     assert "3/4 tests collected (1 deselected), 2 errors" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "summary"),
+    [([], "2 errors"), (["--may-lack-reference-data"], "1 skipped, 1 error")],
+)
+def test_ci_may_be_excused_the_reference_data_and_nothing_else(suite, options, summary):
+    add_test(suite, "system/test_a.py", "reference_dir")
+    add_test(suite, "system/test_b.py", "postgresql_url")
+    lacking = {"BCCT_REFERENCE_DIR": "nowhere", "BCCT_TEST_POSTGRESQL_URL": ""}
+
+    command = [sys.executable, "-m", "pytest", "--quiet", "--no-skips", *options]
+    result = subprocess.run(
+        command, cwd=suite, env=os.environ | lacking, capture_output=True, text=True
+    )
+
+    assert result.stdout.splitlines()[-1].startswith(summary)
+    assert "ERROR tests/system/test_b.py" in result.stdout
