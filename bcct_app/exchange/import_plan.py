@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.template.defaultfilters import pluralize
@@ -15,6 +15,7 @@ from bcct_app.exchange.lookalikes import warn_of_lookalikes
 from bcct_app.exchange.standing import once_stored, unrecorded
 from bcct_app.patients import fields, lookalikes
 from bcct_app.patients.entries import Entry, Stored, in_chunks
+from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.models import Assessment, Source
 from bcct_app.patients.presenters import UNUSED_GRADE
 from bcct_app.patients.terms import Lists
@@ -114,7 +115,7 @@ class Plan:
             done += sum(map(len, chunk.values()))
             yield list(filter(None, compared)), done / len(self.reading.rows)
 
-    def _compare(self, numbers: list[int], values: dict[str, Any], stored: Stored) -> Entry | None:
+    def _compare(self, numbers: list[int], values: FlatRecord, stored: Stored) -> Entry | None:
         row, *repeats = numbers
         source = Source(values.pop("grade_source", Source.IMPORT))
         lost = unrecorded(values, stored.patients.get(values["patient_id"]))

@@ -1,10 +1,9 @@
 """Grading a file's rows without storing anything."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.cautions import contradictions
@@ -15,6 +14,7 @@ from bcct_app.exchange.standing import once_stored, unrecorded
 from bcct_app.grading.grader import Grader, Result
 from bcct_app.patients import fields
 from bcct_app.patients.entries import Stored, in_chunks, visit_key
+from bcct_app.patients.fields import Values
 from bcct_app.patients.models import model_inputs
 from bcct_app.spreadsheets import QUESTIONS, Reading, Refused, Survey, read_rows
 from bcct_app.spreadsheets.agreement import assessments, by_patient
@@ -79,9 +79,7 @@ def _grade(actor: Actor, reading: Reading, grader: Grader) -> Scores:
     return Scores(sorted(scores, key=lambda score: score.row), reading.remarks)
 
 
-def _result(
-    values: Mapping[str, Any], stored: Stored, grader: Grader
-) -> tuple[Result | None, list[str]]:
+def _result(values: Values, stored: Stored, grader: Grader) -> tuple[Result | None, list[str]]:
     """With its warnings. The values are set in her record, as they would be if imported."""
     patient = stored.patients.get(values["patient_id"])
     standing = unrecorded(values, patient) or once_stored(values, patient)

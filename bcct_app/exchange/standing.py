@@ -1,15 +1,13 @@
 """Whether a file's row is graded, by what the file and the record say about her."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from bcct_app.clinical import eligibility
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.patients import fields, operation_dates
+from bcct_app.patients.fields import Values
 from bcct_app.patients.models import Patient
 
 
-def once_stored(values: Mapping[str, Any], patient: Patient | None) -> Standing:
+def once_stored(values: Values, patient: Patient | None) -> Standing:
     """`values` are the row's, with all that the file says of her treatment."""
     treatment = {**(fields.patient_values(patient) if patient else {}), **values}
     return eligibility.standing(
@@ -20,7 +18,7 @@ def once_stored(values: Mapping[str, Any], patient: Patient | None) -> Standing:
     )
 
 
-def unrecorded(values: Mapping[str, Any], patient: Patient | None) -> Standing | None:
+def unrecorded(values: Values, patient: Patient | None) -> Standing | None:
     """What an export's `standing` holds against the visit, if the record here would not show it.
 
     A coded export has no dates, of operations or of visits.

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import chain
-from typing import Any
 
 from django.db import transaction
 
@@ -18,6 +17,7 @@ from bcct_app.patients import fields, terms
 from bcct_app.patients.actions.removal import remove_imported
 from bcct_app.patients.actions.storing import store
 from bcct_app.patients.entries import Entry, Stored, in_chunks
+from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.history import ids_in_trail
 from bcct_app.patients.models import (
     Assessment,
@@ -183,7 +183,7 @@ def _reversal(
     return entry
 
 
-def _drop_blank_judgements(before: dict[str, Any]) -> None:
+def _drop_blank_judgements(before: FlatRecord) -> None:
     """One that filled a blank leaves with its assessment, unless another has since given it too."""
     if before.get("grade") == "":
         del before["grade"], before["grade_source"]

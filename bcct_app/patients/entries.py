@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sized
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from bcct_app.audit.trail import Actor
 from bcct_app.patients import fields, operation_dates
+from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.models import Assessment, Patient, Source, Visit
 
 # As many rows as are compared and stored together: a few queries' worth, and little memory.
@@ -24,13 +25,13 @@ Rows = TypeVar("Rows", bound=Sized)
 class Entry:
     """What storing one flat assessment would do. A record that is None would be created."""
 
-    values: dict[str, Any]
+    values: FlatRecord
     source: Source  # Of its reference grade.
     patient: Patient | None
     visit: Visit | None
     assessment: Assessment | None
-    stored: dict[str, Any]  # The flat values of whichever of the three exist.
-    changes: dict[str, Any]  # The new value of each of those that differs.
+    stored: FlatRecord  # The flat values of whichever of the three exist.
+    changes: FlatRecord  # The new value of each of those that differs.
     others: list[Assessment]  # The visit's other live assessments.
 
     @property
@@ -38,16 +39,16 @@ class Entry:
         return visit_key(self.values)
 
     @property
-    def written_to_patient(self) -> dict[str, Any]:
+    def written_to_patient(self) -> FlatRecord:
         """The patient's fields that this entry would write."""
         return fields.pick(self.changes if self.patient else self.values, _OF_PATIENT)
 
     @property
-    def before(self) -> dict[str, Any]:
+    def before(self) -> FlatRecord:
         return {name: self.stored[name] for name in self.changes}
 
     @property
-    def overwritten(self) -> dict[str, Any]:
+    def overwritten(self) -> FlatRecord:
         """The stored values that would be lost, as against blanks that would be filled."""
         return fields.filled(fields.pick(self.before, fields.LABELS))
 
@@ -96,7 +97,7 @@ class Stored:
             each.visit = visits[each.visit_id]
             self.assessments[each.visit_id].append(each)
 
-    def compare(self, values: Mapping[str, Any], source: Source) -> Entry:
+    def compare(self, values: Values, source: Source) -> Entry:
         """`values` are clean and spelt as the lists have them. A name left out is left alone."""
         patient, visit = self.patients.get(values["patient_id"]), self.visits.get(visit_key(values))
         assessment = self.live(values)
@@ -119,14 +120,14 @@ class Stored:
             entry.change_source(visit)
         return entry
 
-    def live(self, values: Mapping[str, Any]) -> Assessment | None:
+    def live(self, values: Values) -> Assessment | None:
         """The assessment with the identity that is among these values."""
         return next((each for each in self._twins(values) if not each.withdrawn_at), None)
 
-    def withdrawn(self, values: Mapping[str, Any]) -> list[Assessment]:
+    def withdrawn(self, values: Values) -> list[Assessment]:
         return [each for each in self._twins(values) if each.withdrawn_at]
 
-    def _twins(self, values: Mapping[str, Any]) -> list[Assessment]:
+    def _twins(self, values: Values) -> list[Assessment]:
         visit = self.visits.get(visit_key(values))
         if visit is None:
             return []
@@ -134,7 +135,7 @@ class Stored:
         return [each for each in self.assessments[visit.pk] if each.operator == operator]
 
 
-def visit_key(values: Mapping[str, Any]) -> VisitKey:
+def visit_key(values: Values) -> VisitKey:
     return values["patient_id"], values.get("assessed_on"), values.get("visit", "")
 
 

@@ -18,7 +18,10 @@ from bcct_app.clinical.measures import MEASURES, RATIOS, Measure
 from bcct_app.core.models import Conflict
 from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient, Visit
 
-Values = Mapping[str, Any]
+# A flat record holds some of the names in LABELS, each with the type that its cleaner returns: a
+# float for a measure, a date, a marking, or text. A name that is left out is left alone.
+FlatRecord = dict[str, Any]
+Values = Mapping[str, Any]  # A flat record that is only read.
 
 NOTES_LENGTH = 2000
 EARLIEST_DATE = date(1950, 1, 1)
@@ -59,7 +62,7 @@ LABELS = {
 OF_BOTH = tuple(name for name in LABELS if name not in OPERATIONS)  # Patient and assessment.
 
 
-def clean(values: Mapping[str, Any], allowed: Collection[str] = OF_BOTH) -> dict[str, Any]:
+def clean(values: Values, allowed: Collection[str] = OF_BOTH) -> FlatRecord:
     """Tidy typed values, or raise every fault at once by field. Empty text is "", all else None.
 
     Landmarks set all 14 asymmetry measures, to None where they give none.
@@ -77,10 +80,12 @@ def clean(values: Mapping[str, Any], allowed: Collection[str] = OF_BOTH) -> dict
         faults["patient_id"] = "Enter the patient's identifier."
     if faults:
         raise ValidationError(faults)
-    return cleaned | _marked_measures(cleaned) if cleaned.get("landmarks") else cleaned
+    if cleaned.get("landmarks"):
+        cleaned |= _marked_measures(cleaned)
+    return cleaned
 
 
-def corrections(values: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:
+def corrections(values: Values, stored: Values) -> FlatRecord:
     """What clean values change in a stored assessment. Every correction goes through here.
 
     While it has landmarks, its asymmetry measures are exactly those that they give: new landmarks
@@ -107,7 +112,7 @@ def outdated_ratios(values: Values, stored: Values) -> list[str]:
     return outdated
 
 
-def refuse_overwriting(stored: Mapping[str, Any]) -> None:
+def refuse_overwriting(stored: Values) -> None:
     """`stored` holds the values that a new record would contradict."""
     way_out = "Leave it out here, or correct the record first."
     if stored:
@@ -138,17 +143,17 @@ def clean_reason(reason: str) -> str:
     return reason
 
 
-def patient_values(patient: Patient) -> dict[str, Any]:
+def patient_values(patient: Patient) -> FlatRecord:
     values = {name: getattr(patient, name) for name in TREATMENT}
     values |= {name: str(values[name] or "") for name in LISTED}
     return {"patient_id": patient.identifier, **values}
 
 
-def visit_values(visit: Visit) -> dict[str, Any]:
+def visit_values(visit: Visit) -> FlatRecord:
     return {"assessed_on": visit.date, "visit": visit.label}
 
 
-def assessment_values(assessment: Assessment) -> dict[str, Any]:
+def assessment_values(assessment: Assessment) -> FlatRecord:
     """Everything but the patient's treatment."""
     visit = assessment.visit
     return {
@@ -164,15 +169,15 @@ def is_empty(value: Any) -> bool:
     return value is None or value == ""
 
 
-def filled(values: Mapping[str, Any]) -> dict[str, Any]:
+def filled(values: Values) -> FlatRecord:
     return {name: value for name, value in values.items() if not is_empty(value)}
 
 
-def pick(values: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+def pick(values: Values, names: Collection[str]) -> FlatRecord:
     return {name: value for name, value in values.items() if name in names}
 
 
-def differing(values: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:
+def differing(values: Values, stored: Values) -> FlatRecord:
     return {name: value for name, value in values.items() if value != stored[name]}
 
 
@@ -233,7 +238,7 @@ def _landmarks(label: str, value: Any) -> dict[str, Any] | None:
         raise ValidationError(str(fault)) from fault
 
 
-def _marked_measures(values: Mapping[str, Any]) -> dict[str, float | None]:
+def _marked_measures(values: Values) -> dict[str, float | None]:
     """What the landmarks give. A measure sent beside them has to agree."""
     try:
         marked = landmarks.measures(values["landmarks"])

@@ -1,10 +1,8 @@
 """The managed lists. The first spelling of a name is the one that is kept."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from django.db.models import Q
 
+from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.models import Term, Visit
 
 KINDS = frozenset(Term.Kind.values)
@@ -38,13 +36,13 @@ class Lists:
     def spell(self, kind: str, name: str) -> str:
         return str(self.term(kind, name) or "")
 
-    def respell(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def respell(self, values: Values) -> FlatRecord:
         """Flat values, with each listed name as its list spells it."""
         listed = {kind: self.spell(kind, values[kind]) for kind in KINDS if kind in values}
         return {**values, **listed}
 
 
-def respell(values: Mapping[str, Any]) -> dict[str, Any]:
+def respell(values: Values) -> FlatRecord:
     return Lists(adding=True).respell(values)
 
 

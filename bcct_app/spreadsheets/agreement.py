@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bcct_app.patients import fields
 from bcct_app.patients.entries import visit_key
+from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.spreadsheets.columns import HISTORY
 from bcct_app.spreadsheets.results import Remarks, Row, rows_in_words
 
-Values = Mapping[str, Any]
 
-
-def check_rows_agree(rows: Sequence[Row], remarks: Remarks) -> dict[str, dict[str, Any]]:
+def check_rows_agree(rows: Sequence[Row], remarks: Remarks) -> dict[str, FlatRecord]:
     """Notes the faults, and returns each patient's treatment, from whichever rows give it."""
     treatments = {}
     for identifier, patient_rows in by_patient(rows).items():
@@ -34,10 +33,10 @@ def by_patient(rows: Iterable[Row]) -> dict[str, list[Row]]:
 
 
 def assessments(
-    patient_rows: Iterable[Row], treatment: Mapping[str, Any]
-) -> Iterator[tuple[list[int], dict[str, Any]]]:
+    patient_rows: Iterable[Row], treatment: Values
+) -> Iterator[tuple[list[int], FlatRecord]]:
     """Sound rows with one identity agree, so together they are one assessment."""
-    merged: dict[Hashable, tuple[list[int], dict[str, Any]]] = {}
+    merged: dict[Hashable, tuple[list[int], FlatRecord]] = {}
     for row in patient_rows:
         values = row.values
         numbers, together = merged.setdefault(identity(values), ([], dict(treatment)))
@@ -46,7 +45,7 @@ def assessments(
     return iter(merged.values())
 
 
-def identity(values: Mapping[str, Any]) -> Hashable:
+def identity(values: Values) -> Hashable:
     return *visit_key(values), values.get("operator", "")
 
 
@@ -95,7 +94,7 @@ def _compare(level: _Level, group: Mapping[int, Values], remarks: Remarks) -> No
                 remarks.fault(number, name, value, message)
 
 
-def _treatment(values_by_row: Mapping[int, Values], remarks: Remarks) -> dict[str, Any]:
+def _treatment(values_by_row: Mapping[int, Values], remarks: Remarks) -> FlatRecord:
     """What one patient's sound rows say about her treatment."""
     treatment = {}
     for number, values in values_by_row.items():

@@ -3,12 +3,12 @@
 import math
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family, labels
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields
+from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.spreadsheets.agreement import Values, assessments, by_patient
 from bcct_app.spreadsheets.columns import AREAS, CORRECTION, DATES, LENGTHS, Column
 from bcct_app.spreadsheets.results import Reading, Remarks, Row, printable
@@ -127,12 +127,12 @@ def _about_lesser_models(survey: Survey, reading: Reading) -> None:
         reading.remarks.warn(message, *numbers)
 
 
-def _group_by_fields_given(rows: Sequence[Row]) -> list[tuple[dict[str, Any], list[int]]]:
+def _group_by_fields_given(rows: Sequence[Row]) -> list[tuple[FlatRecord, list[int]]]:
     """For each set of fields, one assessment that has just those, and the rows of all that do.
 
     Which model grades an assessment depends only on which measures it has.
     """
-    groups: dict[tuple[str, ...], tuple[dict[str, Any], list[int]]] = {}
+    groups: dict[tuple[str, ...], tuple[FlatRecord, list[int]]] = {}
     for patient_rows in by_patient(rows).values():
         for numbers, values in assessments(patient_rows, {}):
             _, group_numbers = groups.setdefault(tuple(values), (values, []))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from django.core.exceptions import ValidationError
 
 from bcct_app.clinical import measures
+from bcct_app.patients.fields import FlatRecord
 
 # Past this many faults, only a row's first is kept: a wrong mapping can fault millions of cells.
 MOST_FAULTS = 50_000
@@ -40,7 +41,7 @@ class Row(NamedTuple):
     cells: tuple[Any, ...]
 
     @property
-    def values(self) -> dict[str, Any]:
+    def values(self) -> FlatRecord:
         return dict(zip(self.names, self.cells, strict=True))
 
     @property
@@ -80,7 +81,7 @@ class Remarks:
 class Reading:
     rows: list[Row]  # The sound rows that are assessments, in the file's order.
     bare_rows: list[Row]  # The sound rows of patients who have no assessment in the file.
-    treatments: dict[str, dict[str, Any]]  # What any sound row says of each patient's treatment.
+    treatments: dict[str, FlatRecord]  # What any sound row says of each patient's treatment.
     remarks: Remarks
     interpretation: str  # The sheet, columns and answers, as text to compare.
 

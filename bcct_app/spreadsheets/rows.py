@@ -1,13 +1,13 @@
 """Reading every row of a surveyed file, and noting every fault."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from django.core.exceptions import ValidationError
 
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.patients import fields
+from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.terms import Lists
 from bcct_app.spreadsheets import agreement, cautions, dependent_rows, values
 from bcct_app.spreadsheets.columns import EVENT, misaligned_rows
@@ -70,7 +70,7 @@ class _Reader:
         self.lists = Lists(adding=False)
         self.remarks = Remarks({name: column.title for name, column in used.items()})
 
-    def row(self, number: int, row: list[str]) -> dict[str, Any]:
+    def row(self, number: int, row: list[str]) -> FlatRecord:
         """The row's clean values, or none if it has a fault or is not about a patient."""
         identifier = row[self.used["patient_id"].index]
         if cells.is_summary(identifier) or (cells.is_summary(row[0]) and not identifier):

@@ -15,6 +15,7 @@ from bcct_app.clinical.measures import MEASURES
 from bcct_app.patients import fields
 from bcct_app.patients.actions.assessments import record_assessment
 from bcct_app.patients.actions.locks import lock_patient
+from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.models import Assessment, Source
 
 _READ = ("status", "code", "subject", "effectiveDateTime", "performer", "bodySite", "note")
@@ -26,7 +27,7 @@ Finding = tuple[str, Any, Element]
 
 
 class Posted(NamedTuple):
-    values: dict[str, Any]  # Flat.
+    values: FlatRecord
     paths: dict[str, str]  # Each one's place in the resource.
 
 

@@ -1,7 +1,7 @@
 """The flat values of `patients.fields` in JSON. Their rules stay there: these only describe."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import date
 from typing import Any
@@ -14,6 +14,7 @@ from bcct_app.clinical.eligibility import Side
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.patients import fields
+from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.models import NAME_LENGTH
 
 GRADE_NAMES = [grade.value for grade in GRADES]
@@ -24,7 +25,7 @@ _CHOICES = {"treated_side": [side.value for side in Side]} | dict.fromkeys(
 )
 
 
-def parse_dates(data: Any) -> dict[str, Any]:
+def parse_dates(data: Any) -> FlatRecord:
     """With dates as dates. Whatever else is wrong is left for `fields.clean` to name."""
     values = dict(data)
     for name, value in fields.pick(data, fields.DATES).items():
@@ -34,7 +35,7 @@ def parse_dates(data: Any) -> dict[str, Any]:
     return values
 
 
-def written(values: Mapping[str, Any]) -> dict[str, Any]:
+def written(values: Values) -> dict[str, Any]:
     """In a reply, whatever is missing is null."""
     return dict.fromkeys(values) | fields.filled(values)
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from bcct_app.audit.trail import Actor
 from bcct_app.core.rows import PLAIN, Rows
@@ -10,6 +9,7 @@ from bcct_app.patients import fields
 from bcct_app.patients.actions import later_operations, steps
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.entries import Entry, VisitKey
+from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.models import Assessment, Patient, Visit
 from bcct_app.patients.terms import Lists
 
@@ -41,7 +41,7 @@ def store(
 
 def _store_patients(write: Write, entries: Sequence[Entry]) -> dict[str, Patient]:
     stored: dict[str, Patient | None] = {}
-    written: dict[str, dict[str, Any]] = defaultdict(dict)
+    written: dict[str, FlatRecord] = defaultdict(dict)
     for entry in entries:
         identifier = entry.values["patient_id"]
         stored[identifier] = entry.patient

@@ -12,7 +12,7 @@ from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
 from bcct_app.patients import fields, lookalikes, preview
 from bcct_app.patients.actions import assessments
-from bcct_app.patients.fields import Values
+from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.confirmation import ConfirmingForm
 from bcct_app.patients.models import Assessment, Patient, Removal, Source
@@ -166,9 +166,7 @@ class NewAssessmentForm(AssessmentForm):
 class HerAssessmentForm(NewAssessmentForm):
     """Opened from her page. Since then her record may have been renamed, merged or erased."""
 
-    def __init__(
-        self, data: Any, *, actor: Actor, initial: dict[str, Any], public_id: UUID
-    ) -> None:
+    def __init__(self, data: Any, *, actor: Actor, initial: FlatRecord, public_id: UUID) -> None:
         self.patient = _successor(actor, public_id)
         self.was_removed = not self.patient or self.patient.public_id != public_id
         identifier = self.patient.identifier if self.patient else ""

@@ -7,6 +7,7 @@ from typing import Any
 from bcct_app.audit.trail import Actor
 from bcct_app.core.forms import Form
 from bcct_app.patients import fields
+from bcct_app.patients.fields import FlatRecord
 
 
 class ConfirmingForm(Form):
@@ -15,7 +16,7 @@ class ConfirmingForm(Form):
     def __init__(self, *args: Any, actor: Actor, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.actor = actor
-        self.values: dict[str, Any] = {}  # The flat values, tidied as a write will tidy them.
+        self.values: FlatRecord = {}  # The flat values, tidied as a write will tidy them.
         self.queries: list[str] = []
 
     def clean(self) -> None:
