@@ -66,14 +66,16 @@ class ReviewForm(Form):
     def questions(self) -> list[forms.BoundField]:
         """Those that the user should look at: unanswered, or answered by a person."""
         names = [name for name, each in self.asked.items() if each["basis"] not in _QUIET]
-        sheet = ["sheet"] * ("sheet" in self.fields and not self.summary.get("sheet"))
-        return [self[name] for name in (*sheet, *names)]
+        if "sheet" in self.fields and not self.summary.get("sheet"):
+            names.insert(0, "sheet")
+        return [self[name] for name in names]
 
     @property
     def assumptions(self) -> list[forms.BoundField]:
         names = [name for name, each in self.asked.items() if each["basis"] == "assumed"]
-        sheet = ["sheet"] * ("sheet" in self.fields and bool(self.summary.get("sheet")))
-        return [self[name] for name in (*sheet, *names)]
+        if "sheet" in self.fields and self.summary.get("sheet"):
+            names.insert(0, "sheet")
+        return [self[name] for name in names]
 
     @property
     def settled(self) -> Iterator[str]:

@@ -26,7 +26,10 @@ from bcct_app.tables import csv_lines
 def footer(actor: trail.Actor) -> str:
     when = formats.date_format(timezone.localtime(), "j M Y, H:i T")
     who = actor_in_words(actor.actor_name)
-    return f"{'SYNTHETIC DATA. ' * settings.DEMO}Produced with BCCT on {when} by {who}"
+    produced = f"Produced with BCCT on {when} by {who}"
+    if settings.DEMO:
+        return f"SYNTHETIC DATA. {produced}"
+    return produced
 
 
 def as_pdf(actor: trail.Actor, report: Report, sections: Iterable[Section]) -> bytes:

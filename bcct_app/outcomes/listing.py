@@ -24,12 +24,17 @@ def table(question: OutcomesQuestion, results: Sequence[Result]) -> Table:
         yield result.grade or f"Missing, with {REASONS[result.missing]}"
         if question.predicted_by:
             yield (visit and visit.reference) or ""
-        operations = ["revision"] * result.was_revised + ["mastectomy"] * result.had_mastectomy
+        operations = []
+        if result.was_revised:
+            operations.append("revision")
+        if result.had_mastectomy:
+            operations.append("mastectomy")
         yield " and ".join(operations).capitalize()
 
     header = ["Patient"]
     header += ["First visit", "First grade", "Second visit"] if is_paired else ["Visit"]
-    header += ["Predicted grade"] * bool(question.predicted_by)
+    if question.predicted_by:
+        header.append("Predicted grade")
     header += ["Reference grade", "Later operation"]
     rows = [list(cells(result)) for result in results if result.patient.pk in patients]
     return Table("In order of identifier", header, rows, is_numeric=False)

@@ -42,8 +42,11 @@ class Window:
 
     def __str__(self) -> str:
         """As it follows "visits"."""
-        parts = [f"labelled “{self.label}”"] * bool(self.label)
-        parts += [f"{self.months} after surgery"] * self.is_timed
+        parts = []
+        if self.label:
+            parts.append(f"labelled “{self.label}”")
+        if self.is_timed:
+            parts.append(f"{self.months} after surgery")
         return " and ".join(parts) or "at any time"
 
 

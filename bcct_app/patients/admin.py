@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, path, reverse
 
 from bcct_app.accounts.requests import UserRequest
@@ -46,7 +47,7 @@ def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
         request,
         title="Merge two spellings",
         caption=f"{duplicate.get_kind_display()}: {duplicate}",
-        lead=f"“{duplicate}” is in the record of {count:,} patient{'s' * (count != 1)}. It will "
+        lead=f"“{duplicate}” is in the record of {count:,} patient{pluralize(count)}. It will "
         "be replaced there, and whenever it is typed or imported again. This cannot be undone.",
         form=form,
         button="Merge",

@@ -39,7 +39,9 @@ def start_comparison(
     measures = list(dict.fromkeys(name for each in feature_sets for name in each))
     inclusion = Inclusion.take(selection, measures, [patient.pk for patient in excluded])
     inclusion.require_enough_to_train()
-    title = f"Comparison of methods{' (synthetic data)' * settings.DEMO}"
+    title = "Comparison of methods"
+    if settings.DEMO:
+        title += " (synthetic data)"
     cohorts = (False, True) if inclusion.excluded else (False,)
     with transaction.atomic():
         plan = Plan(measures, selection=selection)

@@ -70,7 +70,9 @@ def operation(
     if_match: bool = False,
 ) -> Any:
     """Describe a view's method, beside its docstring. `AutoSchema` adds what all share."""
-    parameters = [_IF_MATCH] * if_match
+    parameters = []
+    if if_match:
+        parameters.append(_IF_MATCH)
     if has_etag:
         parameters.append(OpenApiParameter("ETag", str, _HEADER, response=list(replies)))
     return extend_schema(

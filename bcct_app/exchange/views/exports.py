@@ -5,6 +5,7 @@ from itertools import chain
 from django.http import FileResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
@@ -28,7 +29,7 @@ def export(request: UserRequest) -> HttpResponseBase:
         count = patients.count()
         which = " that the list's filter chose" if chosen.has_changed() else ""
         lead = (
-            f"The assessments of the {count:,} patient{'s' * (count != 1)}{which}, with their "
+            f"The assessments of the {count:,} patient{pluralize(count)}{which}, with their "
             "reference and predicted grades, scores and models. Withdrawn ones are left out."
         )
         return form_page(
@@ -46,5 +47,5 @@ def export(request: UserRequest) -> HttpResponseBase:
         file.write(codecs.BOM_UTF8)  # Without it, Excel misreads accents.
         file.writelines(line.encode() for line in csv_lines(chain([headers], rows)))
     file.seek(0)
-    name = download_name(f"assessments{'-coded' * coded}", kind)
+    name = download_name("assessments-coded" if coded else "assessments", kind)
     return FileResponse(file, as_attachment=True, filename=name)
