@@ -9,7 +9,7 @@ from bcct_app.clinical.measures import MEASURES, SCORES, Family, labels
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields
 from bcct_app.patients.fields import FlatRecord, Values
-from bcct_app.spreadsheets.agreement import Values, assessments, by_patient
+from bcct_app.spreadsheets.agreement import assessments, by_patient
 from bcct_app.spreadsheets.columns import AREAS, CORRECTION, DATES, LENGTHS, Column
 from bcct_app.spreadsheets.results import Reading, Remarks, Row, printable
 from bcct_app.spreadsheets.surveys import Survey

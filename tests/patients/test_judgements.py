@@ -99,6 +99,15 @@ def test_withdrawing_says_what_goes_too_and_offers_to_move_it_instead(clinician)
     assert held(moved.visit) == ("poor", "clinician", "fair")
 
 
+def test_moving_her_only_visit_says_that_merging_may_be_what_is_wanted(clinician):
+    assessment, _ = assess(patient_id="P1"), register("P2")
+    url = f"{assessment.get_absolute_url()}move/"
+    form = {"patient_id": "P2", "reason": "Wrong patient", "revision": assessment.revision}
+    assert "P1 will be left with no visit" in words(clinician.post(url, form))
+    assess(patient_id="P1", visit="year 5")
+    assert "left with no visit" not in words(clinician.post(url, form))
+
+
 class TestAVisitThatGetsNoGrade:
     def mastectomy(self, patient):
         add_operation(actor=ACTOR, patient=patient, procedure="mastectomy", date=date(2024, 1, 1))

@@ -105,6 +105,11 @@ class CorrectionForm(AssessmentForm):
             )
         elif given := given_with(self.assessment):
             yield f"What came with it goes too, unless that visit has its own: {given}."
+        if patient and takes_visit and self.assessment.visit.patient.visits.count() == 1:
+            yield (
+                f"{former} will be left with no visit, and still counts among the patients. "
+                f"If {former} was only a mistyped {identifier}, have the records merged instead."
+            )
         if patient:
             yield from assessments.move_queries(self.assessment, patient)
 
