@@ -7,6 +7,7 @@ variable or an option could name that module to a real installation.
 import os
 import sys
 from contextlib import suppress
+from typing import Any
 
 import django
 from django.conf import settings
@@ -45,14 +46,15 @@ def _leave_any_real_installation() -> None:
 def _turn_debugging_on() -> None:
     settings.DEBUG = True  # WhiteNoise then reads static files afresh, too.
     # Django's default loaders would cache each template.
-    [engine] = settings.TEMPLATES
+    engine: dict[str, Any] = settings.TEMPLATES[0]
     engine["APP_DIRS"] = False
     engine["OPTIONS"]["loaders"] = [
         "django.template.loaders.filesystem.Loader",
         "django.template.loaders.app_directories.Loader",
     ]
     # Ours leaves out an error's text, in case it quotes a patient.
-    settings.LOGGING["formatters"]["plain"]["class"] = "logging.Formatter"
+    logging: dict[str, Any] = settings.LOGGING
+    logging["formatters"]["plain"]["class"] = "logging.Formatter"
 
 
 def _refuse_data_from_elsewhere() -> None:
