@@ -4,7 +4,7 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields, terms
-from bcct_app.patients.actions.assessments import takes_visit_along
+from bcct_app.patients.actions.moving import takes_visit_along
 from bcct_app.patients.fields import Values
 from bcct_app.patients.models import Assessment, Patient, Visit
 from bcct_app.patients.predictions import predict

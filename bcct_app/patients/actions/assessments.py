@@ -7,16 +7,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from bcct_app.audit.trail import Actor
-from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields, terms
-from bcct_app.patients.actions import judgements, records, steps, visits
+from bcct_app.patients.actions import judgements, moving, records, steps
 from bcct_app.patients.actions.locks import lock_assessment
 from bcct_app.patients.actions.storing import store
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.entries import Stored
 from bcct_app.patients.fields import Values
-from bcct_app.patients.models import Assessment, Patient, Source, Visit
+from bcct_app.patients.models import Assessment, Source, Visit
 
 
 class AlreadyStored(Conflict):
@@ -98,9 +97,11 @@ def correct_assessment(
 
     write = Write(actor, reason)
     if new_identity := fields.pick(changes, fields.IDENTITY):
-        _move(write, assessment, fields.pick(before, fields.IDENTITY), new_identity, confirmed)
+        moving.move(
+            write, assessment, fields.pick(before, fields.IDENTITY), new_identity, confirmed
+        )
     mends = fields.pick(changes, changes.keys() - fields.IDENTITY)
-    others = _others(assessment)
+    others = moving.others_on_visit(assessment)
     steps.change_assessment(write, assessment, mends, before=before, source=source, others=others)
     write.save()
     return _fresh(assessment)
@@ -118,7 +119,7 @@ def withdraw_assessment(
     assessment.withdrawn_at = timezone.now()
     write.change(assessment)
     write.audit("assessment.withdrawn", assessment, assessment.visit.patient)
-    judgements.take_away(write, assessment, _others(assessment))
+    judgements.take_away(write, assessment, moving.others_on_visit(assessment))
     write.save()
 
 
@@ -127,7 +128,7 @@ def reinstate_assessment(
     *, actor: Actor, assessment: Assessment, revision: int, reason: str
 ) -> None:
     assessment = lock_assessment(assessment, revision)
-    _require_vacancy(assessment.visit, assessment.operator, assessment)
+    moving.require_vacancy(assessment.visit, assessment.operator, assessment)
     write = Write(actor, fields.clean_reason(reason))
     if not assessment.withdrawn_at:
         raise Conflict("This assessment is not withdrawn.")
@@ -136,60 +137,6 @@ def reinstate_assessment(
     write.audit("assessment.reinstated", assessment, assessment.visit.patient)
     judgements.bring(write, assessment)
     write.save()
-
-
-def takes_visit_along(assessment: Assessment, identifier: str) -> bool:
-    """Whether moving it to another visit, of this patient, would move all that its visit holds."""
-    others = assessment.visit.assessments.exclude(pk=assessment.pk)
-    # Withdrawn assessments may follow a corrected date, but never to another patient.
-    if identifier == assessment.visit.patient.identifier:
-        others = others.live()
-    return not others.exists()
-
-
-def move_queries(assessment: Assessment, to: Patient) -> list[str]:
-    """What someone has to confirm before it moves to this patient."""
-    if to == assessment.visit.patient or not takes_visit_along(assessment, to.identifier):
-        return []
-    return hooks.collect("move_queries", assessment.visit, to)
-
-
-def _move(
-    write: Write, assessment: Assessment, old: Values, changes: Values, confirmed: Collection[str]
-) -> None:
-    """A visit's only assessment takes the visit along. One of several takes what came with it."""
-    new = {**old, **changes}
-    visit, former_patient = assessment.visit, assessment.visit.patient
-    day, label = new["assessed_on"], new["visit"]
-    patient, _ = records.lock_or_create(actor=write.actor, identifier=new["patient_id"])
-    for query in move_queries(assessment, patient):
-        if query not in confirmed:
-            raise Conflict(f"{query} Someone has to confirm that on the assessment's page.")
-    target = patient.visits.filter(date=day, label=label).first()
-    if target:
-        _require_vacancy(target, new["operator"], assessment)
-
-    # The whole identity is kept, so that each patient's history can say which visit this was.
-    if patient == former_patient:
-        write.audit("assessment.corrected", assessment, patient, before=old, after=new)
-    else:
-        detail = {"before": old, "after": new, "other_patient": former_patient}
-        write.audit("assessment.moved", assessment, patient, **detail)
-        write.concern(former_patient)
-    assessment.operator = new["operator"]
-    write.change(assessment)
-    if target == visit:
-        return
-    if takes_visit_along(assessment, patient.identifier):
-        assessment.save(update_fields=["operator"])
-        moved = visits.relocate(write, visit, patient=patient, day=day, label=label)
-        assessment.refresh_from_db()
-        assessment.visit = moved
-    else:
-        judgements.take_away(write, assessment, _others(assessment))
-        assessment.visit = target or steps.create_visit(write, patient, day, label)
-        assessment.grade_overruled_at = None  # That panel judged the visit that it has left.
-        judgements.bring(write, assessment)
 
 
 def _source_of_a_mend(visit: Visit) -> Source:
@@ -201,21 +148,6 @@ def _refuse_ungradable(visit: Visit, source: Source) -> None:
     standing = visit.standing
     if source == Source.CLINICIAN and not standing.is_graded:
         raise ValidationError({"grade": f"{standing.explanation} Leave out your own grade."})
-
-
-def _require_vacancy(visit: Visit, operator: str, newcomer: Assessment) -> None:
-    if visit.assessments.live().filter(operator=operator).exclude(pk=newcomer.pk).exists():
-        raise Conflict(
-            "There is already an assessment with that patient, date, visit label and operator. "
-            "Withdraw it first, or change one of the four."
-        )
-
-
-def _others(assessment: Assessment) -> list[Assessment]:
-    """The other live assessments of its visit."""
-    if assessment.visit.pk is None:
-        return []
-    return list(assessment.visit.assessments.live().exclude(pk=assessment.pk))
 
 
 def _fresh(assessment: Assessment) -> Assessment:

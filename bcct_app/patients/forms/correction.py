@@ -10,7 +10,7 @@ from bcct_app.clinical import landmarks
 from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import RATIOS
 from bcct_app.patients import fields, lookalikes, preview
-from bcct_app.patients.actions import assessments
+from bcct_app.patients.actions import assessments, moving
 from bcct_app.patients.fields import Values
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm, Saved
@@ -84,9 +84,9 @@ class CorrectionForm(AssessmentForm):
         yield from super()._queries()
         values = self._values_once_saved()
         former, identifier = self.assessment.visit.patient.identifier, values["patient_id"]
-        takes_visit = assessments.takes_visit_along(self.assessment, identifier)
-        moving = self.assessment.visit if takes_visit else None
-        yield from lookalikes.visit_queries(self.actor, values, moving)
+        takes_visit = moving.takes_visit_along(self.assessment, identifier)
+        its_visit = self.assessment.visit if takes_visit else None
+        yield from lookalikes.visit_queries(self.actor, values, its_visit)
         if identifier == former:
             return
         patient = preview.stored_patient(self.actor, values)
@@ -111,7 +111,7 @@ class CorrectionForm(AssessmentForm):
                 f"If {former} was only a mistyped {identifier}, have the records merged instead."
             )
         if patient:
-            yield from assessments.move_queries(self.assessment, patient)
+            yield from moving.move_queries(self.assessment, patient)
 
 
 class MoveForm(CorrectionForm):
