@@ -88,6 +88,9 @@ document.addEventListener("submit", (event) => {
   } else if (account && holdsWork(form)) {
     event.preventDefault();
     sendIfServerIsReady(form, button);
+  } else if (form.hasAttribute("data-signs-out") && !navigator.onLine) {
+    event.preventDefault();
+    signOutIfServerAnswers(form, button);
   } else {
     checking = null; // A form that was sent late would cut across this one, which may be Sign out.
     notePress(form, button);
@@ -122,6 +125,15 @@ async function sendIfServerIsReady(form, button) {
   checking = null;
   if (obstacle) reportNotSaved(form, button, obstacle);
   else send(form, button);
+}
+
+// The browser's error page would look as if it had worked. A server on this computer still answers.
+async function signOutIfServerAnswers(form, button) {
+  checking = null;
+  if ((await findObstacle()) !== "0") return send(form, button);
+  const notice = newNotice(form, `You are still signed in. ${causeOf(0)} Close the browser, or try again.`);
+  document.querySelector("main").prepend(notice);
+  notice.scrollIntoView({ block: "center" });
 }
 
 /** The reason why a form would not be taken just now, if there is one. */

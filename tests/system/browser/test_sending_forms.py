@@ -216,6 +216,22 @@ def test_sign_out_does_not_wait_for_a_form_that_is_being_sent(page, url):
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
 
 
+def test_sign_out_says_so_if_it_cannot_reach_the_server(page, url):
+    # Given no network
+    page.goto(f"{url}/patients/")
+    page.context.set_offline(True)
+
+    # When she signs out, then she is told that she has not
+    press(page, "Sign out")
+    expect(notice(page, "You are still signed in.")).to_be_in_viewport()
+
+    # When the server answers though the browser has no network, as on one computer, it works
+    page.context.set_offline(False)
+    page.evaluate("Object.defineProperty(navigator, 'onLine', {value: false})")
+    press(page, "Sign out")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
 def test_a_download_holds_up_only_a_second_press_of_its_own_button(installation, page, url):
     # Given a stopped clock, so that every press comes straight after the last
     page.goto(f"{url}/export/")
