@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import formats
 
+from bcct_app.clinical.eligibility import Procedure
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields, operation_dates, wording
@@ -40,6 +41,7 @@ def between_patients(duplicate: Patient, into: Patient) -> Iterator[Clash]:
     ]
     for problem in _treatment_problems(duplicate, into):
         yield Clash(problem, "Correct the wrong one first.", links)
+    yield from _differing_operations(duplicate, into)
     kept = {(visit.date, visit.label): visit for visit in into.visits.all()}
     for visit in duplicate.visits_by_date:
         if same := kept.get((visit.date, visit.label)):
@@ -83,12 +85,34 @@ def _treatment_problems(duplicate: Patient, into: Patient) -> Iterator[str]:
         )
 
 
+def _differing_operations(duplicate: Patient, into: Patient) -> Iterator[Clash]:
+    """Grading ends at the first of either kind, so a wrong date would take grades away."""
+    remedy = "Remove the wrong one first. If she had both, add the earlier to the other record."
+    links = [Link(f"Open {each.identifier}", each.get_absolute_url()) for each in (duplicate, into)]
+    for procedure in (Procedure.OTHER_BREAST, Procedure.MASTECTOMY):
+        absorbed, kept = (
+            each.operations.filter(procedure=procedure).order_by("date").first()
+            for each in (duplicate, into)
+        )
+        if absorbed and kept and absorbed.date != kept.date:
+            problem = (
+                f"The {kept.get_procedure_display().lower()} is on "
+                f"{formats.date_format(absorbed.date)} for {duplicate.identifier}, but on "
+                f"{formats.date_format(kept.date)} for {into.identifier}."
+            )
+            yield Clash(problem, remedy, links)
+
+
 def _differing_judgement(name: str, visit: Visit, other: Visit) -> Clash:
     one, another = (wording.in_words(name, getattr(each, name)) for each in (visit, other))
-    problem = (
-        f"{other.title}: the {wording.LABELS[name].lower()} is {one} in one visit, "
-        f"but {another} in the other."
-    )
+    label = wording.LABELS[name].lower()
+    if visit.patient == other.patient:
+        problem = f"The {label} is {one} for {visit.title}, but {another} for {other.title}."
+    else:
+        problem = (
+            f"{other.title}: the {label} is {one} for {visit.patient.identifier}, "
+            f"but {another} for {other.patient.identifier}."
+        )
     correctable = []
     for each in (visit, other):
         is_a_panels = name != "patient_opinion" and (

@@ -2,8 +2,9 @@ from datetime import date
 
 import pytest
 
+from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient, Visit
-from tests.factories import assess
+from tests.factories import ACTOR, assess
 from tests.pages.forms import words
 
 FEBRUARY = date(2025, 2, 2)
@@ -27,7 +28,7 @@ def test_every_clash_is_shown_before_merging_is_offered_each_with_its_remedy(cli
     for clash in (
         "treated side is right for B, but left for A. Correct the wrong one first. Edit B",
         "surgeon is Costa for B, but Silva for A. Correct the wrong one first. Edit B",
-        "reference grade is Poor in one visit, but Good in the other. Correct or clear",
+        "reference grade is Poor for B, but Good for A. Correct or clear",
         "both visits have an assessment by an unnamed operator. Withdraw one of the two first",
     ):
         assert clash in words(response)
@@ -64,3 +65,17 @@ def test_they_can_be_kept_apart_and_what_would_stop_joining_them_is_said_first(c
     assert Patient.objects.count() == 2
     send(clinician, duplicate, kept, is_confirmed=True, **answer(duplicate, "separate"))
     assert Patient.objects.get().visits.count() == 2
+
+
+@pytest.mark.parametrize("procedure", ["mastectomy", "other_breast"])
+def test_two_dates_for_an_operation_that_ends_grading_clash_until_they_agree(clinician, procedure):
+    kept, duplicate = assess("A", visit="one"), assess("B", assessed_on=FEBRUARY)
+    earlier, later = date(2024, 6, 1), date(2025, 6, 1)
+    for each, day in (kept, earlier), (duplicate, later):
+        add_operation(actor=ACTOR, patient=each.visit.patient, procedure=procedure, date=day)
+    page = words(send(clinician, duplicate, kept, is_confirmed=True))
+    assert "is on 1 Jun 2025 for B, but on 1 Jun 2024 for A. Remove the wrong one first." in page
+
+    add_operation(actor=ACTOR, patient=duplicate.visit.patient, procedure=procedure, date=earlier)
+    send(clinician, duplicate, kept, is_confirmed=True)
+    assert Patient.objects.get().operations.count() == 2

@@ -43,7 +43,10 @@ def test_a_refused_join_changes_nothing(clinician):
     other = assess(grade="poor", operator="b").visit
     asked = redate(clinician, other, visit="year 1")
     response = redate(clinician, other, visit="year 1", **confirm(asked))
-    assert "reference grade is Poor in one visit, but Good" in response.text
+    assert (
+        "reference grade is Poor for 14 Mar 2024, but Good for 14 Mar 2024, year 1."
+        in response.text
+    )
     assert Visit.objects.count() == 2
     assert not Event.objects.filter(action="visit.corrected").exists()
 
