@@ -25,8 +25,8 @@ _ACTIONS = {
     "patient.read": "Patient read through the API",
     "term.merged": "Spellings merged",
     "user.sign_in_failed": "Sign-in failed",
-    "visit.judgements_brought": "Came with an assessment",
-    "visit.judgements_taken": "Went with an assessment",
+    "visit.judgements_brought": "Grade or opinion added with its assessment",
+    "visit.judgements_taken": "Grade or opinion removed with its assessment",
 }
 
 

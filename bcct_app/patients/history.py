@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from bcct_app.audit.models import Event
+from bcct_app.audit.models import Detail, Event
 from bcct_app.audit.wording import Entry
 from bcct_app.patients import wording
 from bcct_app.patients.models import Patient, Visit
@@ -54,11 +54,15 @@ def entries(patient: Patient, events: Iterable[Event]) -> list[HistoryEntry]:
 
 
 def _as_then(event: Event) -> str:
-    """The visit as the event itself names it, where its subject is not on her page now."""
+    """The visit as the trail last named it, where the event's subject is not on her page now."""
     if not event.action.startswith(_ABOUT_A_VISIT):
         return ""
-    values = event.detail.after | event.detail.before if hasattr(event, "detail") else {}
-    day, label = values.get("assessed_on"), values.get("visit", "")
-    if not (day or label):
-        return "Since moved or removed"
-    return Visit(date=date.fromisoformat(day) if day else None, label=label).title
+    so_far = Detail.objects.filter(event__subject=event.subject, event__lte=event.pk)
+    for detail in so_far.order_by("-pk"):
+        values = detail.after
+        if detail.pk == event.pk:
+            values = values | detail.before
+        day, label = values.get("assessed_on"), values.get("visit", "")
+        if day or label:
+            return Visit(date=date.fromisoformat(day) if day else None, label=label).title
+    return "Since moved or removed"

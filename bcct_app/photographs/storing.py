@@ -64,10 +64,10 @@ def delete_photograph(*, actor: trail.Actor, photograph: Photograph, reason: str
     reason = fields.clean_reason(reason)
     visit = photograph.visit
     lock_patient(visit.patient)
-    deleted, _ = visit.photographs.filter(pk=photograph.pk).delete()
-    if not deleted:
+    if not visit.photographs.filter(pk=photograph.pk).exists():
         return
-    audit(actor, "photograph.deleted", photograph, reason=reason)
+    audit(actor, "photograph.deleted", photograph, reason=reason)  # While it is one of the takes.
+    visit.photographs.filter(pk=photograph.pk).delete()
     transaction.on_commit(partial(_delete_files, [str(photograph.file)]))
     visits.remove_if_empty(visit)
 
@@ -84,7 +84,7 @@ def audit(actor: trail.Actor, action: str, photograph: Photograph, reason: str =
         action=action,
         subject=photograph,
         patient=photograph.visit.patient,
-        after={"visit": photograph.visit.title, "view": photograph.get_view_display()},
+        after={"visit": photograph.visit.title, "view": photograph.title},
         reason=reason,
     )
 

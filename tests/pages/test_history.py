@@ -1,8 +1,10 @@
 from datetime import date
 
+from bcct_app.photographs.storing import delete_photograph
 from tests.clinical.markings import FIVE_POINTS
-from tests.factories import assess, correct, withdraw
+from tests.factories import ACTOR, assess, correct, reinstate, withdraw
 from tests.pages.forms import words
+from tests.photographs.factories import photograph
 
 
 def history(client, patient):
@@ -36,3 +38,20 @@ def test_a_visit_that_has_moved_to_another_patient_is_still_named_in_both_histor
     moved = correct(assessment, patient_id="B")
     for patient in (assessment.visit.patient, moved.visit.patient):
         assert "14 Mar 2024, year 1 Assessment moved" in history(clinician, patient)
+
+
+def test_all_that_happened_to_it_before_it_moved_still_names_its_visit(clinician):
+    assessment = assess("A", visit="year 1", grade="good")
+    correct(assessment, scar=2)
+    withdraw(assessment)
+    reinstate(assessment)
+    correct(assessment, patient_id="B")
+    text = history(clinician, assessment.visit.patient)
+    assert text.count("14 Mar 2024, year 1 Assessment") == 5
+    assert text.count("14 Mar 2024, year 1 Grade or opinion") == 2
+
+
+def test_a_deleted_photograph_is_named_by_its_take(clinician):
+    first, _ = photograph(colour="red"), photograph(colour="blue")
+    delete_photograph(actor=ACTOR, photograph=first, reason="Blurred")
+    assert "take 1 of 2 Blurred" in history(clinician, first.visit.patient)

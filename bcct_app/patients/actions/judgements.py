@@ -172,4 +172,6 @@ def _held(visit: Visit) -> Values:
 def _audit_change(write: Write, action: str, visit: Visit, before: Values) -> None:
     if after := fields.differing(_held(visit), before):
         write.change(visit)
-        write.audit(action, visit, visit.patient, before=fields.pick(before, after), after=after)
+        named = fields.visit_values(visit)  # For her history, once the visit has left her page.
+        before = named | fields.pick(before, after)
+        write.audit(action, visit, visit.patient, before=before, after=named | after)

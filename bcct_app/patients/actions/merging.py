@@ -79,6 +79,8 @@ def _join(write: Write, visit: Visit, kept: Visit) -> None:
     """The kept visit takes whichever of a date and a label it lacks."""
     patient, before = kept.patient, fields.visit_values(visit)
     day, label = kept.date or visit.date, kept.label or visit.label
+    if (visit.date, visit.label) == (day, label):
+        before = fields.visit_values(kept)  # The history names whichever of the two has changed.
     visits.relocate(write, kept, patient=patient, day=day, label=label)
     joined = visits.relocate(write, visit, patient=patient, day=day, label=label)
     write.audit("visit.merged", joined, patient, before=before, after=fields.visit_values(joined))
