@@ -118,6 +118,14 @@ def test_a_corrections_preview_knows_that_the_visit_has_no_grade(clinician):
     assert "Both breasts" in send(clinician, f"{address}?preview").text
 
 
+def test_removing_a_marking_with_no_scale_says_that_nothing_of_it_stays(clinician):
+    unscaled = assess(lbc=None, landmarks=without(FIVE_POINTS, "scale_mark"))
+    for assessment, promise in (marked(visit="scaled"), True), (unscaled, False):
+        page = clinician.get(reverse("unmark", args=[assessment.public_id])).text
+        assert ("LBC, BRA and UNR stay" in page) == promise
+        assert ("all the measures that it gave are removed" in page) != promise
+
+
 def test_removing_the_marking_keeps_the_measures(clinician):
     assessment = marked()
     address = reverse("unmark", args=[assessment.public_id])

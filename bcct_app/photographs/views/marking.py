@@ -92,11 +92,22 @@ def unmark(request: UserRequest, public_id: UUID) -> HttpResponse:
         request,
         title="Remove the marking",
         caption=f"Patient {assessment.visit.patient.identifier}, {assessment.visit.title}",
-        lead="LBC, BRA and UNR stay, and can then be changed by hand. The other measures "
-        "that the points gave are removed with them, so the grade may change.",
+        lead=_effect_of_unmarking(assessment),
         form=form,
         button="Remove the marking",
         back=assessment.get_absolute_url(),
+    )
+
+
+def _effect_of_unmarking(assessment: Assessment) -> str:
+    if assessment.measures.keys().isdisjoint(USUAL_LENGTHS):
+        return (
+            "This marking has no scale, so all the measures that it gave are removed with it. "
+            "There may then be no grade until you type LBC, BRA and UNR."
+        )
+    return (
+        "LBC, BRA and UNR stay, and can then be changed by hand. The other measures "
+        "that the points gave are removed with them, so the grade may change."
     )
 
 
