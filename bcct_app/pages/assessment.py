@@ -13,6 +13,7 @@ from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
 from bcct_app.pages import assessment_pdf
+from bcct_app.patients import leaving
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.assessment import HerAssessmentForm, NewAssessmentForm
 from bcct_app.patients.forms.correction import CorrectionForm, MoveForm
@@ -98,7 +99,7 @@ def move(request: UserRequest, public_id: UUID) -> HttpResponse:
         return redirect(saved.assessment)
     title = "Move this assessment to another patient"
     context = _about(assessment) | {"title": title, "form": form, "button": "Move"}
-    return render(request, "patients/form_page.html", context)
+    return render(request, "pages/move.html", context)
 
 
 @allow(CLINICIANS)
@@ -111,7 +112,12 @@ def withdraw(request: UserRequest, public_id: UUID) -> HttpResponse:
                 actor=request.user, assessment=assessment, **form.cleaned_data
             )
             return redirect(assessment)
-    context = {"assessment": assessment, "given": given_with(assessment), "form": form}
+    context = {
+        "assessment": assessment,
+        "given": given_with(assessment),
+        "notes": leaving.notes_on_withdrawing(assessment),
+        "form": form,
+    }
     return render(request, "pages/withdraw.html", _about(assessment) | context)
 
 

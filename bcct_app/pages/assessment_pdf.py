@@ -181,8 +181,10 @@ def _photographs(actor: trail.Actor, assessment: Assessment) -> list[Section]:
 
 
 def _caption(photograph: Photograph, assessment: Assessment) -> str:
-    if not (photograph.is_measured_view and assessment.landmarks):
+    if not photograph.is_measured_view:
         return photograph.title
+    if not assessment.landmarks:
+        return f"{photograph.title}. The measures may not be from this picture."
     if photograph == measured.marked_photograph(assessment):
         return f"{photograph.title}. This one was measured."
     return f"{photograph.title}. The measures were taken on another picture."

@@ -1,6 +1,6 @@
 """Recording consent, and the one rule for which photographs may be shown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -8,16 +8,9 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from bcct_app.audit import trail
 from bcct_app.patients.actions.locks import lock_patient
-from bcct_app.patients.models import Patient, Visit
+from bcct_app.patients.models import Patient
 from bcct_app.patients.visibility import OfVisitQuerySet
 from bcct_app.photographs.models import Consent, Photograph, Purpose
-
-_REVEALED = {
-    Purpose.CARE: "This visit's photographs are hidden, because {old} refused or withdrew her "
-    "consent. Under the consent of {new} they would be shown again.",
-    Purpose.REVIEW: "This visit's photographs are kept from outside review, because {old} refused "
-    "or withdrew her consent. Under the consent of {new} a panel could see them.",
-}
 
 
 def viewable(purpose: Purpose) -> OfVisitQuerySet[Photograph]:
@@ -83,14 +76,10 @@ def keep_refusals(actor: trail.Actor, *merging: Patient) -> None:
                 )
 
 
-def photographs_revealed(visit: Visit, to: Patient) -> Iterator[str]:
-    """Moving a visit puts its photographs under another record's consent."""
-    if not visit.photographs.exists() or not is_given(to, Purpose.CARE):
-        return
-    for purpose, sentence in _REVEALED.items():
-        latest = decision(visit.patient, purpose)
-        if latest and not latest.given and is_given(to, purpose):
-            yield sentence.format(old=visit.patient.identifier, new=to.identifier)
+def is_refused(patient: Patient, purpose: Purpose) -> bool:
+    """Or withdrawn, as against never asked."""
+    latest = decision(patient, purpose)
+    return latest is not None and not latest.given
 
 
 def _newest_first(purpose: Purpose) -> QuerySet[Consent]:

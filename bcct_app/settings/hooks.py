@@ -14,8 +14,13 @@ HOOKS = {
     "merge": ["bcct_app.photographs.consent.keep_refusals"],
     # (visit, other) Yields a Clash for each thing that keeps two visits from becoming one.
     "visit_clashes": ["bcct_app.panels.provenance.cases_in_common"],
-    # (visit, patient) Yields a sentence for what must be confirmed before a visit moves to her.
-    "move_queries": ["bcct_app.photographs.consent.photographs_revealed"],
+    # (assessment, patient) Yields a sentence for what a person must confirm before it moves to
+    # her. She is unsaved if she is new.
+    "move_queries": ["bcct_app.photographs.moving.queries"],
+    # (assessment) Yields a sentence for what would go to another patient with it, or stay behind.
+    "move_notes": ["bcct_app.photographs.moving.notes"],
+    # (actor, assessment, former_patient, reason) It has moved to another patient, and is saved.
+    "moved": ["bcct_app.photographs.moving.bring_marked_photograph"],
     # (invitation, user) In the transaction that uses up a one-time link.
     "acceptance": ["bcct_app.panels.raters.seat_new_account"],
     # () Quick tidying, which every worker does every few seconds.

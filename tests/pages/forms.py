@@ -23,6 +23,18 @@ def correction(assessment, **changes):
     return ENTRY | {"reason": "A slip", "revision": fresh(assessment).revision} | changes
 
 
+def move(assessment, patient_id, **changes):
+    """The address and the form that move it to another patient."""
+    form = {
+        "patient_id": patient_id,
+        "assessed_on": assessment.visit.date,
+        "visit": assessment.visit.label,
+        "reason": "Wrong patient",
+        "revision": fresh(assessment).revision,
+    }
+    return f"{assessment.get_absolute_url()}move/", form | changes
+
+
 def confirmed(client, url, form):
     """Send it, and send it again with whatever it queried confirmed."""
     token = value_of("confirmed", client.post(url, form))

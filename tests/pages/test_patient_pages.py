@@ -202,7 +202,10 @@ def test_one_of_several_assessments_is_not_said_to_take_the_visit_along(clinicia
     assessment, _, _ = assess("0012"), assess("0012", operator="second"), assess("0013")
     form = correction(assessment, patient_id="0013")
     response = clinician.post(f"{assessment.get_absolute_url()}correct/", form)
-    assert response.context["form"].queries == ["This moves the assessment from 0012 to 0013."]
+    assert response.context["form"].queries == [
+        "This moves the assessment from 0012 to 0013. If they are one woman, merge the records "
+        "instead."
+    ]
 
 
 @pytest.mark.parametrize(("operators", "grade"), [([""], "poor"), (["", "second"], "good")])

@@ -12,7 +12,7 @@ from tests.api.clients import ASSESSMENT, Api
 from tests.exchange.files import command, plan, text
 from tests.factories import ACTOR, assess, correct, fresh, register, reinstate, withdraw
 from tests.outcomes.cases import counted, pdf_text, seen
-from tests.pages.forms import ENTRY, NEW, confirmed, words
+from tests.pages.forms import ENTRY, NEW, confirmed, move, words
 from tests.panels import factories as panels
 
 pytestmark = pytest.mark.django_db
@@ -92,20 +92,10 @@ def test_withdrawing_says_what_goes_too_and_offers_to_move_it_instead(clinician)
     assert "the reference grade (Poor) and her own opinion (Fair)" in words(page)
     assert f'href="{url}move/"' in page.text
 
-    form = {"patient_id": "P2", "reason": "Wrong patient", "revision": assessment.revision}
-    assert "has moved to P2" in words(confirmed(clinician, f"{url}move/", form))
+    assert "has moved to P2" in words(confirmed(clinician, *move(assessment, "P2")))
     moved = fresh(assessment)
     assert (moved.visit.patient, moved.measures) == (right, assessment.measures)
     assert held(moved.visit) == ("poor", "clinician", "fair")
-
-
-def test_moving_her_only_visit_says_that_merging_may_be_what_is_wanted(clinician):
-    assessment, _ = assess(patient_id="P1"), register("P2")
-    url = f"{assessment.get_absolute_url()}move/"
-    form = {"patient_id": "P2", "reason": "Wrong patient", "revision": assessment.revision}
-    assert "P1 will be left with no visit" in words(clinician.post(url, form))
-    assess(patient_id="P1", visit="year 5")
-    assert "left with no visit" not in words(clinician.post(url, form))
 
 
 class TestAVisitThatGetsNoGrade:

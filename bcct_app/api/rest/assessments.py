@@ -15,7 +15,7 @@ from bcct_app.api.rest.openapi import operation
 from bcct_app.api.rest.records import ByPatient, Revised, page_by_patient, revised
 from bcct_app.api.rest.views import RestView, etag, find
 from bcct_app.grading.grader import Grader
-from bcct_app.patients import fields
+from bcct_app.patients import fields, leaving
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Source
 from bcct_app.patients.presenters import Outcome, correction_notes
@@ -145,6 +145,7 @@ class AssessmentView(Base):
         before = find(self.rows, id)
         revision = self.revision_meant(before)
         doubts = self.doubts_about(fields.assessment_values(before) | values, moving=before.visit)
+        notes = list(leaving.notes_on_moving(before)) if "patient_id" in values else []
         after = assessments.correct_assessment(
             actor=self.key,
             assessment=before,
@@ -155,6 +156,8 @@ class AssessmentView(Base):
         )
         response = self.reply(id)
         response.data["warnings"] += [*doubts, *correction_notes(before, after)]
+        if after.visit.patient != before.visit.patient:
+            response.data["warnings"] += notes
         return response
 
 
@@ -166,7 +169,11 @@ class WithdrawView(Base):
     @_stepping("withdraw_an_assessment")
     def post(self, request: Request, id: UUID) -> Response:
         """It stays on record, but leaves every grade, list, export and model."""
-        return self.change(assessments.withdraw_assessment, id, **Reason.validated(request.data))
+        given = Reason.validated(request.data)
+        notes = list(leaving.notes_on_treatment(find(self.rows, id)))
+        response = self.change(assessments.withdraw_assessment, id, **given)
+        response.data["warnings"] += notes
+        return response
 
 
 class ReinstateView(Base):

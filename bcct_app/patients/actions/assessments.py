@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from bcct_app.audit.trail import Actor
+from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields, terms
 from bcct_app.patients.actions import judgements, moving, records, steps
@@ -95,7 +96,7 @@ def correct_assessment(
     if changes.get("grade") and not visit.grade:
         _refuse_ungradable(visit, source)
 
-    write = Write(actor, reason)
+    write, former_patient = Write(actor, reason), visit.patient
     if new_identity := fields.pick(changes, fields.IDENTITY):
         moving.move(
             write, assessment, fields.pick(before, fields.IDENTITY), new_identity, confirmed
@@ -104,6 +105,8 @@ def correct_assessment(
     others = moving.others_on_visit(assessment)
     steps.change_assessment(write, assessment, mends, before=before, source=source, others=others)
     write.save()
+    if "patient_id" in changes:
+        hooks.run("moved", actor, _fresh(assessment), former_patient, reason)
     return _fresh(assessment)
 
 

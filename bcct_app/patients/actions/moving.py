@@ -12,18 +12,21 @@ from bcct_app.patients.models import Assessment, Patient, Visit
 
 def takes_visit_along(assessment: Assessment, identifier: str) -> bool:
     """Whether moving it to another visit, of this patient, would move all that its visit holds."""
-    others = assessment.visit.assessments.exclude(pk=assessment.pk)
     # Withdrawn assessments may follow a corrected date, but never to another patient.
     if identifier == assessment.visit.patient.identifier:
-        others = others.live()
-    return not others.exists()
+        return not others_on_visit(assessment)
+    return is_alone_on_visit(assessment)
+
+
+def is_alone_on_visit(assessment: Assessment) -> bool:
+    return not assessment.visit.assessments.exclude(pk=assessment.pk).exists()
 
 
 def move_queries(assessment: Assessment, to: Patient) -> list[str]:
     """What someone has to confirm before it moves to this patient."""
-    if to == assessment.visit.patient or not takes_visit_along(assessment, to.identifier):
+    if to == assessment.visit.patient:
         return []
-    return hooks.collect("move_queries", assessment.visit, to)
+    return hooks.collect("move_queries", assessment, to)
 
 
 def move(

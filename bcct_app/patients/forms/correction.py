@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import RATIOS
-from bcct_app.patients import fields, lookalikes, preview
+from bcct_app.patients import clashes, fields, leaving, lookalikes, preview
 from bcct_app.patients.actions import assessments, moving
 from bcct_app.patients.fields import Values
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm, Saved
-from bcct_app.patients.models import Assessment, Source
+from bcct_app.patients.models import Assessment, Patient, Source
 from bcct_app.patients.presenters import correction_notes, given_with
 
 
@@ -91,7 +92,10 @@ class CorrectionForm(AssessmentForm):
             return
         patient = preview.stored_patient(self.actor, values)
         if patient:
-            yield f"This moves the assessment from {former} to {identifier}."
+            yield (
+                f"This moves the assessment from {former} to {identifier}. If they are one woman, "
+                "merge the records instead."
+            )
         else:
             yield (
                 f"This moves the assessment from {former} to {identifier}, a new patient with no "
@@ -105,13 +109,8 @@ class CorrectionForm(AssessmentForm):
             )
         elif given := given_with(self.assessment):
             yield f"What came with it goes too, unless that visit has its own: {given}."
-        if patient and takes_visit and self.assessment.visit.patient.visits.count() == 1:
-            yield (
-                f"{former} will be left with no visit, and still counts among the patients. "
-                f"If {former} was only a mistyped {identifier}, have the records merged instead."
-            )
-        if patient:
-            yield from moving.move_queries(self.assessment, patient)
+        yield from leaving.notes_on_moving(self.assessment)
+        yield from moving.move_queries(self.assessment, patient or Patient(identifier=identifier))
 
 
 class MoveForm(CorrectionForm):
@@ -119,7 +118,8 @@ class MoveForm(CorrectionForm):
 
     def __init__(self, data: Any, *, actor: Actor, assessment: Assessment) -> None:
         super().__init__(data, actor=actor, assessment=assessment)
-        self.fields = {name: self.fields[name] for name in ("patient_id", "reason", "revision")}
+        self.clashes: list[clashes.Clash] = []
+        self.fields = {name: self.fields[name] for name in (*fields.OCCASION, "reason", "revision")}
         self.fields["patient_id"].label = "The right patient's identifier"
         self.fields["patient_id"].help_text = ""
         self.initial.update(patient_id="", reason="Entered on the wrong patient.")
@@ -129,3 +129,13 @@ class MoveForm(CorrectionForm):
         if identifier == self.assessment.visit.patient.identifier:
             raise forms.ValidationError("It is on that patient now. Give the one it belongs to.")
         return identifier
+
+    def clean(self) -> None:
+        super().clean()
+        target = preview.stored_visit(self.actor, self.values)
+        if target and moving.takes_visit_along(self.assessment, target.patient.identifier):
+            self.clashes = list(clashes.between_visits(self.assessment.visit, target))
+        if self.clashes:
+            self.queries = []  # There is nothing to confirm yet.
+            self.errors.pop(NON_FIELD_ERRORS, None)
+            self.add_error(None, "She has that visit already, and the two disagree. See below.")
