@@ -31,7 +31,7 @@ if not apps.ready:
     django.setup()
 
 from bcct_app.clinical.eligibility import Procedure
-from bcct_app.core.bulk import BULK, insert_all, unsaved
+from bcct_app.core.bulk import BULK, insert_all
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import identifiers, predictions, terms
 from bcct_app.patients.models import Assessment, Operation, Patient, Prediction, Source, Visit
@@ -83,12 +83,12 @@ def fill_to(assessments: int) -> None:
         surgery = date(2012, 1, 1) + timedelta(days=chance.randrange(3650))
         listed = {kind: chance.choice(entries) for kind, entries in lists.items()}
         name = f"SYNTHETIC-{number:06}"
-        patient = unsaved(Patient, **identifiers.columns(name), surgery_date=surgery, **listed)
+        patient = BULK.build(Patient, **identifiers.columns(name), surgery_date=surgery, **listed)
         rows[Patient].append(patient)
         for years in YEARS_OF_VISITS:
             values, rank = next(findings)
             measures = dict(zip(("lbc", "scar", "colour"), values, strict=True))
-            visit = unsaved(
+            visit = BULK.build(
                 Visit,
                 patient=patient,
                 date=surgery + timedelta(days=366 * years + chance.randrange(60)),
@@ -97,7 +97,7 @@ def fill_to(assessments: int) -> None:
                 grade_source=Source.IMPORT.value,
             )
             given = {"given_grade": visit.grade, "given_grade_source": visit.grade_source}
-            assessment = unsaved(Assessment, visit=visit, **measures, **given)
+            assessment = BULK.build(Assessment, visit=visit, **measures, **given)
             predictions.predict(assessment, grader, BULK)
             rows[Visit].append(visit)
             rows[Assessment].append(assessment)

@@ -14,7 +14,7 @@ from django.utils import timezone
 import benchmarks._installation
 from bcct_app.accounts.models import User
 from bcct_app.audit.models import Event
-from bcct_app.core.bulk import insert_all, unsaved
+from bcct_app.core.bulk import BULK, insert_all
 from bcct_app.patients.models import Patient
 from benchmarks._report import median_times, milliseconds, print_table, verdict
 
@@ -66,7 +66,7 @@ def _add_events(count: int) -> None:
             }
             of_the_key = {"actor": "key:pacs", "action": "api.post.score"}
             events.append(
-                unsaved(Event, at=at, **of_a_person if chance.random() < 0.1 else of_the_key)
+                BULK.build(Event, at=at, **of_a_person if chance.random() < 0.1 else of_the_key)
             )
         insert_all(events)
 

@@ -17,7 +17,7 @@ _EMPTY: tuple[Any, ...] = (None, {}, [])  # Most JSON values are one of these.
 
 class BulkRows(Rows):
     def build(self, model: type[Row], /, **values: Any) -> Row:
-        return unsaved(model, **values)
+        return _unsaved(model, values)
 
     def insert(self, rows: Sequence[models.Model]) -> None:
         insert_all(rows)
@@ -33,7 +33,7 @@ class BulkRows(Rows):
 BULK = BulkRows()
 
 
-def unsaved(model: type[Row], /, **values: Any) -> Row:
+def _unsaved(model: type[Row], values: dict[str, Any]) -> Row:
     """`model(**values)`, whose search for each field's default was a quarter of a large import."""
     constants, makers, keys = _defaults(model)
     row = model.__new__(model)
@@ -76,12 +76,14 @@ def insert_all(rows: Sequence[models.Model]) -> None:
     columns, states = {}, [*map(vars, rows)]
     for field in fields:
         values = [*map(itemgetter(field.attname), states)]
+        if field.null and values.count(None) == len(values):
+            continue  # A file has few of the measures, and each value that is sent takes time.
         prepare = _preparer(field, connection)
         columns[str(field.column)] = [*map(prepare, values)] if prepare else values
 
     quote = connection.ops.quote_name
     names = ", ".join(map(quote, columns))
-    marks = f"({', '.join(['%s'] * len(fields))})"
+    marks = f"({','.join(['%s'] * len(columns))})"
     size = min(connection.ops.bulk_batch_size(fields, rows), 100)
     records = list(zip(*columns.values(), strict=True))
     with connection.cursor() as cursor:

@@ -62,8 +62,9 @@ class Change(NamedTuple):
 class Plan:
     """It is filled in by `steps`, so that showing a plan and carrying it out cannot differ."""
 
-    def __init__(self, actor: Actor, reading: Reading) -> None:
+    def __init__(self, actor: Actor, reading: Reading, *, is_shown: bool = True) -> None:
         self.actor, self.reading = actor, reading
+        self.is_shown = is_shown  # Otherwise nobody would read its warnings.
         remarks = reading.remarks
         self.remarks = deepcopy(replace(remarks, faults=[]))
         self.remarks.faults += remarks.faults
@@ -147,8 +148,9 @@ class Plan:
             return None
         if lost:
             self.remarks.warn(f"{lost.explanation} Her record here will not show that.", row)
-        for warning in _warnings_about(entry, stored):
-            self.remarks.warn(warning, row)
+        if self.is_shown:
+            for warning in _warnings_about(entry, stored):
+                self.remarks.warn(warning, row)
         self._count(row, entry)
         return entry
 

@@ -39,7 +39,7 @@ def apply_import(
     """Store, grade and audit the plan's rows, provided that they would still do just the same."""
     plan.require(update=update, skip_faults=skip_faults)
     run = run or Import.objects.create(created_by=actor.actor_name)
-    lists, again = Lists(adding=True), Plan(actor, plan.reading)
+    lists, again = Lists(adding=True), Plan(actor, plan.reading, is_shown=False)
     try:
         for entries, share in again.steps(lists, lock=True):
             notes = [undo_notes.note(run, entry) for entry in entries]

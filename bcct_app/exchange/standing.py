@@ -9,12 +9,16 @@ from bcct_app.patients.models import Patient
 
 def once_stored(values: Values, patient: Patient | None) -> Standing:
     """`values` are the row's, with all that the file says of her treatment."""
-    treatment = {**(fields.patient_values(patient) if patient else {}), **values}
+    treatment = values
+    if patient:
+        treatment = {**fields.patient_values(patient), **values}
     return eligibility.standing(
         visited_on=values.get("assessed_on"),
         label=values.get("visit", ""),
         operations=operation_dates.with_dates(patient, values),
-        **fields.pick(treatment, ("treated_side", "surgery_date", "radiotherapy_end")),
+        treated_side=treatment.get("treated_side", ""),
+        surgery_date=treatment.get("surgery_date"),
+        radiotherapy_end=treatment.get("radiotherapy_end"),
     )
 
 

@@ -10,7 +10,7 @@ from datetime import date
 from django.db.models import Count, Model
 
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.core.bulk import insert_all, unsaved
+from bcct_app.core.bulk import BULK
 from bcct_app.core.references import declaration, keys_to
 from bcct_app.exchange.models import Import, ImportedRow, Made
 from bcct_app.patients import fields, operation_dates
@@ -30,7 +30,7 @@ def note(run: Import, entry: Entry) -> ImportedRow:
     if "grade" in before and entry.visit:
         before["grade_source"] = entry.visit.grade_source
     missing = [entry.assessment, entry.visit, entry.patient].count(None)
-    return unsaved(ImportedRow, run_id=run.pk, made=missing, before=before)
+    return BULK.build(ImportedRow, run_id=run.pk, made=missing, before=before)
 
 
 def keep(rows: Sequence[ImportedRow], assessments: Sequence[Assessment]) -> None:
@@ -39,17 +39,24 @@ def keep(rows: Sequence[ImportedRow], assessments: Sequence[Assessment]) -> None
     on_visit = Counter(each.visit_id for each in assessments)
     uses = _uses([each for row, each in pairs if row.made < Made.PATIENT])
     fingerprints = _fingerprints(assessments)
-    theirs = Visit.objects.unscoped().filter(
-        patient__in={each.visit.patient_id for each in assessments}
-    )
-    visits = defaultdict(list)
-    for patient, visit in theirs.values_list("patient_id", "pk"):
-        visits[patient].append(visit)
+    visits = _visits_by_patient(pairs)
     for row, each in pairs:
-        row.her_visits = visits.pop(each.visit.patient_id, [])
+        row.her_visits = sorted(visits.pop(each.visit.patient_id, ()))
         row.assessment_id, row.fingerprint = each.pk, fingerprints[each.pk]
         row.uses = uses.get(each.pk, on_visit[each.visit_id])
-    insert_all(rows)
+    BULK.insert(rows)
+
+
+def _visits_by_patient(pairs: Sequence[tuple[ImportedRow, Assessment]]) -> dict[int, set[int]]:
+    visits, known_before = defaultdict(set), set()
+    for row, each in pairs:
+        visits[each.visit.patient_id].add(each.visit_id)
+        if row.made < Made.PATIENT:
+            known_before.add(each.visit.patient_id)
+    theirs = Visit.objects.unscoped().filter(patient__in=known_before)
+    for patient, visit in theirs.values_list("patient_id", "pk"):
+        visits[patient].add(visit)
+    return visits
 
 
 def obstacles(rows: Sequence[ImportedRow]) -> Iterator[tuple[Assessment, str]]:

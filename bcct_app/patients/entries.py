@@ -59,6 +59,8 @@ class Entry:
 
     def check_dates(self) -> None:
         """The dates of her treatment have to be in order, whichever of them are stored already."""
+        if self.values.keys().isdisjoint(_TREATMENT_DATES):
+            return
         written = self.written_to_patient
         if written.keys().isdisjoint(_TREATMENT_DATES):
             return

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from bcct_app.core.bulk import insert_all, unsaved
+from bcct_app.core.bulk import BULK, insert_all
 from bcct_app.patients.models import Assessment, Patient, Visit
 
 
@@ -20,11 +20,11 @@ def test_rows_are_stored_as_save_would_store_them_and_get_their_own_keys(db):
 
 def test_an_unsaved_row_is_what_the_constructor_would_make():
     visit = Visit(pk=7)
-    quick, usual = unsaved(Assessment, visit=visit, lbc=1.5), Assessment(visit=visit, lbc=1.5)
+    quick, usual = BULK.build(Assessment, visit=visit, lbc=1.5), Assessment(visit=visit, lbc=1.5)
     assert vars(quick).keys() == vars(usual).keys()
     differing = {name for name, value in vars(quick).items() if value != vars(usual)[name]}
     assert differing - {"created_at", "updated_at"} == {"_state", "public_id"}
     assert quick.visit is visit
-    assert unsaved(Patient).merged_ids is not unsaved(Patient).merged_ids
+    assert BULK.build(Patient).merged_ids is not BULK.build(Patient).merged_ids
     with pytest.raises(TypeError, match="no field lcb"):
-        unsaved(Assessment, lcb=1.5)
+        BULK.build(Assessment, lcb=1.5)
