@@ -5,6 +5,8 @@ from bcct_app.server.health import health
 
 urlpatterns = [
     path("health/", health, name="health"),
+    path("api/v1/", include("bcct_app.api.urls")),
+    path("fhir/", include("bcct_app.api.fhir.urls")),
     path("", include("bcct_app.pages.trail.urls")),
     path("", include("bcct_app.pages.urls")),
     path("", include("bcct_app.photographs.urls")),
@@ -14,7 +16,5 @@ urlpatterns = [
     path("", include("bcct_app.outcomes.urls")),
     path("accounts/", include("bcct_app.accounts.urls")),
     path("jobs/", include("bcct_app.jobs.urls")),
-    path("api/v1/", include("bcct_app.api.urls")),
-    path("fhir/", include("bcct_app.api.fhir.urls")),
     path("admin/", admin.site.urls),
 ]

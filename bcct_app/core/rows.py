@@ -15,7 +15,9 @@ class Rows:
         return model(**values)
 
     def insert(self, rows: Sequence[Model]) -> None:
-        if rows:
+        if len(rows) == 1:
+            rows[0].save(force_insert=True)  # bulk_create would open a transaction for it.
+        elif rows:
             type(rows[0])._base_manager.bulk_create(rows)
 
     def update(self, rows: Sequence[Model], columns: Sequence[str]) -> None:

@@ -1,13 +1,19 @@
 """Grading by the first active model whose inputs are all there. Nothing is imputed."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Self
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.measures import labels
-from bcct_app.grading.models import ModelVersion
+from bcct_app.grading.models import ActiveModel, ModelVersion
+from bcct_app.grading.rule import Rule
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,10 @@ class Grader:
 
     @classmethod
     def active(cls) -> Self:
-        active = ModelVersion.objects.filter(activation__isnull=False)
-        return cls(list(active.order_by("activation__position")))
+        # Copies, since a row remembers its relations, and its place in the list can change.
+        return cls(
+            [copy(_version(pk, public_id)) for pk, public_id in _query_of_active_keys().all()]
+        )
 
     @property
     def features(self) -> list[str]:
@@ -56,3 +64,17 @@ class Grader:
         if not gaps[0]:
             return "An active model can grade these measures now. Grade them again."
         return f"For a grade, add {labels(gaps[0])}."
+
+
+@cache
+def _query_of_active_keys() -> "QuerySet[ActiveModel, tuple[int, UUID]]":
+    """Built once, since that takes as long as running it. Call `all` for a fresh answer."""
+    return ActiveModel.objects.values_list("version_id", "version__public_id")
+
+
+@lru_cache(maxsize=32)
+def _version(pk: int, public_id: UUID) -> ModelVersion:
+    """A version never changes. After a restore its key alone may be another's."""
+    version = ModelVersion.objects.get(pk=pk, public_id=public_id)
+    version.rule = Rule.from_definition(version.definition)  # For its copies to share.
+    return version
