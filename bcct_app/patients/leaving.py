@@ -51,6 +51,7 @@ def _treatment_given_with(assessment: Assessment) -> Iterator[str]:
             operation = operations[detail.event.subject]
             when = wording.in_words("date", operation.date)
             yield f"{operation.get_procedure_display().lower()} ({when})"
-        for name, value in fields.filled(fields.pick(detail.after, fields.TREATMENT)).items():
-            if str(value) == str(stored[name]):
+        for name in fields.TREATMENT:
+            value = detail.after.get(name)
+            if value and value == str(stored[name]):
                 yield f"{fields.LABELS[name].lower()} ({wording.in_words(name, value)})"

@@ -54,4 +54,5 @@ def test_all_that_happened_to_it_before_it_moved_still_names_its_visit(clinician
 def test_a_deleted_photograph_is_named_by_its_take(clinician):
     first, _ = photograph(colour="red"), photograph(colour="blue")
     delete_photograph(actor=ACTOR, photograph=first, reason="Blurred")
-    assert "take 1 of 2 Blurred" in history(clinician, first.visit.patient)
+    deletion, *_ = history(clinician, first.visit.patient).split("Blurred")
+    assert "View: Facing, arms down, take 1 of 2" in deletion
