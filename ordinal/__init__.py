@@ -11,6 +11,7 @@ from ordinal._multiclass import MulticlassSVM
 from ordinal._osvm import OSVM
 from ordinal._pairwise import PairwiseSVM
 from ordinal._proportional_odds import ProportionalOdds, fit_proportional_odds
+from ordinal._quantile_thresholds import QuantileThresholdClassifier, quantile_thresholds
 from ordinal._warnings import CrossedThresholdsWarning, NoRuleWarning
 
 __all__ = [
@@ -25,8 +26,10 @@ __all__ = [
     "PairwiseSVM",
     "ProblemTooLargeError",
     "ProportionalOdds",
+    "QuantileThresholdClassifier",
     "fit_proportional_odds",
     "held_out_scores",
     "leave_one_out",
     "metrics",
+    "quantile_thresholds",
 ]

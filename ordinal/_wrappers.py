@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
@@ -26,6 +27,8 @@ def ordinal_score(fitted: BaseEstimator, X: ArrayLike) -> np.ndarray:
         return ordinal_score(fitted[-1], fitted[:-1].transform(X) if len(fitted) > 1 else X)
     if isinstance(fitted, Search):
         return ordinal_score(fitted.best_estimator_, X)
+    if isinstance(fitted, FrozenEstimator):
+        return ordinal_score(fitted.estimator, X)
     return fitted.ordinal_score(X)
 
 

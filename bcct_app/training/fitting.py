@@ -12,8 +12,9 @@ from django.core.exceptions import ValidationError
 from sklearn.exceptions import ConvergenceWarning
 
 import ordinal
-from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts.cohort import RANKS, Sample
+from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.rule import TIE_TOLERANCE, Rule
 from bcct_app.training.plan import Costs, Method
 from ensemble import CSVME
@@ -47,6 +48,20 @@ class Fit:
     converged: bool = True
     errors_by_size: dict[str, list[float]] = field(default_factory=dict)  # CSVME's, by fusion.
 
+    @classmethod
+    def of(cls, model: ModelVersion) -> "Fit":
+        """A stored model, to be tested or adapted."""
+        if model.has_rule:
+            rule = model.rule
+            grades: Sequence[str] = rule.grades
+            weights = [[weight / rule.margin for weight in rule.weights.values()]]
+            cuts = [threshold / rule.margin for threshold in rule.thresholds]
+        else:
+            functions = model.definition["functions"]
+            grades, weights, cuts = functions["grades"], functions["weights"], functions["cuts"]
+        ranks = [Grade(grade).rank for grade in grades]
+        return cls(model.definition["kind"], model.features, ranks, weights, cuts)
+
     @property
     def rule(self) -> Rule | None:
         if self.kind in (Method.MULTICLASS, Method.PAIRWISE) or not any(self.weights[0]):
@@ -55,7 +70,7 @@ class Fit:
         return Rule.from_fit(weights, self.cuts, (GRADES[rank] for rank in self.ranks))
 
     def predict(self, sample: Sample) -> np.ndarray:
-        margins = self._scores(sample) - self.cuts
+        margins = self._functions(sample) - self.cuts
         if self.kind == Method.MULTICLASS:
             places = (margins - TIE_TOLERANCE * np.arange(len(self.ranks))).argmax(axis=1)
         else:
@@ -64,15 +79,18 @@ class Fit:
 
     def standard_scores(self, sample: Sample) -> np.ndarray:
         """In the training scores' standard deviations, the one scale that all folds share."""
-        return (self._scores(sample)[:, 0] - self.centre) / (self.spread or np.inf)
+        return (self.scores(sample) - self.centre) / (self.spread or np.inf)
 
     def placed_among(self, sample: Sample) -> "Fit":
-        scores = self._scores(sample)[:, 0]
+        scores = self.scores(sample)
         centre = np.average(scores, weights=sample.weights)
         spread = np.sqrt(np.average((scores - centre) ** 2, weights=sample.weights))
         return replace(self, centre=float(centre), spread=float(spread))
 
-    def _scores(self, sample: Sample) -> np.ndarray:
+    def scores(self, sample: Sample) -> np.ndarray:
+        return self._functions(sample)[:, 0]
+
+    def _functions(self, sample: Sample) -> np.ndarray:
         return sample.only(self.features).X @ np.transpose(self.weights)
 
 
@@ -87,8 +105,7 @@ def estimator(method: str, parameters: Mapping[str, Any], sample: Sample) -> Any
 
 def fit(method: str, parameters: Mapping[str, Any], sample: Sample) -> Fit:
     if np.ptp(sample.ranks) == 0:  # A fold of a tiny cohort.
-        nothing = [[0.0] * len(sample.features)]
-        return Fit(Method.OSVM, sample.features, [int(sample.ranks[0])], nothing, [])
+        return without_a_rule(parameters, sample)
     model = estimator(method, parameters, sample)
     is_ensemble = method == Method.CSVME
     by_patient = {"groups": sample.patients} if is_ensemble else {}
@@ -106,6 +123,15 @@ def fit(method: str, parameters: Mapping[str, Any], sample: Sample) -> Fit:
         converged=not trouble,
         errors_by_size=errors,
     ).placed_among(sample)
+
+
+def without_a_rule(parameters: Mapping[str, Any], sample: Sample) -> Fit:
+    """Everyone gets the commonest grade: her score of 0 exceeds only the cuts below that grade."""
+    ranks = np.flatnonzero(sample.totals).tolist()
+    commonest = sample.totals.argmax()
+    cuts = [-1.0 if rank < commonest else 1.0 for rank in ranks[:-1]]
+    nothing = [[0.0] * len(sample.features)]
+    return Fit(Method.OSVM.value, list(sample.features), ranks, nothing, cuts, dict(parameters))
 
 
 @contextmanager

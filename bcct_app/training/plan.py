@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any, Self
 
 from django.core.exceptions import ValidationError
@@ -10,10 +11,15 @@ from django.db.models import TextChoices
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES
+from bcct_app.cohorts.inclusion import FEWEST_PATIENTS
 from bcct_app.cohorts.selection import Selection
+from bcct_app.grading.models import ModelVersion
 
 # Beyond these the solvers lose the precision that ties are decided at.
 SMALLEST_SETTING, LARGEST_SETTING = 0.001, 10_000
+FEWEST_TO_ADAPT = 20
+# With fewer patients than this, adapting a model tends to beat training a new one.
+ENOUGH_TO_TRAIN_AFRESH = 100
 
 
 class Method(TextChoices):
@@ -24,6 +30,8 @@ class Method(TextChoices):
     HERBRICH = "herbrich", "Herbrich"
     MULTICLASS = "multiclass", "Multiclass"
     PAIRWISE = "pairwise", "Pairwise"
+    FOUR_GRADE = "four-grade", "Four-grade oSVM"
+    ADAPT = "adapt", "Adapted"
 
 
 class Costs(TextChoices):
@@ -32,6 +40,10 @@ class Costs(TextChoices):
     EQUAL = "equal", "Every patient counts the same"
     HALFWAY = "halfway", "Rare grades count somewhat more"
     BALANCED = "balanced", "Every grade counts the same"
+
+
+USUAL_C: dict[str, float] = {Method.CSVME: 1, Method.FOUR_GRADE: 0.1}
+PAPERS_C = 10
 
 
 @dataclass(frozen=True)
@@ -44,10 +56,17 @@ class Plan:
     s: int | None = None
     costs: str | Mapping[str, float] = Costs.EQUAL.value  # Or a factor for each grade.
     refine_thresholds: bool = False
+    base: str = ""  # The name of the model to adapt.
 
     def __post_init__(self) -> None:
         if faults := dict(self._faults()):
             raise ValidationError(faults)
+
+    @classmethod
+    def to_adapt(cls, base: ModelVersion, selection: Selection | None = None) -> Self:
+        if base.flaw:
+            raise ValidationError(f"{base.name} cannot be adapted. {base.flaw}")
+        return cls(base.features, Method.ADAPT.value, selection or Selection(), base=base.name)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
@@ -62,18 +81,34 @@ class Plan:
             stored["selection"][name] = (day := stored["selection"][name]) and day.isoformat()
         return stored
 
+    @cached_property
+    def base_model(self) -> ModelVersion:
+        return ModelVersion.objects.get(name=self.base)
+
+    @property
+    def fewest_patients(self) -> int:
+        return FEWEST_TO_ADAPT if self.method == Method.ADAPT else FEWEST_PATIENTS
+
     @property
     def parameters(self) -> dict[str, Any]:
         """The settings that this method uses."""
-        usual_c = 1 if self.method == Method.CSVME else 10
-        parameters: dict[str, Any] = {"C": self.C or usual_c, "costs": self.costs}
+        if self.method == Method.ADAPT:
+            return {"adapted_from": self.base}
+        parameters: dict[str, Any] = {
+            "C": self.C or USUAL_C.get(self.method, PAPERS_C),
+            "costs": self.costs,
+        }
+        if self.method in (Method.OSVM, Method.AUTOMATIC, Method.FOUR_GRADE):
+            parameters |= {"h": self.h, "s": self.s}
         if self.method in (Method.OSVM, Method.AUTOMATIC):
-            parameters |= {"h": self.h, "s": self.s, "refine_thresholds": self.refine_thresholds}
+            parameters["refine_thresholds"] = self.refine_thresholds
         return parameters
 
     def _faults(self) -> Iterator[tuple[str, str]]:
         if self.method not in Method.values:
             yield "method", f"The method must be one of: {', '.join(Method.values)}."
+        if self.method == Method.ADAPT and not self.base:
+            yield "base", "Name the model to adapt."
         if unknown := [name for name in self.features if name not in MEASURES]:
             known = ", ".join(MEASURES)
             yield "features", f"There is no measure called {unknown[0]!r}. Choose from: {known}."

@@ -17,17 +17,13 @@ from bcct_app.training.validation import HeldOut
 def definition(
     whole: Fit, cohort: Cohort, held_out: HeldOut, agreement: Agreement, **about: Any
 ) -> dict[str, Any]:
-    """`about` adds to the summary: `synthetic`, `credit`."""
+    """`about` adds to the summary: `synthetic`, `credit`, `cohorts`."""
     trained = cohort.tests.take(cohort.trained_on).only(whole.features)
     given = set(whole.predict(trained).tolist())
     summary = {
         "patients": len(np.unique(trained.patients)),
         "patients_by_grade": trained.patients_by_grade,
-        "accuracy": agreement["accuracy"],
-        "two_way_accuracy": agreement["two_way_accuracy"],
-        "mae": agreement["mae"],
-        "weighted_kappa": agreement["weighted_kappa"],
-        "recall": agreement["recall"],
+        **main_figures(agreement),
         "commonest_share": cohort.tests.commonest_share,
         "never_given": [GRADES[rank].value for rank in whole.ranks if rank not in given],
         "ranges": [_rounded_outwards(column.min(), column.max()) for column in trained.X.T],
@@ -47,6 +43,16 @@ def definition(
         grades = [GRADES[rank].value for rank in whole.ranks]
         result["functions"] = {"weights": whole.weights, "cuts": whole.cuts, "grades": grades}
     return result
+
+
+def main_figures(agreement: Agreement) -> dict[str, Any]:
+    return {
+        "accuracy": agreement["accuracy"],
+        "two_way_accuracy": agreement["two_way_accuracy"],
+        "mae": agreement["mae"],
+        "weighted_kappa": agreement["weighted_kappa"],
+        "recall": agreement["recall"],
+    }
 
 
 def _rounded_outwards(low: float, high: float) -> list[float]:

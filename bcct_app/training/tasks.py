@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from bcct_app.cohorts.cohort import Cohort, Sample
 from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.grading import versions
 from bcct_app.grading.grader import Grader
-from bcct_app.grading.models import ModelVersion, Origin
+from bcct_app.grading.models import Origin
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.patients.models import Assessment
 from bcct_app.training import calibration, figures, outliers, parallel_folds, summary, validation
@@ -64,7 +64,7 @@ def evaluate(attempt: Attempt, *, run_id: int) -> None:
     cohort = Cohort.of(inclusion.rows, inclusion.features)
 
     attempt.report(0.3, "Grading the patients")
-    fit = _as_fit(run.model).placed_among(cohort.training)
+    fit = Fit.of(run.model).placed_among(cohort.training)
     graded = HeldOut(fit.predict(cohort.sample), fit.standard_scores(cohort.sample))
     results = figures.figures(inclusion, cohort, graded.ranks[cohort.assessments], active)
     tests = cohort.tests
@@ -135,19 +135,6 @@ def _validate(
     about["converged"] &= all(fit.converged for fit in fits)
     about["measures_chosen"] = Counter(",".join(fit.features) for fit in fits).most_common()
     return scheme.apply(fits), about
-
-
-def _as_fit(model: ModelVersion) -> Fit:
-    if model.has_rule:
-        rule = model.rule
-        grades: Sequence[str] = rule.grades
-        weights = [[weight / rule.margin for weight in rule.weights.values()]]
-        cuts = [threshold / rule.margin for threshold in rule.thresholds]
-    else:
-        functions = model.definition["functions"]
-        grades, weights, cuts = functions["grades"], functions["weights"], functions["cuts"]
-    ranks = [Grade(grade).rank for grade in grades]
-    return Fit(model.definition["kind"], model.features, ranks, weights, cuts)
 
 
 def _cases(

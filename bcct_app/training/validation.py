@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bcct_app.cohorts.cohort import Cohort, Sample
-from bcct_app.training import fitting, tuning
+from bcct_app.training import adapting, fitting, four_grade, tuning
 from bcct_app.training.fitting import Fit
 from bcct_app.training.plan import Costs, Method, Plan
 from ordinal import held_out_scores
@@ -20,6 +20,7 @@ MOST_FOR_LEAVE_ONE_OUT: dict[str, int] = {
     Method.AUTOMATIC: 200,
     Method.HERBRICH: 300,
     Method.FIXED_MARGIN: 500,
+    Method.FOUR_GRADE: 500,
 }
 MOST_REFITTED = 1_000
 MOST_BATCHED = 20_000
@@ -37,6 +38,10 @@ class HeldOut(NamedTuple):
 def fit(plan: Plan, sample: Sample) -> Fit:
     if plan.method == Method.AUTOMATIC:
         return tuning.fit(plan.parameters, sample)
+    if plan.method == Method.FOUR_GRADE:
+        return four_grade.fit(plan.parameters, sample)
+    if plan.method == Method.ADAPT:
+        return adapting.fit(Fit.of(plan.base_model), plan.parameters, sample)
     return fitting.fit(plan.method, plan.parameters, sample)
 
 
@@ -45,6 +50,7 @@ class Validation:
     plan: Plan
     cohort: Cohort
     in_few_folds: bool = False  # Whatever the cohort's size.
+    seed: int = 0  # Of the deal into folds.
 
     @cached_property
     def patients(self) -> int:
@@ -106,7 +112,7 @@ class Validation:
         """Patients are dealt out grade by grade, so that every fold has its share of each."""
         sample = self.cohort.sample
         _, first, owner = np.unique(sample.patients, return_index=True, return_inverse=True)
-        shuffled = np.random.default_rng(0).permutation(len(first))
+        shuffled = np.random.default_rng(self.seed).permutation(len(first))
         turn = np.lexsort((shuffled, sample.ranks[first])).argsort()
         return turn[owner] % self.folds
 

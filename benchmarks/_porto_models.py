@@ -1,35 +1,26 @@
-"""How the built-in models are made: an oSVM's score, cut so that every grade is still given.
+"""How the two Porto models are made: an oSVM's score, cut so that every grade is still given.
 
-`python -m benchmarks._built_in` writes their files. The one or two measures, the weights and the
+`python -m benchmarks._porto_models` writes their files. The one or two measures, the weights and the
 thresholds are all chosen afresh without each patient, so the figures in the files are nested.
 """
 
-import json
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtr
 
 import benchmarks._installation  # noqa: F401
-from bcct_app import grading
-from bcct_app.clinical.eligibility import Standing
-from bcct_app.clinical.measures import labels
+from bcct_app.clinical.measures import RATIOS, labels
 from bcct_app.cohorts.cohort import RANKS, Cohort, Sample
-from bcct_app.cohorts.rows import Row
 from bcct_app.training import fitting, summary
 from bcct_app.training.agreement import agreement
-from bcct_app.training.comparison import RATIOS
 from bcct_app.training.fitting import Fit
 from bcct_app.training.plan import Method, Plan
 from bcct_app.training.validation import HeldOut, Validation
-from benchmarks._data import reference_table
+from benchmarks._cohorts import PORTO, Assessments
+from benchmarks._model_files import as_file, rounded, write
 
-FOLDER = Path(grading.__file__).parent / "built_in"
-CANDIDATES = {"porto-landmarks-1": RATIOS, "porto-lbc-1": ("lbc",)}
+CANDIDATES = {"porto-landmarks-1": tuple(RATIOS.values()), "porto-lbc-1": ("lbc",)}
 CREDIT = (
     "Fitted to 113 women treated in Porto and graded by an expert panel. The data are from the "
     "group of Jaime S. Cardoso and Maria J. Cardoso, published with Sousa and Cardoso, "
@@ -56,7 +47,7 @@ class Recipe:
 
     def _fit(self, sample: Sample) -> tuple[float, Fit]:
         fit = fitting.fit(Method.OSVM, {"C": self.C, "h": 100, "costs": "equal"}, sample)
-        weights = _rounded(np.array(fit.weights[0]) / np.abs(fit.weights).max(), 3)
+        weights = rounded(np.array(fit.weights[0]) / np.abs(fit.weights).max(), 3)
         merit, cuts = self._thresholds(sample.X @ weights, sample)
         parameters = fit.parameters | {"least_recall": self.least_recall}
         fit = replace(fit, weights=[weights], cuts=cuts, parameters=parameters)
@@ -64,7 +55,7 @@ class Recipe:
 
     def _thresholds(self, scores: np.ndarray, sample: Sample) -> tuple[float, list[float]]:
         """Of all triples of quantiles, the best by weighted kappa that recalls every grade."""
-        places = np.array(_rounded(np.quantile(scores, np.linspace(0.02, 0.98, 49)), 3))
+        places = np.array(rounded(np.quantile(scores, np.linspace(0.02, 0.98, 49)), 3))
         below = ndtr((places[:, None] - scores) / (self.blur * scores.std()))
         shares = sample.totals / sample.totals.sum()
         mass = below @ (np.eye(len(RANKS))[sample.ranks] * sample.weights[:, None])
@@ -86,38 +77,16 @@ class Recipe:
         return float(merit.max()), places[list(best)].tolist()
 
 
-def porto(features: Sequence[str]) -> Cohort:
-    table = reference_table("porto/assessments.csv").rename(columns=str.lower)
-    patients = pd.factorize(table["patient_id"])[0]
-    rows = [
-        Row(number, patient, patient, row["grade"], "", None, None, Standing.STANDARD, row, False)
-        for number, (patient, row) in enumerate(
-            zip(patients, table.to_dict("records"), strict=True)
-        )
-    ]
-    return Cohort.of(rows, features)
-
-
 def model_file(name: str) -> str:
-    cohort, recipe = porto(CANDIDATES[name]), Recipe()
+    cohort, recipe = Assessments.of(PORTO).as_cohort(CANDIDATES[name]), Recipe()
     whole, held_out = recipe.fit(cohort.training), recipe.validated(cohort)
     figures = agreement(cohort.tests, held_out.ranks[cohort.assessments])
     definition = summary.definition(whole, cohort, held_out, figures, credit=CREDIT)
-    definition["summary"] = _rounded(definition["summary"], 4)
+    definition["summary"] = rounded(definition["summary"], 4)
     title = f"Built-in model on {labels(whole.features)} (Porto cohort)"
-    return json.dumps({"title": title, **definition}, indent=2) + "\n"
-
-
-def _rounded(value: Any, digits: int) -> Any:
-    """To significant digits, so that machines agree and no patient's own score is shipped."""
-    if isinstance(value, dict):
-        return {key: _rounded(each, digits) for key, each in value.items()}
-    if isinstance(value, list | np.ndarray):
-        return [_rounded(each, digits) for each in value]
-    return float(f"{value:.{digits}g}") if isinstance(value, float) else value
+    return as_file(title, definition)
 
 
 if __name__ == "__main__":
     for name in CANDIDATES:
-        (FOLDER / f"{name}.json").write_text(model_file(name))
-        print(f"Wrote {FOLDER / name}.json")
+        write(name, model_file(name))
