@@ -1,4 +1,4 @@
-"""Writing a built-in model's file."""
+"""Reading and writing a built-in model's file."""
 
 import json
 from collections.abc import Mapping
@@ -7,13 +7,19 @@ from typing import Any
 
 import numpy as np
 
+import benchmarks._installation  # noqa: F401
 from bcct_app import grading
+from bcct_app.grading.models import ModelVersion
 
 FOLDER = Path(grading.__file__).parent / "built_in"
 
 
 def as_file(title: str, definition: Mapping[str, Any]) -> str:
     return json.dumps({"title": title, **definition}, indent=2) + "\n"
+
+
+def read(name: str) -> ModelVersion:
+    return ModelVersion(name=name, definition=json.loads((FOLDER / f"{name}.json").read_bytes()))
 
 
 def write(name: str, content: str) -> None:

@@ -1,7 +1,7 @@
 """How the two Porto models are made: an oSVM's score, cut so that every grade is still given.
 
-`python -m benchmarks._porto_models` writes their files. The one or two measures, the weights and the
-thresholds are all chosen afresh without each patient, so the figures in the files are nested.
+`python -m benchmarks._porto_models` writes their files. The one or two measures, the weights and
+the thresholds are all chosen afresh without each patient, so the figures in the files are nested.
 """
 
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""How the two-cohort models are made: a four-grade oSVM, with Porto given a quarter of the weight.
+"""How the two-cohort models are made: a four-grade oSVM, with Porto given a third of the weight.
 
 `python -m benchmarks._two_cohort_models` writes their files. Every step is repeated in each of
 10 folds by patient.
@@ -21,7 +21,7 @@ from bcct_app.training.validation import HeldOut, Validation
 from benchmarks._cohorts import PORTO, SECOND, SOURCES, Assessments
 from benchmarks._model_files import as_file, rounded, write
 
-PORTOS_SHARE = 0.25
+PORTOS_SHARE = 1 / 3
 COLOUR_DISTANCES = [
     name
     for name, measure in MEASURES.items()
@@ -29,7 +29,8 @@ COLOUR_DISTANCES = [
 ]
 CREDIT = (
     "Fitted to 113 women graded by an expert panel in Porto (Sousa and Cardoso, AI Communications "
-    "26(3), 2013), and to 879 of a second public cohort, whose source documents nothing about it."
+    "26(3), 2013), and to 879 of a second public cohort, whose source documents nothing about it. "
+    "The recipe is the second of two that were tried, both from earlier trials on these patients."
 )
 
 

@@ -1,63 +1,102 @@
-"""The built-in models against BCCT.core's stored grades, under nested leave-one-patient-out."""
-
-import math
+"""The built-in models against BCCT.core's stored grades, on each real cohort."""
 
 import numpy as np
 
 import benchmarks._installation  # noqa: F401
-from bcct_app.training.agreement import agreement, gain
-from bcct_app.training.comparison import RATIOS
+from bcct_app.cohorts.cohort import RANKS, Sample
+from bcct_app.grading import disagreement
+from bcct_app.grading.grader import Grader
+from bcct_app.training.agreement import agreement, kappa_lead
+from bcct_app.training.fitting import Fit
 from bcct_app.training.report import wording
-from bcct_app.training.shapes import Accuracy, Agreement, Estimate
-from benchmarks._built_in import Recipe, porto
-from benchmarks._data import GRADES, reference_table
+from benchmarks import _porto_models
+from benchmarks._cohorts import PORTO, SECOND, Assessments
+from benchmarks._model_files import read
 from benchmarks._report import print_table, verdict
+from benchmarks._two_cohort_models import RECIPES
+from ordinal import metrics
 
-LEAST_RECALL = 0.3
-# The neighbours of the shipped recipe show how much of its lead is luck.
-MODELS = {
-    "Landmark model": (RATIOS, Recipe()),
-    "LBC model": (("lbc",), Recipe()),
-    "Landmark recipe, pLBC alone": (("plbc",), Recipe()),
-    "Landmark recipe, C = 10": (RATIOS, Recipe(C=10)),
-    "Landmark recipe, half the blur": (RATIOS, Recipe(blur=0.05)),
-    "Landmark recipe, twice the blur": (RATIOS, Recipe(blur=0.2)),
-    "Landmark recipe, least recall 0.4": (RATIOS, Recipe(least_recall=0.4)),
-}
+MAIN = "two-cohort-outlines-1"
+LEAST_KAPPA = {SECOND: 0.47, PORTO: 0.45}
+LEAST_RECALL = 0.45  # On the second cohort.
+DEALS = 10
 
 
 def run() -> bool:
-    stored = reference_table("porto/assessments.csv").merge(
-        reference_table("porto/bcct_core_grades.csv"), how="left", on=["patient_id", "operator"]
-    )
-    predictions = {"BCCT.core": np.array([GRADES.index(g) for g in stored["bcct_core_grade"]])}
-    for name, (features, recipe) in MODELS.items():
-        cohort = porto(features)
-        predictions[name] = recipe.validated(cohort).ranks[cohort.assessments]
-    results = {name: agreement(cohort.tests, ranks) for name, ranks in predictions.items()}
-    print_table(
-        "Porto cohort, 113 patients",
-        ["Grades from", "Accuracy", "Weighted kappa", "Recall E / G / F / P"],
-        [[name, *_cells(figures)] for name, figures in results.items()],
-    )
-    ours, theirs = results["Landmark model"], results["BCCT.core"]
-    met = _value(ours["accuracy"]) > _value(theirs["accuracy"])
-    met &= _value(ours["weighted_kappa"]) > _value(theirs["weighted_kappa"])
-    met &= all(_value(recall) >= LEAST_RECALL for recall in ours["recall"].values())
-    lead = gain(cohort.tests, predictions["Landmark model"], predictions["BCCT.core"])
-    print(
-        f"\nThe landmark model's lead in accuracy, with its 95% interval: {wording.decimal(lead)}"
-    )
-    print(f"Above BCCT.core on both figures, every recall at least {LEAST_RECALL}: {verdict(met)}")
+    both = Assessments.of(PORTO, SECOND)
+    held_out = {name: _held_out(name) for name in RECIPES}
+    for cohort in (SECOND, PORTO):
+        own = both.are_of(cohort)
+        grades = {"BCCT.core": both.bcct_core_ranks[own]}
+        grades |= {name: ranks[own] for name, ranks in held_out.items()}
+        grades |= {name: _by_porto_model(name, cohort) for name in _porto_models.CANDIDATES}
+        _print_agreement(cohort, RECIPES[MAIN].both.tests.take(own), grades)
+    _print_dissent(both)
+    return _meets_targets(both)
+
+
+def _held_out(name: str, seed: int = 0) -> np.ndarray:
+    recipe = RECIPES[name]
+    return recipe.held_out(seed).ranks[recipe.both.assessments]
+
+
+def _by_porto_model(name: str, cohort: str) -> np.ndarray:
+    patients = Assessments.of(cohort).as_cohort(_porto_models.CANDIDATES[name])
+    if cohort == PORTO:
+        return _porto_models.Recipe().validated(patients).ranks[patients.assessments]
+    return Fit.of(read(name)).predict(patients.tests)
+
+
+def _print_agreement(cohort: str, tests: Sample, grades: dict[str, np.ndarray]) -> None:
+    rows = []
+    for name, ranks in grades.items():
+        figures = agreement(tests, ranks)
+        recalls = [wording.formatted(each["value"], ".2f") for each in figures["recall"].values()]
+        rows.append(
+            [
+                name,
+                wording.decimal(figures["weighted_kappa"]),
+                wording.decimal(kappa_lead(tests, ranks, grades["BCCT.core"])),
+                wording.percent(figures["accuracy"]),
+                wording.percent(figures["two_way_accuracy"]),
+                " / ".join(recalls),
+            ]
+        )
+    header = [
+        "Grades from",
+        "Weighted kappa",
+        "Lead",
+        "Accuracy",
+        "Two-way",
+        "Recall E / G / F / P",
+    ]
+    print_table(f"{cohort}, {len(np.unique(tests.patients))} patients", header, rows)
+
+
+def _print_dissent(both: Assessments) -> None:
+    """How often a result will carry the warning that the active models disagree."""
+    models = [read(name) for name in (*RECIPES, *_porto_models.CANDIDATES)]
+    warned = []
+    for measures in both.table.to_dict("records"):
+        given, *others = Grader(models).results(measures)
+        warned.append(bool(disagreement.dissenters(given, others)))
+    print(f"\nAssessments on which the built-in models disagree widely: {np.mean(warned):.0%}")
+
+
+def _meets_targets(both: Assessments) -> bool:
+    """In every one of several deals into folds, so that no lucky deal can meet them."""
+    deals = [_held_out(MAIN, seed) for seed in range(DEALS)]
+    rows, met = [], True
+    targets = [(cohort, metrics.weighted_kappa, least) for cohort, least in LEAST_KAPPA.items()]
+    for cohort, metric, least in (*targets, (SECOND, metrics.recall_per_class, LEAST_RECALL)):
+        own = both.are_of(cohort)
+        tests = RECIPES[MAIN].both.tests.take(own)
+        values = [
+            np.min(metric(tests.ranks, ranks[own], classes=RANKS, sample_weight=tests.weights))
+            for ranks in deals
+        ]
+        met &= (reaches := bool(min(values) >= least))
+        spread = f"{min(values):.3f} to {max(values):.3f}"
+        rows.append([cohort, metric.__name__, spread, f"at least {least}", verdict(reaches)])
+    print_table(f"{MAIN}, in {DEALS} deals", ["Cohort", "Figure", "Range", "Target", ""], rows)
     return met
-
-
-def _cells(figures: Agreement) -> list[str]:
-    accuracy, kappa = _value(figures["accuracy"]), _value(figures["weighted_kappa"])
-    recalls = " / ".join(f"{_value(recall):.2f}" for recall in figures["recall"].values())
-    return [f"{accuracy:.3f}", f"{kappa:.3f}", recalls]
-
-
-def _value(estimate: Estimate | Accuracy) -> float:
-    """An undefined figure meets no target."""
-    return math.nan if estimate["value"] is None else estimate["value"]

@@ -10,7 +10,7 @@ import pandas as pd
 import benchmarks._installation
 from bcct_app.audit.trail import Named
 from bcct_app.cohorts.inclusion import Inclusion
-from bcct_app.grading import versions
+from bcct_app.grading import regrading, versions
 from bcct_app.jobs import queue
 from bcct_app.patients.models import Assessment
 from bcct_app.training import activation, runs
@@ -52,7 +52,7 @@ def run() -> bool:
         activation.Impact.of([report.model])
     versions.activate(actor=ACTOR, version=report.model)
     with timing(RESCORE):
-        queue.run_here(actor=ACTOR, title=RESCORE, task=activation.RESCORE, arguments={})
+        queue.run_here(actor=ACTOR, title=RESCORE, task=regrading.TASK, arguments={})
 
     print_table(
         f"{len(X):,} synthetic assessments of {PATIENTS:,} patients",

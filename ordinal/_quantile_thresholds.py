@@ -44,14 +44,14 @@ def quantile_thresholds(
         They never fall. A class that does not occur has an empty interval: two thresholds are
         equal, or the outer one is infinite.
     """
-    scores = column_or_1d(scores, dtype=np.float64)
-    assert_all_finite(scores, input_name="scores")
-    check_consistent_length(scores, y)
+    values = column_or_1d(scores, dtype=np.float64)
+    assert_all_finite(values, input_name="scores")
+    check_consistent_length(values, y)
     order = class_order(classes, y)
-    weights = row_weights(sample_weight, len(scores))
+    weights = row_weights(sample_weight, len(values))
     totals = np.bincount(rank(y, order), weights, minlength=len(order))
 
-    places, weight_below = _places(scores[weights > 0], weights[weights > 0])
+    places, weight_below = _places(values[weights > 0], weights[weights > 0])
     wanted = totals[totals > 0].cumsum()[:-1]
     # Rounded, so that noise in the sums cannot choose between two places that are equally near.
     misses = (np.abs(weight_below - wanted[:, None]) / totals.sum()).round(12)

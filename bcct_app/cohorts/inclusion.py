@@ -78,6 +78,11 @@ class Inclusion:
         counts = Counter(grade for _, grade in pairs)
         return {grade.value: counts[grade] for grade in GRADES}
 
+    def having(self, measures: Iterable[str]) -> int:
+        """The patients who have all of these in one assessment. They must have been read."""
+        wanted = set(measures)
+        return len({row.patient for row in self.rows if row.inputs.keys() >= wanted})
+
     @property
     def counts_some_twice(self) -> bool:
         return sum(self.by_grade.values()) > self.training_patients
@@ -90,7 +95,7 @@ class Inclusion:
     def shortfall(self) -> str:
         """What is needed before a model can be trained, or nothing."""
         if self.training_patients < FEWEST_PATIENTS:
-            return _too_few_patients(self.training_patients, self.features)
+            return self._too_few("Training", FEWEST_PATIENTS)
         if sum(count >= FEWEST_IN_A_GRADE for count in self.by_grade.values()) < 2:
             return (
                 f"Training needs two different grades with at least {FEWEST_IN_A_GRADE} patients "
@@ -102,9 +107,24 @@ class Inclusion:
         if self.shortfall:
             self._refuse(self.shortfall)
 
+    def require_patients(self, work: str, fewest: int) -> None:
+        if self.training_patients < fewest:
+            self._refuse(self._too_few(work, fewest))
+
     def require_someone(self) -> None:
         if not self.rows:
             self._refuse(f"No patient has both a reference grade and {labels(self.features)}.")
+
+    def _too_few(self, work: str, fewest: int) -> str:
+        count = self.training_patients
+        there = {0: "there are none", 1: "there is 1"}.get(count, f"there are {count}")
+        needs = "a reference grade"
+        if self.features:
+            needs = f"a reference grade and {labels(self.features)}"
+        return (
+            f"{work} needs at least {fewest} patients with {needs}, and {there}. "
+            "Import or record more, or choose other measures or patients."
+        )
 
     def _refuse(self, reason: str) -> None:
         if self.obstacles:
@@ -131,20 +151,6 @@ def standing_obstacle(standing: Standing, selection: Selection) -> str | None:
     if standing is Standing.EARLY and not selection.include_early:
         return "early"
     return None
-
-
-def _too_few_patients(count: int, features: Sequence[str]) -> str:
-    if count == 0:
-        message = "Training needs at least {fewest} patients with {needs}, and there are none."
-    elif count == 1:
-        message = "Training needs at least {fewest} patients with {needs}, and there is 1."
-    else:
-        message = "Training needs at least {fewest} patients with {needs}, and there are {count}."
-    needs = "a reference grade"
-    if features:
-        needs = f"a reference grade and {labels(features)}"
-    problem = message.format(fewest=FEWEST_PATIENTS, needs=needs, count=count)
-    return f"{problem} Import or record more, or choose other measures or patients."
 
 
 def _filtered(selection: Selection) -> AssessmentQuerySet:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from bcct_app.audit import trail
@@ -11,6 +12,8 @@ from bcct_app.clinical.eligibility import Side
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.exchange.models import CodeKey
+from bcct_app.grading.grader import Grader, Result
+from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.rule import rounded_score
 from bcct_app.patients import fields, operation_dates
 from bcct_app.patients.models import Assessment, Patient
@@ -44,17 +47,28 @@ TEXT_COLUMNS = ("patient_id", "visit", "operator", "notes", *fields.LISTED, *CON
 
 
 def export(
-    *, actor: trail.Actor, patients: QuerySet[Patient], coded: bool = False
+    *,
+    actor: trail.Actor,
+    patients: QuerySet[Patient],
+    coded: bool = False,
+    model: ModelVersion | None = None,
 ) -> tuple[tuple[str, ...], Iterator[list[Any]]]:
-    """The headers and rows of these patients' live assessments. The export is audited."""
+    """The headers and rows of these patients' live assessments. The export is audited.
+
+    With a model, its scores and grades stand in place of the stored ones.
+    """
+    if model and model.cannot_grade_because:
+        raise ValidationError(f"{model.name} cannot grade patients. {model.cannot_grade_because}")
     count = Assessment.objects.visible_to(actor).live().filter(visit__patient__in=patients).count()
-    after = {"assessments": count, "coded": coded}
+    after: dict[str, Any] = {"assessments": count, "coded": coded}
+    if model:
+        after["model"] = model.name
     trail.record(actor=actor, action="assessments.exported", after=after)
     # In the order of their codes, since the order of identifiers would give them away.
     people = patients.values_list("pk", "identifier", "public_id")
     key = CodeKey.objects.get()
     names = {pk: key.code("P", public_id) if coded else name for pk, name, public_id in people}
-    rows = _rows(actor, names)
+    rows = _rows(actor, names, model)
     columns = CODED_COLUMNS if coded else COLUMNS
     return columns, (
         [row[name] for name in columns] for row in (_coded(rows, key) if coded else rows)
@@ -73,7 +87,9 @@ def write_template(file: IO[bytes]) -> None:
     )
 
 
-def _rows(actor: trail.Actor, names: dict[int, str]) -> Iterator[dict[str, Any]]:
+def _rows(
+    actor: trail.Actor, names: dict[int, str], model: ModelVersion | None
+) -> Iterator[dict[str, Any]]:
     ordered = sorted(names, key=names.__getitem__)
     for start in range(0, len(ordered), PATIENTS_AT_A_TIME):
         hers = (
@@ -84,11 +100,17 @@ def _rows(actor: trail.Actor, names: dict[int, str]) -> Iterator[dict[str, Any]]
         listed = (f"visit__patient__{name}" for name in fields.LISTED)
         assessments = hers.by_date().for_grading().prefetch_related(*listed)
         for each in sorted(assessments, key=lambda each: names[each.visit.patient_id]):
-            yield _row(each) | {"patient_id": names[each.visit.patient_id]}
+            yield _row(each, _result(each, model)) | {"patient_id": names[each.visit.patient_id]}
 
 
-def _row(assessment: Assessment) -> dict[str, Any]:
-    visit, prediction = assessment.visit, assessment.prediction
+def _result(assessment: Assessment, model: ModelVersion | None) -> Result | None:
+    if model:
+        return Grader([model]).grade_visit(assessment.visit.standing, assessment.inputs)
+    return assessment.prediction.result if assessment.prediction else None
+
+
+def _row(assessment: Assessment, result: Result | None) -> dict[str, Any]:
+    visit = assessment.visit
     return {
         **fields.patient_values(visit.patient),
         **operation_dates.first_dates(visit.patient),
@@ -98,9 +120,9 @@ def _row(assessment: Assessment) -> dict[str, Any]:
         "standing": visit.standing.value,
         "panel_scar": visit.panel_scar,
         "panel_colour": visit.panel_colour,
-        "score": rounded_score(prediction.score) if prediction else None,
-        "predicted_grade": prediction.grade if prediction else "",
-        "model": prediction.model.name if prediction else "",
+        "score": rounded_score(result.score) if result else None,
+        "predicted_grade": result.grade.value if result else "",
+        "model": result.model.name if result else "",
     }
 
 

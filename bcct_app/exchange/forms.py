@@ -2,10 +2,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.db.models import F
 
 from bcct_app.clinical.measures import MEASURES, Family
 from bcct_app.core.forms import Form
 from bcct_app.exchange.shapes import ReviewedColumn, ReviewSummary
+from bcct_app.grading import versions
+from bcct_app.grading.models import ModelVersion
 from bcct_app.spreadsheets import QUESTIONS, Options
 from bcct_app.spreadsheets.columns import IGNORE, TARGETS
 
@@ -107,6 +110,12 @@ class ReviewForm(Form):
         return Options(answers, data.get("sheet", ""), columns)
 
 
+def _scoring_choices() -> list[tuple[str, str]]:
+    models = ModelVersion.objects.order_by(F("activation__position").asc(nulls_last=True), "-pk")
+    usable = [(each.name, f"By {each.title}") for each in models if not each.cannot_grade_because]
+    return [("", "As stored"), *usable]
+
+
 class ExportForm(Form):
     format = forms.ChoiceField(
         label="Format",
@@ -120,6 +129,14 @@ class ExportForm(Form):
         label="Replace identifiers by codes, and leave out dates and notes",
         help_text="Visits are then numbered. It is still personal data: the codes are the same "
         "in every export from here.",
+        required=False,
+    )
+    model = forms.TypedChoiceField(
+        label="Predicted grades",
+        help_text="Scores can be compared only within one model. A row may lack its measures.",
+        choices=_scoring_choices,
+        coerce=versions.named,
+        empty_value=None,
         required=False,
     )
 

@@ -11,6 +11,7 @@ from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.measures import MEASURES, labels
 from bcct_app.exchange.lookalikes import warn_of_lookalikes
 from bcct_app.exchange.standing import once_stored, unrecorded
+from bcct_app.grading import disagreement
 from bcct_app.grading.grader import Grader, Result
 from bcct_app.patients import fields
 from bcct_app.patients.entries import Stored, in_chunks, visit_key
@@ -109,4 +110,6 @@ def _result(values: Values, stored: Stored, grader: Grader) -> tuple[Result | No
         warnings.append(f"The grade also rests on this assessment's stored {labels(added)}.")
     if any(contradictions(result.grade, measures)):
         warnings.append("The grade may be too kind: LBC, scar or colour is typical of a worse one.")
+    if disagreement.dissenters(result, grader.results(measures)):
+        warnings.append("Another active model puts it across the line between Good and Fair.")
     return result, warnings

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
+
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.clinical.measures import MEASURES, Family, labels, listed
 from bcct_app.grading.models import ModelVersion, Origin
@@ -28,15 +31,46 @@ def track_record(model: ModelVersion) -> str:
         return _PAPERS_RECORD
     if "accuracy" not in summary:
         return ""
-    whose = "invented grades" if model.is_synthetic else _WHOSE_GRADES[model.origin]
-    accuracy = summary["accuracy"]
+    made = "Adapted to" if model.adapted_from else "Trained on"
+    whose, accuracy = _whose_grades(model), summary["accuracy"]
     return (
-        f"Trained on {summary['patients']:,} patients, this model agreed with {whose} for "
+        f"{made} {summary['patients']:,} patients, this model agreed with {whose} for "
         f"{accuracy['value']:.0%} of those it had not seen (95% interval {accuracy['low']:.0%} to "
         f"{accuracy['high']:.0%}). Always giving the commonest grade would have agreed for "
         f"{summary['commonest_share']:.0%}. It told Excellent or Good from Fair or Poor in "
         f"{summary['two_way_accuracy']['value']:.0%}. {_weak_grades(model)}"
     ).strip()
+
+
+def local_record(model: ModelVersion) -> str:
+    """What is known of its agreement with the unit's reference grades, beyond its training."""
+    record = model.record_here
+    if record is None:
+        if model.origin == Origin.TRAINED:
+            return ""
+        return "Its agreement with this unit's own reference grades is not known."
+    noun = "patient" if record.patients == 1 else "patients"
+    if record.is_synthetic:
+        noun = f"synthetic {noun}"
+    return (
+        f"{record.get_basis_display()} on {date_format(localtime(record.measured_at))}, it agreed "
+        f"with the reference grade on {record.accuracy:.0%} of {record.patients:,} {noun}."
+    )
+
+
+def main_figure(model: ModelVersion) -> str:
+    """For a list of models. The caveat has any figure from this unit."""
+    summary = model.summary
+    if model.origin == Origin.PUBLISHED:
+        return "Its authors report 86% right, on 60 patients."
+    if "accuracy" not in summary:
+        return ""
+    where = "here" if model.origin == Origin.TRAINED else "elsewhere"
+    who = "synthetic patients" if model.is_synthetic else f"unseen patients {where}"
+    figure = f"Right for {summary['accuracy']['value']:.0%} of {summary['patients']:,} {who}"
+    if (kappa := summary["weighted_kappa"]["value"]) is None:
+        return f"{figure}."
+    return f"{figure}, with a weighted kappa of {kappa:z.2f}."
 
 
 def standing_warnings(model: ModelVersion) -> Iterator[str]:
@@ -76,6 +110,14 @@ def out_of_range(model: ModelVersion, inputs: Mapping[str, float]) -> Iterator[s
             )
 
 
+def _whose_grades(model: ModelVersion) -> str:
+    if model.is_synthetic:
+        return "invented grades"
+    if model.origin == Origin.BUILT_IN and "cohorts" in model.summary:
+        return "the reference grades of two public cohorts"
+    return _WHOSE_GRADES[model.origin]
+
+
 def _missing_grades(model: ModelVersion) -> Iterator[str]:
     rule, unused = model.rule, model.summary.get("never_given", ())
     possible = rule.possible_grades
@@ -104,8 +146,10 @@ def _weak_grades(model: ModelVersion) -> str:
 
 
 def _from_elsewhere(model: ModelVersion) -> str:
-    sentences = ["This model was fitted to another unit's patients."]
-    if "accuracy" in (summary := model.summary):
+    summary, record = model.summary, model.record_here
+    whose = "other units'" if "cohorts" in summary else "another unit's"
+    sentences = [f"This model was fitted to {whose} patients."]
+    if "accuracy" in summary and not (record and record.is_evidence):
         sentences.append(
             f"There it gave the reference grade to {summary['accuracy']['value']:.0%}, against "
             f"{summary['commonest_share']:.0%} for always giving the commonest. Expect less here."

@@ -1,10 +1,12 @@
 """Grading by the first active model whose inputs are all there. Nothing is imputed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, lru_cache
-from typing import Self
+from statistics import fmean
+from typing import NamedTuple, Self
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -24,6 +26,24 @@ class Result:
     grade: Grade
 
 
+class Scoring(NamedTuple):
+    """A model's view of a visit: the mean of the assessments that have all its measures."""
+
+    inputs: Mapping[str, float]
+    assessments: int
+    score: float
+    grade: Grade
+
+    @classmethod
+    def of(cls, rule: Rule, assessments: Iterable[Mapping[str, float]]) -> Self | None:
+        complete = [measures for measures in assessments if not rule.missing(measures)]
+        if not complete:
+            return None
+        means = {name: fmean([each[name] for each in complete]) for name in rule.weights}
+        score = rule.score(means)
+        return cls(means, len(complete), score, rule.grade(score))
+
+
 @dataclass(frozen=True)
 class Grader:
     """An ordered list of models, read once to grade any number of cases."""
@@ -33,9 +53,7 @@ class Grader:
     @classmethod
     def active(cls) -> Self:
         # Copies, since a row remembers its relations, and its place in the list can change.
-        return cls(
-            [copy(_version(pk, public_id)) for pk, public_id in _query_of_active_keys().all()]
-        )
+        return cls([copy(_version(*key)) for key in _query_of_active_keys().all()])
 
     @property
     def features(self) -> list[str]:
@@ -44,13 +62,16 @@ class Grader:
 
     def grade(self, measures: Mapping[str, float]) -> Result | None:
         """`measures` holds valid values only, and leaves out those that are missing."""
+        return next(self.results(measures), None)
+
+    def results(self, measures: Mapping[str, float]) -> Iterator[Result]:
+        """From each model that fits, in order."""
         for model in self.models:
             rule = model.rule
             if not rule.missing(measures):
                 score = rule.score(measures)
                 inputs = {name: measures[name] for name in rule.weights}
-                return Result(model, inputs, score, rule.grade(score))
-        return None
+                yield Result(model, inputs, score, rule.grade(score))
 
     def grade_visit(self, standing: Standing, measures: Mapping[str, float]) -> Result | None:
         """None, too, for a visit that the Harris scale does not apply to."""
@@ -67,14 +88,16 @@ class Grader:
 
 
 @cache
-def _query_of_active_keys() -> "QuerySet[ActiveModel, tuple[int, UUID]]":
+def _query_of_active_keys() -> "QuerySet[ActiveModel, tuple[int, UUID, datetime | None]]":
     """Built once, since that takes as long as running it. Call `all` for a fresh answer."""
-    return ActiveModel.objects.values_list("version_id", "version__public_id")
+    return ActiveModel.objects.values_list(
+        "version_id", "version__public_id", "version__local_record__measured_at"
+    )
 
 
 @lru_cache(maxsize=32)
-def _version(pk: int, public_id: UUID) -> ModelVersion:
-    """A version never changes. After a restore its key alone may be another's."""
-    version = ModelVersion.objects.get(pk=pk, public_id=public_id)
+def _version(pk: int, public_id: UUID, measured_at: datetime | None) -> ModelVersion:
+    """Only a version's local record changes. After a restore its key alone may be another's."""
+    version = ModelVersion.objects.select_related("local_record").get(pk=pk, public_id=public_id)
     version.rule = Rule.from_definition(version.definition)  # For its copies to share.
     return version

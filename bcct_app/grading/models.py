@@ -49,6 +49,18 @@ class ModelVersion(Public):
         return self.summary.get("synthetic", False)
 
     @property
+    def adapted_from(self) -> str:
+        """The name of the model whose weights it kept, in the installation that adapted it."""
+        return self.definition["parameters"].get("adapted_from", "")
+
+    @cached_property
+    def base(self) -> "ModelVersion | None":
+        """The model that it was adapted from, if that was done here."""
+        if self.origin != Origin.TRAINED or not self.adapted_from:
+            return None
+        return ModelVersion.objects.get(name=self.adapted_from)
+
+    @property
     def has_rule(self) -> bool:
         return self.definition["rule"] is not None
 
@@ -57,9 +69,14 @@ class ModelVersion(Public):
         """What every result from this model has to say about it."""
         if self.is_synthetic:
             return "Trained on synthetic data"
-        if self.origin == Origin.PUBLISHED:
-            return "Coding assumed, not validated here"
-        return "" if self.origin == Origin.TRAINED else "Fitted elsewhere, not validated here"
+        if self.origin == Origin.TRAINED:
+            return ""
+        doubt = "Coding assumed" if self.origin == Origin.PUBLISHED else "Fitted elsewhere"
+        return f"{doubt}, {self.record_here or 'not validated here'}"
+
+    @property
+    def record_here(self) -> "LocalRecord | None":
+        return getattr(self, "local_record", None)
 
     @property
     def cannot_grade_because(self) -> str:
@@ -97,3 +114,33 @@ class ActiveModel(models.Model):
 
     def __str__(self) -> str:
         return f"{self.position}. {self.version}"
+
+
+class LocalRecord(models.Model):
+    """The best evidence on how a model agrees with this unit's reference grades."""
+
+    class Basis(models.TextChoices):
+        """From the weakest to the strongest."""
+
+        FLATTERED = "flattered", "Tested here with its own training patients"
+        COMPARED = "compared", "Compared here with another model"
+        EVALUATED = "evaluated", "Evaluated here"
+
+    version = models.OneToOneField(ModelVersion, models.CASCADE, related_name="local_record")
+    basis = models.CharField(max_length=10, choices=Basis.choices)
+    patients = models.PositiveIntegerField()
+    accuracy = models.FloatField()
+    is_synthetic = models.BooleanField()
+    measured_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        if self.is_synthetic:
+            return "tested here only on synthetic patients"
+        if self.basis == self.Basis.FLATTERED:
+            return "tested here only on its own training patients"
+        noun = "patient" if self.patients == 1 else "patients"
+        return f"right for {self.accuracy:.0%} of {self.patients:,} {noun} here"
+
+    @property
+    def is_evidence(self) -> bool:
+        return not self.is_synthetic and self.basis != self.Basis.FLATTERED

@@ -16,7 +16,7 @@ from bcct_app.grading import versions
 from bcct_app.grading.chances import FEWEST_PATIENTS
 from bcct_app.grading.models import FORMAT, KINDS_WITH_A_RULE, ModelVersion, Origin
 from bcct_app.grading.rule import Rule
-from bcct_app.grading.schema import MODEL_FILE
+from bcct_app.grading.schema import COHORT_GRADERS, MODEL_FILE
 
 MOST_BYTES = 200_000
 
@@ -31,8 +31,8 @@ def export_model(*, actor: trail.Actor, model: ModelVersion) -> str:
 
 
 @transaction.atomic
-def import_model(*, actor: trail.Actor, content: bytes) -> ModelVersion:
-    """Store the model in this file. It grades no one until it is activated."""
+def import_model(*, actor: trail.Actor, content: bytes, name: str = "") -> ModelVersion:
+    """Store the model in this file, under this name if it can be. It is not activated."""
     definition = parse_model(content)
     title = definition.pop("title")
     for model in ModelVersion.objects.all():
@@ -41,7 +41,7 @@ def import_model(*, actor: trail.Actor, content: bytes) -> ModelVersion:
     if definition["summary"].get("synthetic") and "synthetic" not in title:
         title += " (synthetic data)"
     return versions.create_version(
-        actor=actor, title=title, origin=Origin.IMPORTED, definition=definition
+        actor=actor, title=title, origin=Origin.IMPORTED, definition=definition, wanted_name=name
     )
 
 
@@ -118,12 +118,15 @@ def _false_figures(summary: Mapping[str, Any]) -> Iterator[str]:
         yield "Each of its ranges must run from low to high."
     if "patients" not in summary:
         return
-    counts = summary["patients_by_grade"].values()
-    # A patient whose visits differ in grade counts under each.
-    if not max(counts) <= summary["patients"] <= sum(counts):
-        yield "Its patients in each grade do not add up to its patients."
     if "calibration" in summary and summary["patients"] < FEWEST_PATIENTS:
         yield f"A calibration needs {FEWEST_PATIENTS} patients."
-    for share in (summary["accuracy"], summary["two_way_accuracy"]):
-        if not share["low"] - 1e-9 <= share["value"] <= share["high"] + 1e-9:
-            yield "Its accuracy lies outside its own interval."
+    cohorts = summary.get("cohorts", ())
+    for cohort in (summary, *cohorts):
+        counts = cohort["patients_by_grade"].values()
+        # A patient whose visits differ in grade counts under each.
+        if not max(counts) <= cohort["patients"] <= sum(counts):
+            yield "Its patients in each grade do not add up to its patients."
+    for figures in (summary, *(cohort[key] for cohort in cohorts for key in COHORT_GRADERS)):
+        for share in (figures["accuracy"], figures["two_way_accuracy"]):
+            if not share["low"] - 1e-9 <= share["value"] <= share["high"] + 1e-9:
+                yield "Its accuracy lies outside its own interval."

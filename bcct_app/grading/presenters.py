@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bcct_app.clinical.cautions import contradictions
-from bcct_app.clinical.harris import Grade
+from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.clinical.measures import MEASURES, SCORES, Measure, labels
 from bcct_app.grading import evidence
 from bcct_app.grading.chances import Chance, chances
@@ -161,6 +161,31 @@ class Explanation:
     def chances(self) -> list[Chance]:
         model = self.result.model
         return chances(model.rule, model.summary, self.result.score)
+
+    @cached_property
+    def span(self) -> list[Grade]:
+        """The grade given, or the ends of a range that takes in each grade at least as likely."""
+        given = self.result.grade
+        shown = {each.grade: each.percent for each in self.chances if each.percent is not None}
+        own = shown.get(given, 100 - sum(shown.values()))  # At most, if its chance is withheld.
+        likelier = [grade for grade, percent in shown.items() if percent >= own and percent]
+        ranks = [grade.rank for grade in (given, *likelier)]
+        return [GRADES[rank] for rank in sorted({min(ranks), max(ranks)})]
+
+    @property
+    def headline(self) -> str:
+        return " to ".join(grade.label for grade in self.span)
+
+    @property
+    def span_note(self) -> str:
+        if len(self.span) == 1:
+            return ""
+        given = self.result.grade
+        others = evidence.either(grade for grade in self.span if grade is not given)
+        return (
+            f"The score falls in {given.label}, which is the grade on record, but {others} is at "
+            "least as likely."
+        )
 
     @property
     def track_record(self) -> str:

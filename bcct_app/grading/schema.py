@@ -66,18 +66,28 @@ _PARAMETERS = _object(
         "refine_thresholds": {"type": "boolean"},
         "members": _COUNT,
         "least_recall": _SHARE,
+        "thresholds": {"const": "quantiles"},
+        "adapted_from": {"type": "string", "pattern": r"^[-\w]+$", "maxLength": 80},
     },
 )
-_VALIDATION = {
-    "patients": _COUNT | {"minimum": 1},
-    "patients_by_grade": _by_grade(_COUNT),
+_PATIENTS = {"patients": _COUNT | {"minimum": 1}, "patients_by_grade": _by_grade(_COUNT)}
+_FIGURES = {
     "accuracy": _estimate(_SHARE),
     "two_way_accuracy": _estimate(_SHARE),
     "mae": _estimate(_number(0, 3)),
     "weighted_kappa": _estimate(_nullable(_number(-2, 1))),
     "recall": _by_grade(_estimate(_nullable(_SHARE))),
-    "commonest_share": _SHARE,
 }
+_VALIDATION = {**_PATIENTS, **_FIGURES, "commonest_share": _SHARE}
+COHORT_GRADERS = ("held_out", "from_other_cohort", "bcct_core")
+_COHORT = _object(
+    {
+        "name": _line(60),
+        "source": _line(600),
+        **_PATIENTS,
+        **dict.fromkeys(COHORT_GRADERS, _object(_FIGURES)),
+    }
+)
 _SUMMARY = _object(
     {},
     {
@@ -87,8 +97,11 @@ _SUMMARY = _object(
         "calibration": _object({"slope": _number(0), "cutpoints": _CUTS}),
         "synthetic": {"type": "boolean"},
         "credit": _line(600),
+        "cohorts": _array(_COHORT, 2, 2),
     },
-) | {"dependentRequired": {name: list(_VALIDATION) for name in (*_VALIDATION, "calibration")}}
+) | {
+    "dependentRequired": {name: [*_VALIDATION] for name in (*_VALIDATION, "calibration", "cohorts")}
+}
 
 _FEATURE = _object({"name": {"enum": list(MEASURES)}, "unit": {"type": "string"}})
 MODEL_FILE = _object(

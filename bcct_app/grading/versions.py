@@ -1,7 +1,8 @@
 """Storing models and choosing which of them grade patients."""
 
+import re
 from collections.abc import Mapping, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -36,19 +37,29 @@ def definition(
     }
 
 
+def named(name: str) -> ModelVersion:
+    known = ModelVersion.objects.order_by("pk").in_bulk(field_name="name")
+    if name not in known:
+        raise ValidationError(
+            f"There is no model called {name!r}. Choose from: {', '.join(known)}."
+        )
+    return known[name]
+
+
 @transaction.atomic
 def create_version(
-    *, actor: trail.Actor, title: str, origin: Origin, definition: dict[str, Any]
+    *,
+    actor: trail.Actor,
+    title: str,
+    origin: Origin,
+    definition: dict[str, Any],
+    wanted_name: str = "",
 ) -> ModelVersion:
-    """Store a model under the next name of its kind, such as "osvm-3"."""
+    """Store a model under a name of its kind, such as "osvm-3": the one wanted, or the next."""
     _take_turn()
-    taken = set(ModelVersion.objects.values_list("name", flat=True))
-    # In a file or the API, the name is all that says where a grade came from.
-    prefix = "synthetic-" if definition["summary"].get("synthetic") else ""
-    names = (f"{prefix}{definition['kind']}-{number}" for number in count(1))
     version = ModelVersion.objects.create(
-        name=next(name for name in names if name not in taken),
-        title=title,
+        name=_free_name(definition, wanted_name),
+        title=_free_title(title) if origin == Origin.TRAINED else title,
         origin=origin,
         definition=definition,
         created_by=actor.actor_name,
@@ -110,6 +121,23 @@ def transactions_using_the_list() -> set[str]:
             [ActiveModel._meta.db_table],
         )
         return {name for (name,) in cursor.fetchall()}
+
+
+def _free_name(definition: Mapping[str, Any], wanted: str) -> str:
+    """In a file or the API, the name is all that says where a grade came from."""
+    kind = "adapted" if "adapted_from" in definition["parameters"] else definition["kind"]
+    if definition["summary"].get("synthetic"):
+        kind = f"synthetic-{kind}"
+    taken = set(ModelVersion.objects.values_list("name", flat=True))
+    if re.fullmatch(rf"{kind}-[1-9][0-9]{{0,5}}", wanted) and wanted not in taken:
+        return wanted
+    return next(name for number in count(1) if (name := f"{kind}-{number}") not in taken)
+
+
+def _free_title(title: str) -> str:
+    taken = set(ModelVersion.objects.values_list("title", flat=True))
+    titles = chain([title], (f"{title}, no. {number}" for number in count(2)))
+    return next(each for each in titles if each not in taken)
 
 
 def _take_turn() -> None:

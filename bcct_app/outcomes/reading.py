@@ -2,8 +2,7 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from statistics import fmean
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -11,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from bcct_app.clinical.eligibility import Procedure, standing, whole_months
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts import inclusion, rows
+from bcct_app.grading.grader import Scoring
 from bcct_app.grading.rule import Rule
 from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.patients import operation_dates
@@ -18,15 +18,6 @@ from bcct_app.patients.fields import LISTED
 from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
 
 _GRADES = {grade.value: grade for grade in GRADES}
-
-
-class Scoring(NamedTuple):
-    """A model's view of a visit: the mean of the assessments that have all its measures."""
-
-    inputs: Mapping[str, float]
-    assessments: int
-    score: float
-    grade: Grade
 
 
 class Occasion(NamedTuple):
@@ -61,7 +52,7 @@ def read_patients(question: OutcomesQuestion) -> list[Person]:
     patients = Patient.objects.visible_to(question.asked_by).filter(
         **{term.kind: term for term in question.only}
     )
-    scorings = dict(_scorings(patients, question.model.rule)) if question.model else {}
+    scorings = _scorings(patients, question.model.rule) if question.model else {}
     operations, visits = operation_dates.by_patient(patients), _visits(patients)
     columns = ("pk", "identifier", "treated_side", "surgery_date", "radiotherapy_end", *LISTED)
     records = list(patients.order_by("pk").values_list(*columns))
@@ -104,15 +95,10 @@ def _visits(patients: QuerySet[Patient]) -> dict[int, list[tuple]]:
     return by_patient
 
 
-def _scorings(patients: QuerySet[Patient], rule: Rule) -> Iterator[tuple[int, Scoring]]:
+def _scorings(patients: QuerySet[Patient], rule: Rule) -> dict[int, Scoring | None]:
     """Graded afresh, since stored predictions come from whichever model was active at the time."""
-    complete = defaultdict(list)
-    for row in rows.read_rows(
-        Assessment.objects.unscoped().filter(visit__patient__in=patients), rule.weights
-    ):
-        if not rule.missing(row.inputs):
-            complete[row.visit].append(row.inputs)
-    for visit, measured in complete.items():
-        means = {name: fmean([each[name] for each in measured]) for name in rule.weights}
-        score = rule.score(means)
-        yield visit, Scoring(means, len(measured), score, rule.grade(score))
+    theirs = Assessment.objects.unscoped().filter(visit__patient__in=patients)
+    by_visit = defaultdict(list)
+    for row in rows.read_rows(theirs, rule.weights):
+        by_visit[row.visit].append(row.inputs)
+    return {visit: Scoring.of(rule, measured) for visit, measured in by_visit.items()}

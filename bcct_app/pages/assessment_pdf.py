@@ -15,11 +15,14 @@ from PIL import Image
 from bcct_app.audit import trail
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.harris import Grade
+from bcct_app.grading.evidence import local_record
+from bcct_app.grading.grader import Grader
 from bcct_app.grading.presenters import Explanation
 from bcct_app.outcomes import files
 from bcct_app.outcomes.reading import live_visits
+from bcct_app.patients.course import Course
 from bcct_app.patients.models import Assessment, Visit
-from bcct_app.patients.presenters import Outcome, warning_of_mixed_models
+from bcct_app.patients.presenters import Outcome
 from bcct_app.photographs import measured
 from bcct_app.photographs.models import Photograph, Purpose
 from bcct_app.photographs.templatetags.photographs import marking_queries
@@ -27,7 +30,6 @@ from bcct_app.photographs.viewing import open_photograph
 from bcct_app.reports import charts, pdf
 from bcct_app.reports.blocks import Block, Picture, Section, Table, Text
 from bcct_app.reports.pdf_fonts import abridged
-from bcct_app.training.templatetags.training import local_record
 
 # What keeps the page legible. Wherever something is left out, the page says so.
 MOST_VISITS, ROOM_FOR_NOTES, ROOM_FOR_A_NAME = 5, 600, 100
@@ -102,8 +104,11 @@ def _grade(outcome: Outcome) -> Iterator[Block]:
         tags.append("borderline")
     if outcome.is_early:
         tags.append("early")
-    yield Text(", ".join([f"Predicted grade: {grade.label}", *tags]), "lead")
-    yield Text(f"{grade.definition} {' '.join(explanation.distances)}")
+    yield Text(", ".join([f"Predicted grade: {explanation.headline}", *tags]), "lead")
+    definition = grade.definition
+    if explanation.span_note:
+        definition = f"{explanation.span_note} {grade.label}: {definition}"
+    yield Text(" ".join([definition, *explanation.distances]))
     bands = [(band.grade, band.start, band.end, band.threshold) for band in scale.bands]
     assert scale.marker
     label = f"Score {explanation.score}"
@@ -141,8 +146,21 @@ def _other_visits(actor: trail.Actor, visit: Visit) -> Iterator[Block]:
     yield Table(caption, header, rows, is_numeric=False, widths=(3, 4, 2))
     assessments = [*visit.assessments.live().select_related("prediction")]
     assessments += (each for other in shown for each in other.assessments.all())
-    if warning := warning_of_mixed_models(assessments):
-        yield Text(warning, "warning")
+    if len({each.prediction.model_id for each in assessments if each.prediction}) > 1:
+        yield from _through_one_model(actor, visit, shown)
+
+
+def _through_one_model(actor: trail.Actor, visit: Visit, others: list[Visit]) -> Iterator[Block]:
+    hers = Assessment.objects.visible_to(actor).filter(visit__patient=visit.patient)
+    course = Course.of(hers.by_date().for_grading(), Grader.active())
+    if course is None:
+        return
+    grades = [
+        f"{_name(each.visit.title)}: {each.scoring.grade.label}."
+        for each in course.readings
+        if each.scoring and each.visit in (visit, *others)
+    ]
+    yield Text(" ".join(["These grades come from different models.", course.explanation, *grades]))
 
 
 def _predicted(visit: Visit) -> str:

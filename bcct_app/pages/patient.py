@@ -11,13 +11,14 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import ADMINISTRATORS, CLINICIANS, allow
 from bcct_app.core.pages import posted
+from bcct_app.grading.grader import Grader
 from bcct_app.patients.actions import erasure, later_operations, merging, records
+from bcct_app.patients.course import Course
 from bcct_app.patients.forms import patient as forms
 from bcct_app.patients.forms.merge import MergeForm, SameVisitsForm
 from bcct_app.patients.forms.search import PatientFilter
 from bcct_app.patients.history import entries, ids_in_trail
 from bcct_app.patients.models import Assessment, Operation, Patient
-from bcct_app.patients.presenters import warning_of_mixed_models
 
 PAGE_SIZE = 25
 
@@ -49,8 +50,8 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
         .order_by("pk")
     )
     visits = patient.visits_by_date.prefetch_related(Prefetch("assessments", assessments))
-    mixed = warning_of_mixed_models(each for visit in visits for each in visit.assessments.all())
-    context = {"patient": patient, "visits": visits, "mixed_models": mixed}
+    hers = [each for visit in visits for each in visit.assessments.all()]
+    context = {"patient": patient, "visits": visits, "course": Course.of(hers, Grader.active())}
     return render(request, "pages/patient.html", context)
 
 

@@ -3,7 +3,7 @@ from collections.abc import Iterable, Mapping
 from uuid import uuid4
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Prefetch, Q
 from django.urls import reverse
 from django.utils import formats, timezone
 
@@ -254,7 +254,8 @@ class AssessmentQuerySet(OfVisitQuerySet["Assessment"]):
     def for_grading(self) -> "AssessmentQuerySet":
         """With everything that decides or shows a grade, in a fixed number of queries."""
         return self.select_related("visit__patient", "prediction").prefetch_related(
-            "visit__patient__operations", "prediction__model"
+            "visit__patient__operations",
+            Prefetch("prediction__model", ModelVersion.objects.select_related("local_record")),
         )
 
 

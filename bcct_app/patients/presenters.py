@@ -1,6 +1,6 @@
 """What pages and replies say of an assessment."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -9,10 +9,12 @@ from itertools import takewhile
 from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES, Measure, labels
+from bcct_app.grading import disagreement
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.presenters import Explanation
 from bcct_app.patients.models import Assessment
 
+OUTDATED = "The active models have changed, and this assessment has not yet been graded again."
 UNUSED_GRADE = (
     "The Harris scale does not apply to this visit, so its reference grade counts nowhere."
 )
@@ -43,12 +45,6 @@ def correction_notes(before: Assessment, after: Assessment) -> list[str]:
     if changed and used and used.keys().isdisjoint(changed):
         notes.append(f"The grade does not use {labels(changed)}. It comes from {labels(used)}.")
     return notes
-
-
-def warning_of_mixed_models(assessments: Iterable[Assessment]) -> str:
-    if len({each.prediction.model_id for each in assessments if each.prediction}) < 2:
-        return ""
-    return "These grades come from different models, so they cannot be read as a change."
 
 
 @dataclass(frozen=True)
@@ -82,7 +78,9 @@ class Outcome:
     @property
     def warnings(self) -> list[str]:
         visit = self.assessment.visit
-        warnings = self.explanation.warnings if self.explanation else []
+        warnings = list(self._from_other_models())
+        if self.explanation:
+            warnings += self.explanation.warnings
         warnings += self._scores_passed_over()
         if self.is_early:
             warnings.append(Standing.EARLY.explanation)
@@ -105,9 +103,18 @@ class Outcome:
             if text:
                 yield measure, text
 
-    @property
+    @cached_property
     def _active(self) -> Grader:
         return self.grader or Grader.active()
+
+    def _from_other_models(self) -> Iterator[str]:
+        if not self.explanation:
+            return
+        given, results = self.explanation.result, [*self._active.results(self.assessment.inputs)]
+        if not results or results[0].model != given.model:
+            yield OUTDATED
+        if warning := disagreement.warning(given, results):
+            yield warning
 
     def _scores_passed_over(self) -> Iterator[str]:
         """A model may ignore what was scored, and one forgotten field can hand the case to it."""

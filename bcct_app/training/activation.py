@@ -13,17 +13,17 @@ from django.urls import reverse
 from bcct_app.audit import trail
 from bcct_app.audit.models import Event
 from bcct_app.cohorts import rows
-from bcct_app.grading import versions
+from bcct_app.grading import regrading, versions
 from bcct_app.grading.grader import Grader, Result
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs import queue
 from bcct_app.jobs.attempts import Attempt
-from bcct_app.jobs.models import Job, State
+from bcct_app.jobs.models import Job
 from bcct_app.patients.actions.locks import lock_patients
 from bcct_app.patients.actions.regrading import replace_predictions
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient
+from bcct_app.training.models import Kind, Run
 
-RESCORE = f"{__name__}.rescore"
 # Each batch is a transaction of its own, short enough that a clinician's save barely waits.
 PATIENTS_PER_BATCH = 400
 # SQLite has no queue for its write lock: a waiting writer looks again every tenth of a second.
@@ -73,7 +73,7 @@ def change_active_list(
     """
     versions.set_active(actor=actor, versions=models, replacing=replacing)
     return queue.enqueue(
-        actor=actor, title="Grading the stored assessments again", task=RESCORE, arguments={}
+        actor=actor, title="Grading the stored assessments again", task=regrading.TASK, arguments={}
     )
 
 
@@ -83,10 +83,25 @@ def history() -> QuerySet[Event]:
     return changes.select_related("detail").order_by("-pk")
 
 
-def unfinished_rescoring() -> Job | None:
-    """The latest rescoring, unless it got to the end."""
-    job = Job.objects.filter(task=RESCORE).order_by("-pk").first()
-    return job if job and job.state != State.SUCCEEDED else None
+def runs_since_the_last_change() -> QuerySet[Run]:
+    change = history().first()
+    return Run.objects.filter(created_at__gte=change.at) if change else Run.objects.all()
+
+
+def with_model(model: ModelVersion) -> list[ModelVersion]:
+    """The active list with this model first.
+
+    An adapted one goes only before its base and the models that it was tested against, so that it
+    takes no cases from a richer model.
+    """
+    others = [each for each in Grader.active().models if each != model]
+    place = 0
+    if model.base:
+        figures = model.runs.get(kind=Kind.TRAINING).figures
+        assert figures
+        replaced = {model.base.name, *figures["challenge"]["rivals"]}
+        place = next((n for n, each in enumerate(others) if each.name in replaced), 0)
+    return [*others[:place], model, *others[place:]]
 
 
 def rescore(attempt: Attempt) -> None:
@@ -97,7 +112,7 @@ def rescore(attempt: Attempt) -> None:
         attempt.report(start / len(patients), "Grading the stored assessments again")
         _rescore_batch(attempt.actor, patients[start : start + PATIENTS_PER_BATCH])
         time.sleep(SECONDS_BETWEEN_BATCHES)
-    with attempt.finishing(reverse("models")):
+    with attempt.finishing(reverse("models", query={"changed": "yes"})):
         pass
 
 

@@ -50,6 +50,41 @@ def gain(tests: Sample, predicted: np.ndarray, rival: np.ndarray) -> Estimate:
     return _estimate(leads.mean(), leads.mean() - reach, leads.mean() + reach)
 
 
+def kappa_lead(tests: Sample, predicted: np.ndarray, rival: np.ndarray, tried: int = 1) -> Estimate:
+    """How much higher the weighted kappa is than a rival's, with a jackknife t interval.
+
+    The best of many models leads by luck alone, so the 5% of doubt is shared among those `tried`.
+    """
+    tables = np.hstack([_tables_by_patient(tests, ranks) for ranks in (predicted, rival)])
+    total, patients = tables.sum(axis=0), len(tables)
+
+    def lead(both: np.ndarray) -> float:
+        ours, theirs = np.split(both, 2)
+        return _kappa_of_table(ours) - _kappa_of_table(theirs)
+
+    value = lead(total)
+    if patients < FEWEST_TO_RESAMPLE:
+        return _estimate(value, math.nan, math.nan)
+    kinds, alike = np.unique(tables, axis=0, return_counts=True)
+    without_each = np.repeat([lead((total - kind).clip(min=0)) for kind in kinds], alike)
+    error = math.sqrt((patients - 1) * without_each.var())
+    reach = stats.t.ppf(1 - 0.025 / tried, patients - 1) * error
+    return _estimate(value, value - reach, value + reach)
+
+
+def _tables_by_patient(tests: Sample, predicted: np.ndarray) -> np.ndarray:
+    """A row for each patient: her part of the flattened confusion matrix."""
+    patients, owner = np.unique(tests.patients, return_inverse=True)
+    tables = np.zeros((len(patients), len(RANKS), len(RANKS)))
+    np.add.at(tables, (owner, tests.ranks, predicted), tests.weights)
+    return tables.reshape(len(patients), -1)
+
+
+def _kappa_of_table(flattened: np.ndarray) -> float:
+    reference, given = np.divmod(np.arange(len(flattened)), len(RANKS))
+    return metrics.weighted_kappa(reference, given, classes=RANKS, sample_weight=flattened)
+
+
 def _accuracy(tests: Sample, predicted: np.ndarray) -> Accuracy:
     error, least, most = _bootstrap(metrics.error_rate, tests, predicted)
     patients = len(np.unique(tests.patients))

@@ -18,7 +18,11 @@ BAND_EDGES = (0, 0.1, 0.3, 0.5, 0.7, 1)
 
 def is_possible(whole: Fit, trained: Sample) -> bool:
     rule = whole.rule
-    return bool(rule and rule.is_ordered) and len(np.unique(trained.patients)) >= FEWEST_PATIENTS
+    if not rule or not rule.is_ordered or len(np.unique(trained.patients)) < FEWEST_PATIENTS:
+        return False
+    return bool(
+        trained.totals[whole.ranks].all()
+    )  # An adapted model may give a grade that none had.
 
 
 def evidence(whole: Fit, cohort: Cohort, held_out: HeldOut) -> tuple[Sample, np.ndarray]:

@@ -10,15 +10,18 @@ from bcct_app.audit import trail
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
 from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
+from bcct_app.grading.grader import Grader
+from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs import queue
 from bcct_app.jobs.models import State
 from bcct_app.patients.models import Patient
-from bcct_app.training import runs
+from bcct_app.training import runs, titles
 from bcct_app.training.models import Cell, Kind, Run
-from bcct_app.training.plan import Method, Plan
+from bcct_app.training.plan import FEWEST_TO_ADAPT, Method, Plan
 
-# The paper's order, and then the slow one.
+# Ours, the paper's in its order, and then the slow one.
 METHODS = (
+    Method.FOUR_GRADE,
     Method.OSVM,
     Method.FIXED_MARGIN,
     Method.HERBRICH,
@@ -37,19 +40,35 @@ def start_comparison(
 ) -> Run:
     feature_sets = _feature_sets(selection)
     measures = list(dict.fromkeys(name for each in feature_sets for name in each))
-    inclusion = Inclusion.take(selection, measures, [patient.pk for patient in excluded])
-    inclusion.require_enough_to_train()
+    base = model_to_adapt(selection, measures)
+    if base:
+        measures = list(dict.fromkeys([*measures, *base.features]))
+    plan = Plan(measures, selection=selection, base=base.name if base else "")
+    inclusion = plan.qualifying([patient.pk for patient in excluded])
     title = "Comparison of methods"
     if settings.DEMO:
-        title += " (synthetic data)"
+        title += titles.SYNTHETIC
     cohorts = (False, True) if inclusion.excluded else (False,)
     with transaction.atomic():
-        plan = Plan(measures, selection=selection)
         run = runs.create(actor, Kind.COMPARISON, title, plan, excluded=inclusion.excluded)
+        if base:
+            adapted = {"method": Method.ADAPT, "features": base.features}
+            _enqueue(actor, run.cells.create(**adapted, drops_excluded=False))
         for method, features, drops in product(METHODS, feature_sets, cohorts):
             cell = run.cells.create(method=method, features=features, drops_excluded=drops)
             _enqueue(actor, cell)
     return run
+
+
+def model_to_adapt(selection: Selection, measures: Sequence[str] = ()) -> ModelVersion | None:
+    """The first active model that fits most of the graded patients who have these measures."""
+    active = Grader.active()
+    inclusion = Inclusion.take(selection, measures, also_read=active.features)
+    having = {model: inclusion.having(model.features) for model in active.models}
+    enough = max(FEWEST_TO_ADAPT, SHARE_TO_KEEP * max(having.values(), default=0))
+    if measures:
+        enough = max(enough, SHARE_TO_KEEP * inclusion.patients)
+    return next((model for model, patients in having.items() if patients >= enough), None)
 
 
 @transaction.atomic
@@ -72,11 +91,8 @@ def resume_comparison(*, actor: trail.Actor, run: Run) -> None:
 def _feature_sets(selection: Selection) -> list[list[str]]:
     """Each of the paper's asymmetries, and the ratios, with scar and colour where recorded."""
     groups = [*((name,) for name in PAPERS_ASYMMETRIES), SCORES, RATIOS]
-    rows = Inclusion.take(selection, (), also_read=[name for each in groups for name in each]).rows
-
-    def having(names: Sequence[str]) -> int:
-        return len({row.patient for row in rows if all(name in row.inputs for name in names)})
-
+    everything = [name for each in groups for name in each]
+    having = Inclusion.take(selection, (), also_read=everything).having
     enough = max(1, SHARE_TO_KEEP * max(having(group) for group in groups if group != SCORES))
     kept: list[str] = []
     for group in groups:
@@ -90,7 +106,7 @@ def _feature_sets(selection: Selection) -> list[list[str]]:
 def _enqueue(actor: trail.Actor, cell: Cell) -> None:
     cell.job = queue.enqueue(
         actor=actor,
-        title=f"Comparing {Method(cell.method).label} on {runs.measures_title(cell.features)}",
+        title=f"Comparing {Method(cell.method).label} on {titles.of_measures(cell.features)}",
         task="bcct_app.training.tasks.compare",
         arguments={"cell_id": cell.pk},
     )

@@ -1,7 +1,9 @@
 """A report's figures about the whole cohort: the model beside its rivals on the same patients."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import SCORES
 from bcct_app.cohorts.cohort import Cohort, Sample
 from bcct_app.cohorts.inclusion import Inclusion
+from bcct_app.cohorts.rows import Row
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.patients.models import Source
@@ -17,8 +20,26 @@ from bcct_app.training.models import Case
 from bcct_app.training.shapes import ActiveFigures, Familiarity, RunFigures
 
 
+@dataclass(frozen=True)
+class Rival:
+    """The grades that a list of models gives a cohort's assessments, where it can."""
+
+    models: list[ModelVersion]  # Those that graded any.
+    graded: np.ndarray
+    ranks: np.ndarray  # Of the assessments that it graded.
+
+    @classmethod
+    def of(cls, grader: Grader, rows: Sequence[Row]) -> Self:
+        results = [grader.grade(row.inputs) for row in rows]
+        return cls(
+            models=list(dict.fromkeys(result.model for result in results if result)),
+            graded=np.array([result is not None for result in results]),
+            ranks=np.array([result.grade.rank for result in results if result]),
+        )
+
+
 def figures(
-    inclusion: Inclusion, cohort: Cohort, predicted: np.ndarray, active: Grader
+    inclusion: Inclusion, cohort: Cohort, predicted: np.ndarray, active: Rival
 ) -> RunFigures:
     """`predicted` is the rank given to each assessment."""
     tests, kept = cohort.tests, cohort.trained_on
@@ -36,7 +57,7 @@ def figures(
             "grade": GRADES[commonest[0]].value,
             "gain": gain(tests, predicted, commonest),
         },
-        "active": _active(inclusion, tests, predicted, active),
+        "active": against(active, tests, predicted),
     }
 
 
@@ -47,36 +68,36 @@ def familiarity(
 
     A model from elsewhere cannot name its patients, but it does say how many had each grade.
     """
-    cases = Case.objects.unscoped().filter(run__model__in=models, trained_on=True)
+    lineage = list(_with_their_bases(models))
+    cases = Case.objects.unscoped().filter(run__model__in=lineage, trained_on=True)
     seen = cases.values_list("assessment__visit__patient_id", flat=True).distinct()
+    summaries = [model.summary for model in lineage if model.origin != Origin.TRAINED]
+    cohorts = [cohort for each in summaries for cohort in (each, *each.get("cohorts", ()))]
     return {
         "trained_on": len(set(seen).intersection(patients)),
-        "seems_trained_on": any(
-            model.summary.get("patients_by_grade") == by_grade
-            for model in models
-            if model.origin != Origin.TRAINED
-        ),
+        "seems_trained_on": any(each.get("patients_by_grade") == by_grade for each in cohorts),
     }
 
 
-def _active(
-    inclusion: Inclusion, tests: Sample, predicted: np.ndarray, active: Grader
-) -> ActiveFigures | None:
-    """The grades that the active list gives, where it can."""
-    results = [active.grade(row.inputs) for row in inclusion.rows]
-    graded = np.array([result is not None for result in results])
-    if not graded.any():
+def against(rival: Rival, tests: Sample, predicted: np.ndarray) -> ActiveFigures | None:
+    if not rival.models:
         return None
-    shared = tests.take(graded)
-    theirs = np.array([result.grade.rank for result in results if result])
-    models = list(dict.fromkeys(result.model for result in results if result))
+    shared, ours = tests.take(rival.graded), predicted[rival.graded]
     return {
-        **agreement(shared, theirs),
-        "models": [model.name for model in models],
-        **familiarity(models, shared.patients, shared.patients_by_grade),
-        "gain": gain(shared, predicted[graded], theirs),
-        "this_model": None if graded.all() else agreement(shared, predicted[graded]),
+        **agreement(shared, rival.ranks),
+        "models": [model.name for model in rival.models],
+        **familiarity(rival.models, shared.patients, shared.patients_by_grade),
+        "gain": gain(shared, ours, rival.ranks),
+        "this_model": None if rival.graded.all() else agreement(shared, ours),
     }
+
+
+def _with_their_bases(models: Iterable[ModelVersion]) -> Iterator[ModelVersion]:
+    """An adapted model keeps the weights that other patients gave its base."""
+    for model in models:
+        yield model
+        if model.base:
+            yield from _with_their_bases([model.base])
 
 
 def _same_raters(inclusion: Inclusion) -> dict[str, int]:

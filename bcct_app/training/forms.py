@@ -1,26 +1,31 @@
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
+from django.forms.boundfield import BoundWidget
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import MEASURES, SCORES, Family
+from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES, Family
 from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import DateField, Form, NumberField
 from bcct_app.patients import lookalikes
 from bcct_app.patients.models import Assessment, Patient, Source, Term
-from bcct_app.training.plan import Costs, Method, Plan
+from bcct_app.training.comparison import SHARE_TO_KEEP
+from bcct_app.training.plan import ENOUGH_TO_TRAIN_AFRESH, FEWEST_TO_ADAPT, Costs, Method, Plan
 
 PAPERS_MEASURES = ("lbc", *SCORES)
+MAIN_METHODS = (Method.FOUR_GRADE, Method.OSVM, Method.CSVME)
 METHOD_LABELS = {
-    Method.OSVM: "oSVM: the published method, and the place to start",
-    Method.AUTOMATIC: "Automatic: an oSVM that picks its settings, and the best of your measures",
+    Method.FOUR_GRADE: "Four-grade oSVM, recommended: gives each grade as often as it occurs",
+    Method.OSVM: "oSVM: the published method, which may never give a rare grade",
     Method.CSVME: "CSVME: an ensemble of oSVMs, which takes minutes",
+    Method.AUTOMATIC: "Automatic: an oSVM that picks its settings, and the best of your measures",
     Method.FIXED_MARGIN: "Fixed margin: Shashua and Levin's method",
     Method.HERBRICH: "Herbrich: learns from pairs of patients",
     Method.MULTICLASS: "Multiclass: for comparison only",
@@ -60,6 +65,14 @@ class SelectionForm(Form):
     def selection(self) -> Selection:
         return Selection(**{each.name: self.cleaned_data[each.name] for each in fields(Selection)})
 
+    @property
+    def filters(self) -> list[forms.BoundField]:
+        return [self[name] for name in FILTERS]
+
+    @property
+    def has_filters(self) -> bool:
+        return any(field.value() for field in self.filters)
+
     def _choice(self, name: str) -> forms.ChoiceField:
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
@@ -70,7 +83,7 @@ class TrainingForm(SelectionForm):
     method = forms.ChoiceField(
         label="Method",
         choices=[(method.value, label) for method, label in METHOD_LABELS.items()],
-        initial=Method.OSVM.value,
+        initial=Method.FOUR_GRADE.value,
         widget=forms.RadioSelect,
     )
     features = forms.MultipleChoiceField(
@@ -94,7 +107,8 @@ class TrainingForm(SelectionForm):
     )
     C = NumberField(
         label="C",
-        help_text="How closely to fit these patients. Left empty, it is 10 (1 for CSVME).",
+        help_text="How closely to fit these patients. Left empty, it is 10 "
+        "(0.1 for the four-grade oSVM, 1 for CSVME).",
         required=False,
     )
     h = NumberField(
@@ -157,7 +171,7 @@ class TrainingForm(SelectionForm):
             refine_thresholds=data["refine_thresholds"],
         )
 
-    @property
+    @cached_property
     def inclusion(self) -> Inclusion | None:
         """Who qualifies, as the form now stands."""
         if not self.is_bound:
@@ -169,8 +183,17 @@ class TrainingForm(SelectionForm):
         return Inclusion.take(self.plan.selection, self.plan.features, excluded)
 
     @property
-    def filters(self) -> list[forms.BoundField]:
-        return [self[name] for name in FILTERS]
+    def suits_adapting(self) -> bool:
+        patients = self.inclusion.training_patients if self.inclusion else 0
+        return FEWEST_TO_ADAPT <= patients < ENOUGH_TO_TRAIN_AFRESH
+
+    @property
+    def main_methods(self) -> list[BoundWidget]:
+        return self["method"].subwidgets[: len(MAIN_METHODS)]
+
+    @property
+    def other_methods(self) -> list[BoundWidget]:
+        return self["method"].subwidgets[len(MAIN_METHODS) :]
 
     @property
     def own_costs(self) -> list[forms.BoundField]:
@@ -178,10 +201,12 @@ class TrainingForm(SelectionForm):
 
     @property
     def has_filters(self) -> bool:
-        return any(field.value() for field in (*self.filters, self["exclude"]))
+        return super().has_filters or bool(self["exclude"].value())
 
     @property
     def has_settings(self) -> bool:
+        if self["method"].value() not in MAIN_METHODS:
+            return True
         names = ("costs", "C", "h", "s", "refine_thresholds", *OWN_COSTS)
         return any(
             self[name].errors
@@ -218,9 +243,14 @@ def _graded_patients_by_measure(actor: Actor) -> dict[str, int]:
 
 
 def _usual_measures(counts: dict[str, int]) -> list[str]:
-    """Those of the paper's that most of the patients have, or else the commonest measure."""
+    """The ratios or else LBC, with scar and colour, as far as most of the patients have them."""
     most = max(counts, key=counts.__getitem__)
-    return [name for name in PAPERS_MEASURES if counts.get(name, 0) >= counts[most] / 2] or [most]
+
+    def common(names: Iterable[str], share: float) -> list[str]:
+        return [name for name in names if name in counts and counts[name] >= share * counts[most]]
+
+    asymmetry = common(RATIOS.values(), SHARE_TO_KEEP) or common(["lbc"], 0.5)
+    return [*asymmetry, *common(SCORES, 0.5)] or [most]
 
 
 def _by_family(names: list[str]) -> Iterable[tuple[str, list[tuple[str, str]]]]:

@@ -130,3 +130,9 @@ class Cell(models.Model):
 
     def __str__(self) -> str:
         return f"Cell {self.pk}"
+
+    @cached_property
+    def plan(self) -> Plan:
+        shared = self.run.plan
+        base = shared.base if self.method == Method.ADAPT else ""
+        return Plan(self.features, self.method, shared.selection, base=base)

@@ -12,7 +12,6 @@ from typing import Any
 from django.db import transaction
 
 from bcct_app.cohorts.cohort import Cohort
-from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.jobs import heartbeat, queue
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.jobs.models import Job, State, Worker
@@ -43,8 +42,7 @@ def help_with(attempt: Attempt, *, run_id: int, job_id: int) -> None:
 
     if wanted.exists():
         run = Run.objects.get(pk=run_id)
-        inclusion = Inclusion.take(run.plan.selection, run.plan.features, run.excluded)
-        inclusion.require_enough_to_train()
+        inclusion = run.plan.qualifying(run.excluded)
         cohort = Cohort.of(inclusion.rows, inclusion.features, inclusion.excluded)
         with suppress(_NoLongerWanted):
             _fit_unclaimed_folds(run, Validation(run.plan, cohort), progress)

@@ -1,6 +1,6 @@
 """What to train, and on whom. A plan names no patient, and cannot be built invalid."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from functools import cached_property
@@ -11,7 +11,7 @@ from django.db.models import TextChoices
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES
-from bcct_app.cohorts.inclusion import FEWEST_PATIENTS
+from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
 
@@ -64,8 +64,8 @@ class Plan:
 
     @classmethod
     def to_adapt(cls, base: ModelVersion, selection: Selection | None = None) -> Self:
-        if base.flaw:
-            raise ValidationError(f"{base.name} cannot be adapted. {base.flaw}")
+        if reason := base.cannot_grade_because:
+            raise ValidationError(f"{base.name} cannot be adapted. {reason}")
         return cls(base.features, Method.ADAPT.value, selection or Selection(), base=base.name)
 
     @classmethod
@@ -85,9 +85,15 @@ class Plan:
     def base_model(self) -> ModelVersion:
         return ModelVersion.objects.get(name=self.base)
 
-    @property
-    def fewest_patients(self) -> int:
-        return FEWEST_TO_ADAPT if self.method == Method.ADAPT else FEWEST_PATIENTS
+    def qualifying(
+        self, excluded: Collection[int] = (), also_read: Iterable[str] = ()
+    ) -> Inclusion:
+        """The patients to train and test on. Too few are refused."""
+        inclusion = Inclusion.take(self.selection, self.features, excluded, also_read)
+        if self.method == Method.ADAPT:
+            inclusion.require_patients("Adapting", FEWEST_TO_ADAPT)
+        inclusion.require_enough_to_train()
+        return inclusion
 
     @property
     def parameters(self) -> dict[str, Any]:

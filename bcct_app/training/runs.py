@@ -1,13 +1,12 @@
 """Asking for a model to be trained or evaluated. The work itself is in `tasks`."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bcct_app.audit import trail
-from bcct_app.clinical.measures import labels
 from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
@@ -15,18 +14,18 @@ from bcct_app.jobs import queue
 from bcct_app.jobs.attempts import Listener
 from bcct_app.jobs.models import State
 from bcct_app.patients.models import Patient
+from bcct_app.training import titles
 from bcct_app.training.models import Exclusion, Kind, Run
-from bcct_app.training.plan import Method, Plan
+from bcct_app.training.plan import Plan
 
 TRAIN = "bcct_app.training.tasks.train"
 EVALUATE = "bcct_app.training.tasks.evaluate"
-MOST_MEASURES_IN_A_TITLE = 4
 
 
 def start_training(*, actor: trail.Actor, plan: Plan, excluded: Iterable[Patient] = ()) -> Run:
     """Have a worker train. Excluded patients are left out of training, but are still tested."""
     ids = {patient.pk for patient in excluded}
-    Inclusion.take(plan.selection, plan.features, ids).require_enough_to_train()
+    plan.qualifying(ids)
     with transaction.atomic():
         run = _create_training(actor, plan, ids)
         return _enqueue(actor, run, f"Training {run.title}", TRAIN)
@@ -36,7 +35,7 @@ def train_here(
     *, actor: trail.Actor, plan: Plan, listener: Listener | None = None, is_synthetic: bool = False
 ) -> Run:
     """Train in this process, with no need of a worker, and return the finished run."""
-    Inclusion.take(plan.selection, plan.features).require_enough_to_train()
+    plan.qualifying()
     run = _create_training(actor, plan, (), is_synthetic)
     job = queue.run_here(
         actor=actor,
@@ -68,17 +67,6 @@ def doubtful_patients(run: Run) -> list[Patient]:
     """Those whom the run excluded, and those whose reference grade it found contradictory."""
     contradictory = run.cases.filter(contradicts=True).values("assessment__visit__patient_id")
     return list({*Patient.objects.unscoped().filter(pk__in=contradictory), *run.excluded_patients})
-
-
-def measures_title(features: Sequence[str]) -> str:
-    if len(features) > MOST_MEASURES_IN_A_TITLE:
-        return f"{len(features)} measures"
-    return labels(features)
-
-
-def model_title(method: str, features: Sequence[str], *, is_synthetic: bool) -> str:
-    name = "Tuned oSVM" if method == Method.AUTOMATIC else Method(method).label
-    return f"{name} on {measures_title(features)}{' (synthetic data)' if is_synthetic else ''}"
 
 
 @transaction.atomic
@@ -114,7 +102,9 @@ def create(
 def _create_training(
     actor: trail.Actor, plan: Plan, excluded: Collection[int], is_synthetic: bool = False
 ) -> Run:
-    title = model_title(plan.method, plan.features, is_synthetic=is_synthetic or settings.DEMO)
+    title = titles.of_model(
+        plan, plan.features, len(excluded), is_synthetic=is_synthetic or settings.DEMO
+    )
     return create(actor, Kind.TRAINING, title, plan, excluded=excluded, is_synthetic=is_synthetic)
 
 

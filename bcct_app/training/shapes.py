@@ -41,6 +41,10 @@ class Familiarity(TypedDict):
     seems_trained_on: bool  # A model from elsewhere had as many patients in each grade.
 
 
+def is_flattered(figures: "Familiarity | RunFigures") -> bool:
+    return bool(figures.get("trained_on") or figures.get("seems_trained_on"))
+
+
 class CommonestFigures(Agreement):
     """Always giving the commonest grade."""
 
@@ -54,6 +58,20 @@ class ActiveFigures(Agreement, Familiarity):
     models: list[str]
     gain: Estimate  # The run's model's lead in accuracy.
     this_model: Agreement | None  # The run's model on those patients, unless they are everyone.
+
+
+class Challenge(TypedDict):
+    """A model set against those in use, by weighted kappa. Advice is read from this."""
+
+    in_use: list[str]  # The whole active list at the time.
+    # Those that graded these patients. If none graded most of them, the rival is guessing.
+    rivals: list[str]
+    patients: int
+    ours: float | None
+    theirs: float | None
+    tried: int  # The models set against this list so far.
+    lead: Estimate  # Its interval allows for that number.
+    objection: str  # A key of `report.advice.OBJECTIONS`, or empty.
 
 
 class ReliabilityBand(TypedDict):
@@ -89,6 +107,8 @@ class RunFigures(ValidationFigures):
     without_excluded: Agreement | None
     commonest: CommonestFigures
     active: ActiveFigures | None
+    challenge: NotRequired[Challenge]
+    base: NotRequired[ActiveFigures | None]  # The model that was adapted, as it is.
     reliability: NotRequired[list[ReliabilityBand]]  # Only if the trained model states chances.
     # An evaluation also has the `Familiarity` of its model.
     trained_on: NotRequired[int]
@@ -102,6 +122,9 @@ class CellFigures(Agreement):
     leaves_one_out: bool
     seconds: float  # Of processor time, for one fit.
     digest: str  # Of the cohort.
+    # Unless the cell drops the excluded patients:
+    active: NotRequired[ActiveFigures | None]
+    challenge: NotRequired[Challenge]
 
 
 class ResultsJson(TypedDict):
@@ -122,6 +145,11 @@ class Tested(TypedDict, total=False):
     evaluation: ResultsJson
 
 
+class AdviceJson(TypedDict):
+    switch: bool
+    reason: str
+
+
 class ReportJson(Tested):
     """A report as the `train` command and the API give it. This shape is public."""
 
@@ -132,4 +160,5 @@ class ReportJson(Tested):
     patients: int
     assessments: int
     verdict: str
+    advice: AdviceJson | None
     warnings: list[str]

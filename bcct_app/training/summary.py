@@ -8,6 +8,7 @@ import numpy as np
 from bcct_app.clinical.harris import GRADES
 from bcct_app.cohorts.cohort import Cohort
 from bcct_app.grading import versions
+from bcct_app.grading.models import ModelVersion
 from bcct_app.training import calibration
 from bcct_app.training.fitting import Fit
 from bcct_app.training.shapes import Agreement
@@ -25,24 +26,38 @@ def definition(
         "patients_by_grade": trained.patients_by_grade,
         **main_figures(agreement),
         "commonest_share": cohort.tests.commonest_share,
-        "never_given": [GRADES[rank].value for rank in whole.ranks if rank not in given],
+        "never_given": [GRADES[rank].value for rank in sorted({*trained.ranks.tolist()} - given)],
         "ranges": [_rounded_outwards(column.min(), column.max()) for column in trained.X.T],
         **about,
     }
     if calibration.is_possible(whole, trained):
         evidence = calibration.evidence(whole, cohort, held_out)
         summary["calibration"] = calibration.calibrate(whole, *evidence)
+    return numbers(whole) | {"summary": summary}
+
+
+def numbers(whole: Fit) -> dict[str, Any]:
+    """A definition whose summary is empty."""
     result = versions.definition(
         kind=whole.kind,
         features=whole.features,
         parameters=whole.parameters,
         rule=whole.rule,
-        summary=summary,
+        summary={},
     )
     if whole.rule is None:
         grades = [GRADES[rank].value for rank in whole.ranks]
         result["functions"] = {"weights": whole.weights, "cuts": whole.cuts, "grades": grades}
     return result
+
+
+def inherit(summary: dict[str, Any], base: ModelVersion) -> None:
+    """An adapted model's weights still come from its base's patients."""
+    if credit := base.summary.get("credit"):
+        summary["credit"] = credit
+    if ranges := base.summary.get("ranges"):
+        pairs = zip(summary["ranges"], ranges, strict=True)
+        summary["ranges"] = [[min(*own, *theirs), max(*own, *theirs)] for own, theirs in pairs]
 
 
 def main_figures(agreement: Agreement) -> dict[str, Any]:

@@ -12,16 +12,26 @@ from bcct_app.cohorts.cohort import Cohort, Sample
 from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.grading import versions
 from bcct_app.grading.grader import Grader
-from bcct_app.grading.models import Origin
+from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.patients.models import Assessment
-from bcct_app.training import calibration, figures, outliers, parallel_folds, summary, validation
+from bcct_app.training import (
+    calibration,
+    figures,
+    local_records,
+    outliers,
+    parallel_folds,
+    summary,
+    titles,
+    validation,
+)
 from bcct_app.training.agreement import agreement
+from bcct_app.training.challenges import challenge
+from bcct_app.training.figures import Rival
 from bcct_app.training.fitting import Fit
 from bcct_app.training.models import Case, Cell, Run
 from bcct_app.training.plan import Method, Plan
-from bcct_app.training.runs import model_title
-from bcct_app.training.shapes import RunFigures, ValidationFigures
+from bcct_app.training.shapes import CellFigures, RunFigures, ValidationFigures
 from bcct_app.training.validation import HeldOut, Validation
 
 SLOW_METHODS = (Method.CSVME, Method.AUTOMATIC)
@@ -29,8 +39,8 @@ SLOW_METHODS = (Method.CSVME, Method.AUTOMATIC)
 
 def train(attempt: Attempt, *, run_id: int) -> None:
     run, active = Run.objects.get(pk=run_id), Grader.active()
-    inclusion = _read(attempt, run, active)
-    inclusion.require_enough_to_train()
+    attempt.report(0, "Reading the patients")
+    inclusion = run.plan.qualifying(run.excluded, active.features)
     cohort = Cohort.of(inclusion.rows, inclusion.features, inclusion.excluded)
 
     attempt.report(0.05, "Fitting the model")
@@ -39,66 +49,87 @@ def train(attempt: Attempt, *, run_id: int) -> None:
 
     attempt.report(0.9, "Writing the report")
     predicted = held_out.ranks[cohort.assessments]
-    results = figures.figures(inclusion, cohort, predicted, active)
+    rival = Rival.of(active, inclusion.rows)
+    results = figures.figures(inclusion, cohort, predicted, rival)
     results.update(validated)
     definition = summary.definition(
         whole, cohort, held_out, results["model"], synthetic=run.is_synthetic
     )
+    unsaved = ModelVersion(origin=Origin.TRAINED, definition=definition)
+    results["challenge"] = challenge(unsaved, cohort.tests, predicted, active, rival)
+    if unsaved.base:
+        summary.inherit(definition["summary"], unsaved.base)
+        as_it_is = Rival.of(Grader([unsaved.base]), inclusion.rows)
+        results["base"] = figures.against(as_it_is, cohort.tests, predicted)
     if "calibration" in definition["summary"]:
         evidence = calibration.evidence(whole, cohort, held_out)
         results["reliability"] = calibration.reliability(*evidence, cohort.training)
     cases = _cases(run, inclusion, cohort, held_out, trained_on=cohort.trained_on)
-    title = model_title(run.plan.method, whole.features, is_synthetic=run.is_synthetic)
+    title = titles.of_model(
+        run.plan, whole.features, len(inclusion.excluded), is_synthetic=run.is_synthetic
+    )
     with attempt.finishing(run.get_absolute_url()):
         run.model = versions.create_version(
             actor=attempt.actor, title=title, origin=Origin.TRAINED, definition=definition
         )
+        run.title = run.model.title
         _store(attempt, run, results, cases)
 
 
 def evaluate(attempt: Attempt, *, run_id: int) -> None:
     run, active = Run.objects.get(pk=run_id), Grader.active()
     assert run.model
-    inclusion = _read(attempt, run, active)
+    attempt.report(0, "Reading the patients")
+    inclusion = Inclusion.take(run.plan.selection, run.plan.features, also_read=active.features)
     inclusion.require_someone()
     cohort = Cohort.of(inclusion.rows, inclusion.features)
 
     attempt.report(0.3, "Grading the patients")
     fit = Fit.of(run.model).placed_among(cohort.training)
     graded = HeldOut(fit.predict(cohort.sample), fit.standard_scores(cohort.sample))
-    results = figures.figures(inclusion, cohort, graded.ranks[cohort.assessments], active)
-    tests = cohort.tests
+    tests, predicted = cohort.tests, graded.ranks[cohort.assessments]
+    rival = Rival.of(active, inclusion.rows)
+    results = figures.figures(inclusion, cohort, predicted, rival)
+    results["challenge"] = challenge(run.model, tests, predicted, active, rival)
     familiarity = figures.familiarity([run.model], tests.patients, tests.patients_by_grade)
     results["trained_on"] = familiarity["trained_on"]
     results["seems_trained_on"] = familiarity["seems_trained_on"]
     cases = _cases(run, inclusion, cohort, graded, trained_on=np.zeros_like(cohort.trained_on))
     with attempt.finishing(run.get_absolute_url()):
         _store(attempt, run, results, cases)
+        local_records.note_evaluation(run)
 
 
 def compare(attempt: Attempt, *, cell_id: int) -> None:
-    cell = Cell.objects.select_related("run").get(pk=cell_id)
-    run = cell.run
+    cell, active = Cell.objects.select_related("run").get(pk=cell_id), Grader.active()
+    run, plan = cell.run, cell.plan
     attempt.report(0, "Reading the patients")
     # Those who have every cell's measures, so that all cells use the same patients.
-    inclusion = Inclusion.take(run.plan.selection, run.plan.features, run.excluded)
-    inclusion.require_enough_to_train()
+    inclusion = run.plan.qualifying(run.excluded, active.features)
     dropped = inclusion.excluded if cell.drops_excluded else ()
     rows = [row for row in inclusion.rows if row.patient not in dropped]
-    plan, cohort = Plan(cell.features, cell.method), Cohort.of(rows, cell.features)
+    cohort = Cohort.of(rows, cell.features)
 
     whole, seconds = _timed_fit(plan, cohort.training)
     scheme = Validation(plan, cohort, in_few_folds=plan.method in SLOW_METHODS)
     held_out = scheme.run(whole, lambda done, total: attempt.report(done / total, "Testing"))
-    cell.figures = {
-        **agreement(cohort.tests, held_out.ranks[cohort.assessments]),
-        "commonest_share": cohort.tests.commonest_share,
+    tests, predicted = cohort.tests, held_out.ranks[cohort.assessments]
+    results: CellFigures = {
+        **agreement(tests, predicted),
+        "commonest_share": tests.commonest_share,
         "leaves_one_out": scheme.leaves_one_out,
         "seconds": seconds,
         "digest": Cohort.of(rows, inclusion.features).digest,
     }
+    if not cell.drops_excluded:
+        rival = Rival.of(active, rows)
+        unsaved = ModelVersion(origin=Origin.TRAINED, definition=summary.numbers(whole))
+        results["active"] = figures.against(rival, tests, predicted)
+        results["challenge"] = challenge(unsaved, tests, predicted, active, rival)
+    cell.figures = results
     with attempt.finishing(run.get_absolute_url()):
         cell.save(update_fields=["figures"])
+        local_records.note_rival(run, results.get("active"))
 
 
 def _timed_fit(plan: Plan, sample: Sample) -> tuple[Fit, float]:
@@ -109,11 +140,6 @@ def _timed_fit(plan: Plan, sample: Sample) -> tuple[Fit, float]:
         whole = validation.fit(plan, sample)
         times.append(max(time.process_time() - start, 1e-6))
     return whole, min(times)
-
-
-def _read(attempt: Attempt, run: Run, active: Grader) -> Inclusion:
-    attempt.report(0, "Reading the patients")
-    return Inclusion.take(run.plan.selection, run.plan.features, run.excluded, active.features)
 
 
 def _validate(
@@ -167,4 +193,6 @@ def _store(attempt: Attempt, run: Run, results: RunFigures, cases: Collection[Ca
     run.figures, run.job = results, attempt.job
     run.save()
     run.folds.all().delete()
+    local_records.note_rival(run, results["active"])
+    local_records.note_rival(run, results.get("base"))
     trail.record(actor=attempt.actor, action=f"{run.kind}.finished", subject=run)

@@ -5,11 +5,11 @@ import pytest
 from django.apps import apps
 
 from bcct_app.clinical.harris import GRADES
-from bcct_app.grading import evidence, portable, versions
+from bcct_app.grading import evidence, portable, two_cohort, versions
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.presenters import Explanation
-from benchmarks import _built_in
+from benchmarks import _model_files, _porto_models, _two_cohort_models
 from tests import factories
 
 pytestmark = pytest.mark.django_db
@@ -43,10 +43,15 @@ def test_installing_them_leaves_an_existing_list_in_its_order(monkeypatch):
     assert active_names() == [own.name, "published-rule", "porto-landmarks-1-b", "porto-lbc-1-b"]
 
 
-@pytest.mark.parametrize("name", _built_in.CANDIDATES)
+WRITERS = dict.fromkeys(two_cohort.NAMES, _two_cohort_models) | dict.fromkeys(
+    two_cohort.PORTO_NAMES, _porto_models
+)
+
+
+@pytest.mark.parametrize("name", WRITERS)
 def test_the_shipped_file_is_valid_and_is_what_the_command_writes(name, reference_dir):
-    shipped = (_built_in.FOLDER / f"{name}.json").read_bytes()
-    assert portable.parse_model(shipped) == json.loads(_built_in.model_file(name))
+    shipped = (_model_files.FOLDER / f"{name}.json").read_bytes()
+    assert portable.parse_model(shipped) == json.loads(WRITERS[name].model_file(name))
     assert portable.as_file(ModelVersion.objects.get(name=name)) == json.loads(shipped)
 
 

@@ -3,6 +3,7 @@ import io
 import json
 
 import pytest
+from bcct_app.training.templatetags.training import local_record
 from django.core import serializers
 from pypdf import PdfReader
 
@@ -18,7 +19,6 @@ from bcct_app.training import figures, runs
 from bcct_app.training.models import Case, Exclusion, Run
 from bcct_app.training.plan import Plan
 from bcct_app.training.report import Report
-from bcct_app.training.templatetags.training import local_record
 from tests import factories
 from tests.factories import ACTOR
 from tests.training import cohorts

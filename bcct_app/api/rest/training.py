@@ -19,7 +19,7 @@ from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.views import Paged, RestView, many
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.cohorts.selection import Selection
-from bcct_app.grading import evidence
+from bcct_app.grading import evidence, versions
 from bcct_app.grading.models import KINDS, ModelVersion, Origin
 from bcct_app.patients.models import Source
 from bcct_app.training import runs
@@ -82,6 +82,11 @@ class Accuracy(serializers.Serializer):
     folds = serializers.IntegerField(required=False)
 
 
+class AdviceSerializer(serializers.Serializer):
+    switch = serializers.BooleanField(help_text="Whether the evidence is for activating it.")
+    reason = serializers.CharField()
+
+
 class ReportSerializer(Ruled):
     created_at = serializers.DateTimeField()
     model = serializers.CharField()
@@ -90,12 +95,21 @@ class ReportSerializer(Ruled):
     leave_one_out = Accuracy(required=False, help_text="In the report of its training.")
     evaluation = Accuracy(required=False, help_text="In a report on this unit's patients.")
     verdict = serializers.CharField()
+    advice = AdviceSerializer(
+        allow_null=True, help_text="Null if it is in use, or the active models have changed since."
+    )
     warnings = serializers.ListField(child=serializers.CharField())
 
 
 class Training(Closed):
-    features = serializers.ListField(child=serializers.ChoiceField(list(MEASURES)), min_length=1)
+    features = serializers.ListField(
+        child=serializers.ChoiceField(list(MEASURES)),
+        min_length=1,
+        required=False,
+        help_text="Required, unless the method is `adapt`.",
+    )
     method = serializers.ChoiceField(Method.values, default=Plan.method)
+    base = serializers.SlugField(required=False, help_text="For `adapt`: the model's name.")
     C = serializers.FloatField(
         min_value=SMALLEST_SETTING, max_value=LARGEST_SETTING, required=False
     )
@@ -107,13 +121,24 @@ class Training(Closed):
     )
     include_early = serializers.BooleanField(default=False)
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        needed, unused = "features", ["base"]
+        if attrs["method"] == Method.ADAPT:
+            needed, unused = "base", ["features", "C", "costs"]
+        if needed not in attrs:
+            raise serializers.ValidationError({needed: "This field is required."}, "required")
+        if given := [name for name in unused if name in attrs]:
+            fault = f"The method {attrs['method']} does not use this. Leave it out."
+            raise serializers.ValidationError(dict.fromkeys(given, fault))
+        return attrs
+
 
 class Filters(Paged):
     active = serializers.BooleanField(required=False)
 
 
 def _models() -> QuerySet[ModelVersion]:
-    return ModelVersion.objects.select_related("activation")
+    return ModelVersion.objects.select_related("activation", "local_record")
 
 
 class ModelsView(RestView):
@@ -139,7 +164,11 @@ class ModelsView(RestView):
         leads to the job. The model grades no one until a data manager activates it."""
         settings = Training.validated(request.data)
         selection = Selection(settings.pop("sources"), include_early=settings.pop("include_early"))
-        job = runs.start_training(actor=self.key, plan=Plan(selection=selection, **settings)).job
+        if "base" in settings:
+            plan = Plan.to_adapt(versions.named(settings["base"]), selection)
+        else:
+            plan = Plan(selection=selection, **settings)
+        job = runs.start_training(actor=self.key, plan=plan).job
         assert job
         address = reverse("api_job", args=[job.public_id])
         return Response(JobSerializer(job).data, 202, headers={"Location": address})

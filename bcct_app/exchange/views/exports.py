@@ -2,6 +2,7 @@ import codecs
 import tempfile
 from itertools import chain
 
+from django.contrib import messages
 from django.http import FileResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
@@ -14,6 +15,7 @@ from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
 from bcct_app.exchange import exporting
 from bcct_app.exchange.forms import ExportForm
+from bcct_app.grading import regrading
 from bcct_app.patients.forms.search import PatientFilter
 from bcct_app.tables import csv_lines, write_workbook
 
@@ -32,12 +34,16 @@ def export(request: UserRequest) -> HttpResponseBase:
             f"The assessments of the {count:,} patient{pluralize(count)}{which}, with their "
             "reference and predicted grades, scores and models. Withdrawn ones are left out."
         )
+        if notice := regrading.notice():
+            messages.warning(request, notice)
         return form_page(
             request, title="Export assessments", lead=lead, form=form, button="Download", back=back
         )
 
     coded, kind = form.cleaned_data["coded"], form.cleaned_data["format"]
-    headers, rows = exporting.export(actor=request.user, patients=patients, coded=coded)
+    headers, rows = exporting.export(
+        actor=request.user, patients=patients, coded=coded, model=form.cleaned_data["model"]
+    )
     # Written whole before it is sent, so that a failure cannot pass for a shorter export.
     file = tempfile.TemporaryFile()  # noqa: SIM115  (The response closes it.)
     if kind == "xlsx":

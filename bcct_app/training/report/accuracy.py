@@ -1,10 +1,12 @@
 """The sections on how often the model is right, and on whether its chances can be believed."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.grading import chances
+from bcct_app.grading.models import ModelVersion
 from bcct_app.reports.blocks import Block, Table, Text
 from bcct_app.training.report import wording
 from bcct_app.training.report.pictures import picture
@@ -16,8 +18,10 @@ def agreement(figures: RunFigures, name: str) -> Iterator[Block]:
     if figures["without_excluded"]:
         columns["This model, excluded patients dropped"] = figures["without_excluded"]
     columns[f"Always {Grade(figures['commonest']['grade']).label}"] = figures["commonest"]
-    active = figures["active"]
-    if active and active["models"] != [name]:
+    active, base = figures["active"], figures.get("base")
+    if base:
+        columns[f"{base['models'][0]}, as it is"] = base
+    if active and active["models"] not in ([name], base and base["models"]):
         columns[f"In use: {', '.join(active['models'])}"] = active
         if active["this_model"]:
             columns["This model, on those patients"] = active["this_model"]
@@ -35,24 +39,50 @@ def agreement(figures: RunFigures, name: str) -> Iterator[Block]:
             "patients altogether, as the next column does, which is optimistic.",
             "hint",
         )
-    yield Table(
-        "Confusion matrix: patients by reference grade and the model's grade",
-        ["Reference grade", *(f"Graded {grade.label}" for grade in GRADES), "All"],
-        [
-            [grade, *map(wording.share_of_patients, [*row, sum(row)])]
-            for grade, row in zip(GRADES, figures["model"]["confusion"], strict=True)
-        ],
+    yield confusion(figures["model"])
+
+
+def confusion(agreement: Agreement) -> Table:
+    """In whole patients, or in shares where a patient's assessments got different grades."""
+    matrix = agreement["confusion"]
+    is_whole = all(math.isclose(cell, round(cell), abs_tol=1e-6) for row in matrix for cell in row)
+    rows: list[list[str]] = []
+    for grade, row in zip(GRADES, matrix, strict=True):
+        if is_whole:
+            cells = [f"{round(cell):,}" for cell in row]
+        else:
+            cells = [f"{cell / sum(row):.0%}" if any(row) else wording.UNDEFINED for cell in row]
+        rows.append([grade, *cells, wording.whole_patients(sum(row))])
+    unit = "patients" if is_whole else "the share of each reference grade"
+    return Table(
+        f"Confusion matrix: {unit}, by the model's grade",
+        ["Reference grade", *(f"Graded {grade.label}" for grade in GRADES), "Patients"],
+        rows,
     )
-    if figures["assessments"] > figures["patients"]:
-        yield Text("A patient whose assessments differ in grade is divided among them.", "hint")
 
 
-def agreement_table(columns: Mapping[str, Agreement]) -> Table:
+def on_each_cohort(model: ModelVersion) -> Iterator[Block]:
+    """The validation that came with a model that was fitted to two cohorts."""
+    graders = {
+        "held_out": "This model, on unseen patients",
+        "from_other_cohort": "Fitted to the other cohort alone",
+        "bcct_core": "Stored grades, taken to be BCCT.core's",
+    }
+    for cohort in model.summary.get("cohorts", ()):
+        size = {"patients": cohort["patients"]}
+        columns = {label: cohort[key] | size for key, label in graders.items()}
+        yield agreement_table(columns, cohort["name"])
+        yield Text(cohort["source"], "hint")
+
+
+def agreement_table(
+    columns: Mapping[str, Agreement], about: str = "Agreement with the reference grades"
+) -> Table:
     cells = [_cells(agreement) for agreement in columns.values()]
     rows = []
     for label in cells[0]:
         rows.append([label, *(column[label] for column in cells)])
-    return Table("Agreement with the reference grades (95% intervals)", ["Figure", *columns], rows)
+    return Table(f"{about} (95% intervals)", ["Figure", *columns], rows)
 
 
 def _cells(agreement: Agreement) -> dict[str, str]:

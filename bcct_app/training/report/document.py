@@ -12,6 +12,7 @@ from bcct_app.reports.blocks import SYNTHETIC, Block, Picture, Section, Table, T
 from bcct_app.training.models import Kind, Run
 from bcct_app.training.plan import Method
 from bcct_app.training.report import accuracy, geometry, patients, wording
+from bcct_app.training.report.advice import Advice
 from bcct_app.training.report.verdict import Verdict
 from bcct_app.training.shapes import Agreement, ReportJson, ResultsJson, Tested
 
@@ -49,6 +50,22 @@ class Report:
         if self.run.is_synthetic or self.model.is_synthetic:
             return [SYNTHETIC, *self.verdict.warnings]
         return self.verdict.warnings
+
+    @cached_property
+    def advice(self) -> Advice | None:
+        """None for a model that is in use, or once the active models have changed."""
+        challenge = self.figures.get("challenge")
+        if not challenge or self.model.name in challenge["in_use"]:
+            return None
+        advice = Advice(challenge)
+        return None if advice.is_outdated else advice
+
+    def opening(self) -> Iterator[Block]:
+        if self.advice:
+            yield Text(self.advice.sentence, "lead")
+        yield Text(self.verdict.headline, "plain" if self.advice else "lead")
+        if self.verdict.against_base:
+            yield Text(self.verdict.against_base)
 
     def sections(self) -> list[Section]:
         sections = [*self._about_the_cohort()]
@@ -90,6 +107,7 @@ class Report:
             "assessments": self.figures["assessments"],
             **tested,
             "verdict": self.verdict.headline,
+            "advice": self.advice.as_json() if self.advice else None,
             "warnings": self.warnings,
         }
 
@@ -130,7 +148,7 @@ class Report:
         return block
 
     def _verdict(self) -> Iterator[Block]:
-        yield Text(self.verdict.headline, "lead")
+        yield from self.opening()
         yield Text(self.verdict.explanation)
         yield Text(self.verdict.against_active)
         yield from (Text(warning, "warning") for warning in self.warnings)
@@ -157,8 +175,11 @@ class Report:
                 "Leaving out one patient at a time would take too long with this method and this "
                 f"many, so they were split into {figures['folds']} groups, each left out in turn"
             )
+        rebuilt = "The model was built again from the first step"
+        if plan.method == Method.ADAPT:
+            rebuilt = "The thresholds were fitted again"
         yield Text(
-            f"{held_out}. The model was built again from the first step on the others, using each "
+            f"{held_out}. {rebuilt} on the others, using each "
             "visit's mean over its operators, and then graded each left-out assessment."
         )
         if plan.method == Method.AUTOMATIC:

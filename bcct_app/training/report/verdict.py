@@ -7,7 +7,6 @@ from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.grading.evidence import either, wrong_signs
 from bcct_app.grading.models import ModelVersion
 from bcct_app.patients.models import Source
-from bcct_app.training.plan import Costs
 from bcct_app.training.report import wording
 from bcct_app.training.shapes import ActiveFigures, Agreement, RunFigures
 
@@ -78,6 +77,20 @@ class Verdict:
         )
 
     @property
+    def against_base(self) -> str:
+        """Empty unless the model was adapted."""
+        if not (base := self.figures.get("base")):
+            return ""
+        ours = self.figures["model"]
+        kappas = [each["weighted_kappa"]["value"] for each in (base, ours)]
+        before, after = (wording.formatted(kappa, "z.2f") for kappa in kappas)
+        return (
+            f"Adapting took the weighted kappa of {base['models'][0]} from {before} to {after}, "
+            f"and the share exactly right from {base['accuracy']['value']:.0%} to "
+            f"{ours['accuracy']['value']:.0%}."
+        )
+
+    @property
     def warnings(self) -> list[str]:
         return [*self._about_grades(), *self._about_rule(), *self._about_optimism()]
 
@@ -93,24 +106,23 @@ class Verdict:
     def _never_predicted(self) -> list[Grade]:
         confusion = self.figures["model"]["confusion"]
         unsaid = [grade for grade in GRADES if not any(row[grade.rank] for row in confusion)]
-        if not self.is_training:  # It is no fault to withhold a grade that no one deserved.
+        # It is no fault to withhold a grade that no one deserved, if the model is able to give it.
+        if not self.is_training or self.model.adapted_from:
             return [grade for grade in unsaid if any(confusion[grade.rank])]
         by_model = self.model.summary.get("never_given", ())  # As well as by its folds.
         return [grade for grade in GRADES if grade in unsaid or grade in by_model]
 
     @property
     def _remedy(self) -> str:
-        if not self.is_training or self.model.definition["parameters"]["costs"] == Costs.BALANCED:
+        parameters = self.model.definition["parameters"]
+        if not self.is_training or self.model.adapted_from or "thresholds" in parameters:
             return ""
-        return (
-            f" To change that, train an oSVM with “{Costs.BALANCED.label}”, under Advanced. "
-            "Expect it to be exactly right less often."
-        )
+        return " To change that, train a four-grade oSVM. Expect it to be exactly right less often."
 
     def _about_grades(self) -> Iterator[str]:
         ours = self.figures["model"]
         for grade, row in zip(GRADES, ours["confusion"], strict=True):
-            had = f"{wording.share_of_patients(sum(row))} of these patients had"
+            had = f"{wording.whole_patients(sum(row))} of these patients had"
             if not any(row):
                 yield f"No patient here is {grade.label}, so nothing is known about that grade."
             elif grade in self._never_predicted:
@@ -156,8 +168,11 @@ class Verdict:
         if not self.is_training:
             yield from _flattery("This model", self.figures)
         active = self.figures["active"]
-        if active and active["models"] != [self.model.name]:
+        base = self.figures.get("base")
+        if active and active["models"] not in ([self.model.name], base and base["models"]):
             yield from _flattery("The model in use", active)
+        if base:
+            yield from _flattery("The model that this one adapts", base)
 
 
 def _flattery(who: str, figures: RunFigures | ActiveFigures) -> Iterator[str]:

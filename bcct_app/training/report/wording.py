@@ -30,9 +30,9 @@ def patients(count: int) -> str:
     return "1 patient" if count == 1 else f"{count:,} patients"
 
 
-def share_of_patients(weight: float) -> str:
-    """A patient whose assessments got different grades is divided among them."""
-    return "under 0.1" if 0 < weight < 0.05 else f"{weight:,.1f}".removesuffix(".0")
+def whole_patients(weight: float) -> str:
+    """A patient whose visits differ in grade is divided among them, but is never shown in parts."""
+    return f"{max(round(weight), weight > 0):,}"
 
 
 def settings(parameters: Mapping[str, Any]) -> str:
@@ -45,6 +45,10 @@ def settings(parameters: Mapping[str, Any]) -> str:
         parts.append("thresholds refined")
     if least := parameters.get("least_recall"):
         parts.append(f"thresholds then moved so as to recognise {least:.0%} of every grade")
+    if parameters.get("thresholds"):
+        parts.append("no negative weight; each grade given as often as it occurs")
+    if base := parameters.get("adapted_from"):
+        parts.append(f"the weights of {base}; each grade given as often as it occurs")
     return "; ".join(parts)
 
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.cohorts.selection import Selection
-from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
+from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.jobs import recovery
 from bcct_app.training import comparison, runs
 from bcct_app.training.models import Kind, Run
@@ -40,7 +40,7 @@ def start(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
 @allow(CLINICIANS)
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     run = _find(public_id)
-    table = Comparison(run)
+    table = Comparison(run, with_links=holds(request, DATA_MANAGERS))
     # The page names the excluded patients. Its own refreshing is no new viewing.
     if run.excluded and "HX-Request" not in request.headers:
         trail.record_read(actor=request.user, action="report.viewed", subject=run)

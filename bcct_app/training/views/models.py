@@ -1,6 +1,7 @@
 """The models, the active list, and model files."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -12,17 +13,18 @@ from django.utils.http import content_disposition_header
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import labels
+from bcct_app.clinical.measures import labels, listed
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.core.pages import form_page, posted
-from bcct_app.grading import evidence, portable
+from bcct_app.grading import evidence, portable, regrading, two_cohort
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
 from bcct_app.reports.blocks import Table
 from bcct_app.training import activation
 from bcct_app.training.forms import ModelFileForm
 from bcct_app.training.models import Run
-from bcct_app.training.report import geometry
+from bcct_app.training.plan import ENOUGH_TO_TRAIN_AFRESH, FEWEST_TO_ADAPT
+from bcct_app.training.report import Report, accuracy, geometry, guidance
 
 ROWS_PER_PAGE = 25
 
@@ -42,7 +44,9 @@ def index(request: UserRequest) -> HttpResponse:
             }
             for place, model in enumerate(active)
         ],
-        "others": ModelVersion.objects.filter(activation=None).order_by("-pk"),
+        "others": ModelVersion.objects.filter(activation=None)
+        .select_related("local_record")
+        .order_by("-pk"),
         "page": Paginator(runs, ROWS_PER_PAGE).get_page(request.GET.get("page")),
         "changes": [
             (
@@ -51,7 +55,13 @@ def index(request: UserRequest) -> HttpResponse:
             )
             for event in activation.history()[:10]
         ],
-        "rescoring": activation.unfinished_rescoring(),
+        "rescoring": regrading.unfinished(),
+        "confirmation": "changed" in request.GET and _confirmation(),
+        "finding": guidance.latest_finding(),
+        "graded": guidance.graded_patients(),
+        "fewest_to_adapt": FEWEST_TO_ADAPT,
+        "enough_to_train": ENOUGH_TO_TRAIN_AFRESH,
+        "offer": {*names}.isdisjoint(two_cohort.NAMES) and _change_to(two_cohort.added_to(names)),
         "unchanged": _change_to(names),
     }
     return render(request, "training/models.html", context)
@@ -60,22 +70,25 @@ def index(request: UserRequest) -> HttpResponse:
 @allow(CLINICIANS)
 def detail(request: UserRequest, name: str) -> HttpResponse:
     model = get_object_or_404(ModelVersion, name=name)
+    runs = model.runs.select_related("job").order_by("-pk")
     context = {
         "model": model,
         "needs": labels(model.features),
         "rule": list(geometry.rule(model)),
         "track_record": evidence.track_record(model),
+        "validation": list(accuracy.on_each_cohort(model)),
+        "is_advised": any(_advises_it(run) for run in runs),
         "faults": [] if model.flaw else list(evidence.faults(model)),
-        "runs": model.runs.select_related("job").order_by("-pk"),
+        "runs": runs,
     }
     return render(request, "training/model.html", context)
 
 
 @allow(DATA_MANAGERS)
 def activate(request: UserRequest, name: str) -> HttpResponse:
-    """First in the list, which the next page lets one change."""
-    others = (model.name for model in Grader.active().models if model.name != name)
-    return redirect(_change_to([name, *others]))
+    """At its usual place in the list, which the next page lets one change."""
+    models = activation.with_model(get_object_or_404(ModelVersion, name=name))
+    return redirect(_change_to(model.name for model in models))
 
 
 @allow(DATA_MANAGERS)
@@ -138,9 +151,13 @@ def import_(request: UserRequest) -> HttpResponse:
     form = ModelFileForm(posted(request), request.FILES or None)
     if form.is_valid():
         with form.catching_errors():
-            content = form.cleaned_data["file"].read(portable.MOST_BYTES + 1)
-            model = portable.import_model(actor=request.user, content=content)
-            messages.success(request, "Model imported. Evaluate it here before you activate it.")
+            file = form.cleaned_data["file"]
+            content, wanted = file.read(portable.MOST_BYTES + 1), PurePath(file.name).stem
+            model = portable.import_model(actor=request.user, content=content, name=wanted)
+            naming = _naming(model, wanted)
+            messages.success(
+                request, f"Model imported {naming}. Evaluate it before you activate it."
+            )
             return redirect("model", model.name)
     return form_page(
         request,
@@ -150,6 +167,31 @@ def import_(request: UserRequest) -> HttpResponse:
         button="Import",
         back=reverse("models"),
     )
+
+
+def _naming(model: ModelVersion, wanted: str) -> str:
+    if model.name == wanted:
+        return f"as {wanted}"
+    if ModelVersion.objects.filter(name=wanted).exists():
+        return f"and renamed {model.name}, since {wanted} is another model here"
+    return f"and named {model.name}"
+
+
+def _advises_it(run: Run) -> bool:
+    advice = Report(run).advice if run.figures else None
+    return advice is not None and advice.is_to_switch
+
+
+def _confirmation() -> str:
+    """Of the latest change to the list."""
+    sentences = []
+    if change := activation.history().first():
+        before, after = change.detail.before["active"], change.detail.after["active"]
+        if added := [name for name in after if name not in before]:
+            sentences.append(f"Now active: {listed(added)}.")
+        if removed := [name for name in before if name not in after]:
+            sentences.append(f"No longer active: {listed(removed)}.")
+    return " ".join([*sentences, "Every stored assessment is graded by the list below."])
 
 
 def _change_to(names: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.tables import csv_lines
 from bcct_app.training.models import Kind, Run
-from bcct_app.training.report import Report, patients
+from bcct_app.training.report import Report, one_page, patients
 
 VISITS_PER_PAGE = 200
 _RUNS = Run.objects.exclude(kind=Kind.COMPARISON).select_related("model")
@@ -29,6 +29,25 @@ def report(request: UserRequest, public_id: UUID) -> HttpResponse:
     }
     _note_viewing(request, run)
     return render(request, "training/report.html", context)
+
+
+@allow(CLINICIANS)
+def summary(request: UserRequest, public_id: UUID) -> HttpResponse:
+    report = _report(request, public_id)
+    context = {
+        "report": report,
+        "title": one_page.title(report),
+        "sections": one_page.sections(report),
+    }
+    return render(request, "training/summary.html", context)
+
+
+@allow(CLINICIANS)
+def summary_as_pdf(request: UserRequest, public_id: UUID) -> HttpResponse:
+    report = _report(request, public_id)
+    return _attachment(
+        one_page.as_pdf(report), f"{report.model.name}-summary.pdf", "application/pdf"
+    )
 
 
 @allow(CLINICIANS)
@@ -91,6 +110,9 @@ def _download(
     trail.record_read(
         actor=request.user, action="report.downloaded", subject=report.run, after=after
     )
-    name = f"{report.model.name}-{report.run.kind}.{extension}"
+    return _attachment(content, f"{report.model.name}-{report.run.kind}.{extension}", content_type)
+
+
+def _attachment(content: bytes, name: str, content_type: str) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(content, content_type=content_type, headers=headers)

@@ -1,0 +1,76 @@
+"""Her visits over time, read through one model. No stored prediction changes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from bcct_app.grading.grader import Grader, Scoring
+from bcct_app.grading.models import ModelVersion
+from bcct_app.grading.presenters import Scale
+from bcct_app.patients.models import Assessment, Visit
+
+
+@dataclass(frozen=True)
+class Reading:
+    visit: Visit
+    model: ModelVersion
+    scoring: Scoring | None  # None if no assessment of the visit has the model's measures.
+
+    @property
+    def score(self) -> str:
+        if self.scoring is None:
+            return ""
+        return Scale(self.model.rule, self.scoring.score).format(self.scoring.score)
+
+    @property
+    def is_borderline(self) -> bool:
+        return self.scoring is not None and self.model.rule.is_borderline(self.scoring.score)
+
+
+@dataclass(frozen=True)
+class Course:
+    readings: Sequence[Reading]  # Empty if no model fits two of her visits.
+
+    @classmethod
+    def of(cls, assessments: Iterable[Assessment], grader: Grader) -> Self | None:
+        """By the first model that fits the most visits. None unless two of hers have grades."""
+        measured = defaultdict(list)
+        graded = set()
+        for each in assessments:
+            if not each.withdrawn_at and each.visit.standing.is_graded:
+                measured[each.visit].append(each.inputs)
+            if each.prediction_id:
+                graded.add(each.visit_id)
+        if len(graded) < 2:
+            return None
+        by_model = [
+            [Reading(visit, model, Scoring.of(model.rule, own)) for visit, own in measured.items()]
+            for model in grader.models
+        ]
+        best = max(by_model, key=_fitted, default=[])
+        return cls(best if _fitted(best) > 1 else [])
+
+    @property
+    def model(self) -> ModelVersion | None:
+        return self.readings[0].model if self.readings else None
+
+    @property
+    def explanation(self) -> str:
+        if self.model is None:
+            return (
+                "No active model fits two of her visits, so their grades cannot be read as a "
+                "change. Record the same measures at each visit."
+            )
+        sentences = [f"Read through one model: {self.model.title} ({self.model.name})."]
+        if _fitted(self.readings) < len(self.readings):
+            sentences.append("No active model fits every visit.")
+        if any(each.scoring and each.scoring.assessments > 1 for each in self.readings):
+            sentences.append("A visit counts as the mean of its assessments.")
+        if any(each.visit.date is None for each in self.readings):
+            sentences.append("Without dates, the order is unknown.")
+        return " ".join(sentences)
+
+
+def _fitted(readings: Sequence[Reading]) -> int:
+    return sum(each.scoring is not None for each in readings)

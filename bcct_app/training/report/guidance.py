@@ -1,0 +1,43 @@
+"""Which model to use, from all that has been tried since the active list last changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from bcct_app.cohorts.selection import Selection
+from bcct_app.patients.models import Patient
+from bcct_app.training import activation
+from bcct_app.training.models import Kind, Run
+from bcct_app.training.report.advice import Advice
+from bcct_app.training.report.comparison import Comparison
+from bcct_app.training.report.document import Report
+
+MOST_RUNS_READ = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    advice: Advice
+    run: Run
+
+
+def latest_finding() -> Finding | None:
+    """The latest advice to switch, or else the latest to keep."""
+    findings = list(_findings())
+    return max(findings, key=lambda finding: finding.advice.is_to_switch, default=None)
+
+
+def graded_patients() -> int:
+    """Quick, and so a little generous: it does not ask whether their visits would qualify."""
+    graded = Patient.objects.unscoped().filter(visits__grade_source__in=Selection().sources)
+    return graded.distinct().count()
+
+
+def _findings() -> Iterator[Finding]:
+    runs = activation.runs_since_the_last_change().select_related("model").order_by("-pk")
+    for run in runs[:MOST_RUNS_READ]:
+        if run.kind == Kind.COMPARISON:
+            advice = Comparison(run).advice
+            if advice and not advice.is_outdated:
+                yield Finding(advice, run)
+        elif run.model and run.figures and (advice := Report(run).advice):
+            yield Finding(replace(advice, subject=run.model.name), run)
