@@ -16,10 +16,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ordinal._labels import (
     ClassWeight,
     class_factors,
-    class_order,
-    declared_order,
     rank,
     row_weights,
+    training_order,
 )
 from ordinal._warnings import CrossedThresholdsWarning, NoRuleWarning
 
@@ -124,16 +123,7 @@ class OrdinalClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             delattr(self, name)
         self._validate_params()
         features, labels = validate_data(self, X, y, dtype=np.float64)
-        if (
-            labels.dtype.kind == "f"
-            and (labels % 1).any()
-            and declared_order(self.classes, y) is None
-        ):
-            raise ValueError(
-                "Unknown label type: continuous. If these fractions are classes, list them in "
-                "`classes` or use an ordered categorical."
-            )
-        order = class_order(self.classes, y)
+        order = training_order(self.classes, y)
         weights = row_weights(sample_weight, len(labels))
         used = weights > 0
         features, ranks, weights = features[used], rank(labels, order)[used], weights[used]

@@ -42,6 +42,17 @@ def class_order(classes: ArrayLike | None, *labels: ArrayLike) -> np.ndarray:
     return np.unique(values)
 
 
+def training_order(classes: ArrayLike | None, y: ArrayLike) -> np.ndarray:
+    """As `class_order`, but fractions that no one has declared are taken for a mistake."""
+    order = class_order(classes, y)
+    if order.dtype.kind == "f" and (order % 1).any() and declared_order(classes, y) is None:
+        raise ValueError(
+            "Unknown label type: continuous. If these fractions are classes, list them in "
+            "`classes` or use an ordered categorical."
+        )
+    return order
+
+
 def rank(labels: ArrayLike, order: np.ndarray) -> np.ndarray:
     """Each label's position in `order`."""
     values = np.asarray(labels)

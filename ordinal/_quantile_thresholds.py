@@ -5,11 +5,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, is_regressor
-from sklearn.utils import Tags, check_consistent_length, indexable
+from sklearn.utils import Tags, check_consistent_length, get_tags, indexable
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d
 
 from ordinal._base import TIE, exceeds
-from ordinal._labels import class_order, rank, row_weights
+from ordinal._labels import class_order, rank, row_weights, training_order
 from ordinal._wrappers import fit_clone, innermost, ordinal_score
 
 
@@ -122,14 +122,11 @@ class QuantileThresholdClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstim
         classes = self.classes
         if classes is None:
             classes = getattr(innermost(self.estimator), "classes", None)
-        if is_regressor(self.estimator):
-            order = class_order(classes, y)
-            ranks = rank(column_or_1d(y, warn=True), order)
-            fitted = fit_clone(self.estimator, X, ranks, sample_weight, groups)
-        else:
-            fitted = fit_clone(self.estimator, X, y, sample_weight, groups)
-            order = class_order(classes, y)
-            ranks = rank(column_or_1d(y), order)
+        labels = column_or_1d(y, warn=is_regressor(self.estimator))  # A classifier warns itself.
+        order = training_order(classes, y)
+        ranks = rank(labels, order)
+        targets = ranks if is_regressor(self.estimator) else y
+        fitted = fit_clone(self.estimator, X, targets, sample_weight, groups)
 
         weights = row_weights(sample_weight, len(ranks))
         used = weights > 0
@@ -160,6 +157,7 @@ class QuantileThresholdClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstim
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # On scikit-learn's test classes, which lack order.
+        tags.input_tags = get_tags(self.estimator).input_tags
         return tags
 
 

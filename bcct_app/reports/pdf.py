@@ -18,7 +18,7 @@ from reportlab.lib.units import mm
 from bcct_app.clinical.harris import Grade
 from bcct_app.reports.blocks import Block, Cell, Picture, Section, Spread, Table, Text, as_plain
 from bcct_app.reports.charts import COLOURS, INK, QUIET
-from bcct_app.reports.pdf_fonts import BOLD, REGULAR, printable, shortened
+from bcct_app.reports.pdf_fonts import BOLD, REGULAR, printable, register, shortened
 
 MARGIN = 18 * mm
 WIDTH = A4[0] - 2 * MARGIN - 12  # A frame pads each side by six points.
@@ -87,6 +87,7 @@ def _build(story: list[platypus.Flowable], title: str, footer: str) -> bytes:
         canvas.drawString(MARGIN + 6, MARGIN / 2, shortened(footer, ROOM_IN_THE_FOOTER))
         canvas.drawRightString(A4[0] - MARGIN - 6, MARGIN / 2, f"Page {document.page}")
 
+    register()
     content = io.BytesIO()
     document = platypus.SimpleDocTemplate(
         content,

@@ -40,13 +40,18 @@ def abridged(prose: str, room: int) -> str:
 
 
 @cache
-def _characters() -> frozenset[str]:
-    """Register the fonts that Matplotlib ships, since the PDF standard's lack even a minus sign."""
+def register() -> list[TTFont]:
+    """The fonts that Matplotlib ships, since the PDF standard's lack even a minus sign."""
     folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
     fonts = [TTFont(name, folder / f"{name}.ttf") for name in (REGULAR, BOLD)]
     for font in fonts:
         pdfmetrics.registerFont(font)
-    in_both = set.intersection(*(set(font.face.charToGlyph) for font in fonts))
+    return fonts
+
+
+@cache
+def _characters() -> frozenset[str]:
+    in_both = set.intersection(*(set(font.face.charToGlyph) for font in register()))
     return frozenset(filter(_stands_alone, map(chr, in_both)))
 
 

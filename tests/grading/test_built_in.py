@@ -5,6 +5,7 @@ import pytest
 from django.apps import apps
 
 from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES
 from bcct_app.grading import evidence, portable, two_cohort, versions
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
@@ -19,14 +20,51 @@ def active_names():
     return [model.name for model in Grader.active().models]
 
 
-def test_they_follow_the_published_rule_and_grade_only_what_it_cannot():
-    assert active_names() == ["published-rule", "porto-landmarks-1", "porto-lbc-1"]
-    measures = {"lbc": 3.0, "plbc": 0.05, "pbce": 0.1, "scar": 1, "colour": 1}
-    graded_by = [
-        Grader.active().grade({name: measures[name] for name in names}).model.name
-        for names in (measures, ("lbc", "plbc", "pbce"), ("lbc", "scar"))
-    ]
-    assert graded_by == active_names()
+def test_in_a_new_installation_each_grades_what_no_richer_one_can():
+    cases = {
+        "published-rule": ["lbc", "scar", "colour", *RATIOS.values()],
+        "two-cohort-colour-1": [name for name in MEASURES if name not in SCORES],
+        "two-cohort-outlines-1": ["lbc", "bra", "unr", *RATIOS.values()],
+        "two-cohort-points-1": ["lbc", "bra", "unr", "plbc", "pbra", "punr", "pbce"],
+        "two-cohort-lengths-1": ["lbc", "bra", "unr"],
+        "porto-landmarks-1": ["lbc", "plbc", "pbce"],
+        "porto-lbc-1": ["lbc", "scar"],
+    }
+    grader = Grader.active()
+    graded_by = [grader.grade(dict.fromkeys(names, 0.1)).model.name for names in cases.values()]
+    assert graded_by == [*cases] == active_names()
+
+
+@pytest.mark.parametrize("name", two_cohort.NAMES)
+def test_no_weight_is_negative_and_the_page_shows_each_cohort(name, clinician):
+    rule = ModelVersion.objects.get(name=name).rule
+    assert min(rule.weights.values()) > 0
+    assert rule.possible_grades == {*GRADES}
+    page = clinician.get(f"/models/{name}/").text
+    assert page.count("Fitted to the other cohort alone") == 2
+    assert "documents nothing" in page
+
+
+def test_the_main_model_reaches_its_targets_and_bcct_cores_figures_are_the_published_ones():
+    second, porto = ModelVersion.objects.get(name="two-cohort-outlines-1").summary["cohorts"]
+    assert second["held_out"]["weighted_kappa"]["value"] >= 0.47
+    assert min(each["value"] for each in second["held_out"]["recall"].values()) >= 0.45
+    assert porto["held_out"]["weighted_kappa"]["value"] >= 0.45
+    theirs = [round(each["bcct_core"]["weighted_kappa"]["value"], 2) for each in (second, porto)]
+    assert theirs == [0.45, 0.52]
+
+
+def test_an_upgraded_list_is_offered_them_before_the_porto_models(data_manager):
+    assert not data_manager.get("/models/").context["offer"]
+    own = factories.model()
+    older = [versions.named(name) for name in ("published-rule", *two_cohort.PORTO_NAMES)]
+    versions.set_active(actor=factories.ACTOR, versions=[own, *older])
+
+    preview = data_manager.get(data_manager.get("/models/").context["offer"])
+
+    proposed = [place["model"].name for place in preview.context["proposed"]]
+    assert proposed == [own.name, "published-rule", *two_cohort.NAMES, *two_cohort.PORTO_NAMES]
+    assert len(active_names()) == 4
 
 
 def test_installing_them_leaves_an_existing_list_in_its_order(monkeypatch):

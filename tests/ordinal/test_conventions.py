@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -20,6 +21,7 @@ from ordinal import (
     NoRuleWarning,
     PairwiseSVM,
     ProblemTooLargeError,
+    QuantileThresholdClassifier,
 )
 
 from .reference import equation_11, poor_rules_allowed, synthetic, uneven_weights, unknowns
@@ -39,6 +41,8 @@ every_method = pytest.mark.parametrize("method", LINEAR)
         OSVM(kernel="poly", standardize=True),
         OSVM(standardize=True, class_weight="balanced", refine_thresholds=True),
         CalibratedOrdinalClassifier(OSVM()),
+        QuantileThresholdClassifier(OSVM()),
+        QuantileThresholdClassifier(Ridge()),
     ],
     ids=repr,
 )

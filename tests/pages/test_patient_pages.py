@@ -142,14 +142,11 @@ def test_an_undated_visit_of_a_patient_with_a_mastectomy_carries_a_warning(clini
     assert "only if the visit came first" in clinician.get(assessment.get_absolute_url()).text
 
 
-def test_the_patient_page_lists_visits_in_order_and_warns_when_models_differ(clinician):
+def test_the_patient_page_lists_visits_in_order(clinician):
     url = assess(assessed_on=date(2025, 5, 5)).visit.patient.get_absolute_url()
-    assert "different models" not in clinician.get(url).text
-    factories.model(position=0)
     assess(assessed_on=date(2023, 3, 3))
     page = clinician.get(url).text
-    assert page.index("3 Mar 2023") < page.index("5 May 2025")
-    assert "different models" in page
+    assert page.index("<h2>3 Mar 2023") < page.index("<h2>5 May 2025")
 
 
 def test_the_list_pages_and_makes_no_query_per_patient(clinician):

@@ -91,7 +91,8 @@ def test_it_does_so_even_for_a_caller_that_ignores_blanks():
 def test_the_api_grades_landmarks_and_returns_their_measures(score):
     answer = score(landmarks=FIVE_POINTS, scar=1, colour=1).json()
     assert (answer["predicted_grade"], answer["measures"]["bra"]) == ("good", 5)
-    [caveat] = answer["warnings"]  # The model's own, and none about the marking.
+    caveat, dissent = answer["warnings"]  # About the models, and none about the marking.
+    assert "The active models disagree" in dissent
     assert "not validated here" in caveat
 
 

@@ -37,6 +37,10 @@ for page in pages:
     response = browser.get(page, follow=True)
     assert response.status_code == 200 and response.wsgi_request.user.is_authenticated, page
 
+assert not ActiveModel.objects.filter(version__name__startswith="two-cohort").exists()
+assert "See what they would change" in browser.get(reverse("models")).text
+assert "not validated" not in ModelVersion.objects.get(name="published-rule").caveat
+
 key = dict(Authorization="Bearer " + facts["key"])
 print(browser.post("/api/v1/score/", facts["case"], "application/json", headers=key).text)
 """

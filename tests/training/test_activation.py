@@ -2,6 +2,8 @@ from collections import Counter
 from datetime import date
 
 import pytest
+from django.core.management import call_command
+from django.urls import reverse
 
 from bcct_app.audit.models import Event
 from bcct_app.core.models import Conflict
@@ -10,6 +12,7 @@ from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs import queue
 from bcct_app.patients.models import Assessment, Prediction
 from bcct_app.patients.predictions import result_for
+from bcct_app.patients.presenters import OUTDATED, Outcome
 from bcct_app.training import activation
 from tests.factories import ACTOR, assess, fresh, model, use_only_the_published_rule
 from tests.training import cohorts
@@ -110,11 +113,11 @@ def test_the_list_can_be_reordered_and_a_model_deactivated(data_manager):
     names = active_names()
     last = data_manager.get("/models/").context["active"][2]
     data_manager.post(last["raised"], {"replacing": names})
-    assert active_names() == [names[0], names[2], names[1]]
+    assert active_names() == [names[0], names[2], names[1], *names[3:]]
 
     first = data_manager.get("/models/").context["active"][0]
     data_manager.post(first["removed"], {"replacing": active_names()})
-    assert active_names() == [names[2], names[1]]
+    assert active_names() == [names[2], names[1], *names[3:]]
 
 
 def test_a_change_made_from_a_stale_page_is_refused():
@@ -140,3 +143,28 @@ def test_every_models_page_opens_for_a_clinician(clinician):
     for each in ModelVersion.objects.all():
         assert each.rule.formula in clinician.get(f"/models/{each.name}/").text
     assert "Deactivate" not in clinician.get("/models/").text
+
+
+def test_the_pages_say_so_until_regrading_is_done_and_then_it_is_confirmed(stored, data_manager):
+    new, seen = model(), stored["changed"]
+    pages = ["/", "/patients/", seen.visit.patient.get_absolute_url(), seen.get_absolute_url()]
+    pages += ["/models/", reverse("export")]
+    job = activation.change_active_list(actor=ACTOR, models=[new])
+    for page in pages:
+        assert "are being graded again" in data_manager.get(page).text, page
+    assert OUTDATED in Outcome(fresh(seen)).warnings
+
+    cohorts.work()
+
+    for page in pages:
+        assert "graded again" not in data_manager.get(page).text, page
+    job.refresh_from_db()
+    confirmation = data_manager.get(job.result_url).context["confirmation"]
+    assert confirmation.startswith(f"Now active: {new.name}. No longer active: published-rule.")
+
+
+def test_a_stopped_regrading_is_disclosed_to_clinicians_and_in_an_export(stored, clinician, capsys):
+    queue.cancel(actor=ACTOR, job=activation.change_active_list(actor=ACTOR, models=[model()]))
+    assert "did not finish" in clinician.get("/patients/").text
+    call_command("export_assessments")
+    assert "did not finish" in capsys.readouterr().err

@@ -1,7 +1,6 @@
 import pytest
 
 from bcct_app.audit.models import Event
-from bcct_app.clinical.harris import GRADES
 from bcct_app.cohorts.selection import Selection
 from bcct_app.jobs.models import Job
 from bcct_app.patients.models import Assessment, Patient
@@ -37,27 +36,33 @@ def test_each_cell_is_a_job_and_agrees_with_a_training_of_its_own():
     dropped = cohorts.train(*features, excluded=["S004"]).figures["without_excluded"]
     pair = " / ".join(f"{1 - each['accuracy']['value']:.2f}" for each in (dropped, everyone))
     assert errors.header[1:3] == ["LBC, Scar and Colour", "BRA, Scar and Colour"]
-    assert (errors.rows[0][1], errors.rows[0][-1]) == (pair, "1.0")
+    assert (errors.rows[0][1].removesuffix(" ★"), errors.rows[0][-1]) == (pair, "1.0")
     assert Comparison(run).patients == "11 / 12"
 
 
-def test_the_finding_counts_the_close_rivals_in_good_english():
-    found = Comparison(start())
-    for rivals, expected in {
-        (0.8, 0.8, 0.1): "Of the 3 others, 2 lie within that interval, so their order may be luck.",
-        (0.8, 0.1, 0.1): "Of the 3 others, 1 lies within that interval, so its place may be luck.",
-        (0.1, 0.1, 0.1): "No other lies within that interval.",
-        (0.8,): "The other lies within that interval, so its place may be luck.",
-        (): "90%). Always",
-    }.items():
-        found.done = found.cells[: len(rivals) + 1]
-        for cell, value in zip(found.done, (0.9, *rivals), strict=True):
-            cell.figures = {
-                "accuracy": {"value": value, "low": 0.7, "high": 0.9},
-                "recall": {grade: {"value": 1} for grade in GRADES},
-                "commonest_share": 0.25,
-            }
-        assert expected in found.finding
+def test_each_figure_leads_to_the_form_for_its_own_method_and_measures(data_manager, clinician):
+    run = start("S004")
+    cohorts.work()
+    errors, _ = data_manager.get(run.get_absolute_url()).context["comparison"].tables
+
+    form = data_manager.get(errors.rows[1][2].url).context["form"]
+
+    assert form["method"].value() == "pairwise"
+    assert form["features"].value() == ["bra", "scar", "colour"]
+    assert form.has_settings  # Or the chosen method would be folded away.
+    assert "?cell=" not in clinician.get(run.get_absolute_url()).text
+    assert data_manager.get(f"/admin/models/train/{run.public_id}/?cell=x").status_code == 404
+
+
+def test_a_comparison_that_was_stored_without_the_model_in_use_still_marks_its_best(clinician):
+    run = start()
+    cohorts.work()
+    for cell in run.cells.all():
+        del cell.figures["challenge"], cell.figures["active"]
+        cell.save()
+    page = clinician.get(run.get_absolute_url())
+    assert page.context["comparison"].advice is None
+    assert "The best of those tried" in page.text
 
 
 def test_opening_a_comparison_that_names_patients_is_audited_once(clinician):

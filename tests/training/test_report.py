@@ -3,13 +3,13 @@ import io
 import json
 
 import pytest
-from bcct_app.training.templatetags.training import local_record
 from django.core import serializers
 from pypdf import PdfReader
 
 from bcct_app.audit.models import Detail, Event
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading import versions
+from bcct_app.grading.evidence import local_record
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
 from bcct_app.patients.actions.erasure import erase_patient
@@ -63,7 +63,9 @@ def test_the_verdict_names_a_grade_that_is_given_but_never_to_the_right_patient(
 
     assert report.verdict.headline.endswith("but it almost never recognises Excellent.")
     assert report.verdict.against_active.endswith("in use, this one misses Excellent.")
-    assert warned(report, "grade Excellent, and it recognised 0%. To change that, train an oSVM")
+    assert warned(
+        report, "grade Excellent, and it recognised 0%. To change that, train a four-grade"
+    )
 
 
 def test_measures_that_give_no_rule_are_reported_and_cannot_be_activated(porto, data_manager):

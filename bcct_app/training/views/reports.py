@@ -45,9 +45,7 @@ def summary(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(CLINICIANS)
 def summary_as_pdf(request: UserRequest, public_id: UUID) -> HttpResponse:
     report = _report(request, public_id)
-    return _attachment(
-        one_page.as_pdf(report), f"{report.model.name}-summary.pdf", "application/pdf"
-    )
+    return _download(request, report, one_page.as_pdf(report), "summary.pdf", "application/pdf")
 
 
 @allow(CLINICIANS)
@@ -82,14 +80,14 @@ def chart(request: UserRequest, public_id: UUID, name: str) -> HttpResponse:
 @allow(CLINICIANS)
 def as_pdf(request: UserRequest, public_id: UUID) -> HttpResponse:
     report = _report(request, public_id)
-    return _download(request, report, report.as_pdf(), "pdf", "application/pdf")
+    return _download(request, report, report.as_pdf(), f"{report.run.kind}.pdf", "application/pdf")
 
 
 @allow(DATA_MANAGERS)
 def as_csv(request: UserRequest, public_id: UUID) -> HttpResponse:
     report = _report(request, public_id)
     content = "".join(csv_lines(patients.csv_rows(request.user, report.run))).encode("utf-8-sig")
-    return _download(request, report, content, "csv", "text/csv; charset=utf-8")
+    return _download(request, report, content, f"{report.run.kind}.csv", "text/csv; charset=utf-8")
 
 
 def _report(request: UserRequest, public_id: UUID) -> Report:
@@ -103,16 +101,12 @@ def _note_viewing(request: UserRequest, run: Run) -> None:
 
 
 def _download(
-    request: UserRequest, report: Report, content: bytes, extension: str, content_type: str
+    request: UserRequest, report: Report, content: bytes, ending: str, content_type: str
 ) -> HttpResponse:
-    """Both files name patients, so taking one is audited."""
-    after = {"format": extension}
+    after = {"format": ending.rpartition(".")[2]}
     trail.record_read(
         actor=request.user, action="report.downloaded", subject=report.run, after=after
     )
-    return _attachment(content, f"{report.model.name}-{report.run.kind}.{extension}", content_type)
-
-
-def _attachment(content: bytes, name: str, content_type: str) -> HttpResponse:
+    name = f"{report.model.name}-{ending}"
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(content, content_type=content_type, headers=headers)

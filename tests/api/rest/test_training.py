@@ -39,3 +39,20 @@ def test_a_training_that_cannot_work_is_refused_at_once():
     assert refusal(api.post("models/", {"features": ["lbc"], "C": "1"})) == (400, "C")
     assert refusal(api.post("models/", {"features": ["lbc"]}))[0] == 400
     assert api.everything("jobs/")[0] == []
+
+
+def test_a_model_is_adapted_by_its_name_and_the_report_ends_in_advice():
+    api = Api("train")
+    cohorts.store(cohorts.synthetic_rows())
+    adapting = {"method": "adapt", "base": "porto-lbc-1"}
+    assert refusal(api.post("models/", {"method": "adapt"})) == (400, "base")
+    assert refusal(api.post("models/", {"method": "osvm"})) == (400, "features")
+    assert refusal(api.post("models/", adapting | {"C": 1})) == (400, "C")
+    assert refusal(api.post("models/", adapting | {"base": "none"}))[0] == 400
+
+    api.post("models/", adapting)
+    cohorts.work()
+
+    reports = api.get("models/adapted-1/reports/")
+    assert_conforms(reports)
+    assert reports.json()["results"][0]["advice"].keys() == {"switch", "reason"}

@@ -35,7 +35,11 @@ def test_train_compare_activate_and_roll_back(installation, page, reference_dir)
     # When she excludes a patient, the count follows, and she trains on two measures
     follow(page, "Admin panel")
     follow(page, "Train a model")
-    page.get_by_role("checkbox", name="BCD", exact=True).check()
+    page.get_by_role("radio", name="oSVM: the published method").check()
+    for box in page.get_by_role("checkbox", name=re.compile("^p[A-Z]")).all():
+        box.uncheck()
+    for name in ("LBC", "BCD"):
+        page.get_by_role("checkbox", name=name, exact=True).check()
     page.get_by_text("Choose or exclude patients").click()
     page.get_by_label("Patients to exclude").fill("PT064")
     expect(page.locator("#preview")).to_contain_text("112 patients to train on, and 1 excluded")
@@ -44,8 +48,9 @@ def test_train_compare_activate_and_roll_back(installation, page, reference_dir)
 
     # Then the report makes the missing grade plain, and draws its three charts
     expect(page.locator("#verdict .lead")).to_contain_text(
-        "never says Excellent", timeout=patience_ms(90)
+        "Keep two-cohort-colour-1: this model all but misses a grade", timeout=patience_ms(90)
     )
+    expect(page.locator("#verdict")).to_contain_text("never says Excellent")
     expect(page.locator("#agreement")).to_contain_text("excluded patients dropped")
     page.wait_for_load_state()
     drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
@@ -54,7 +59,8 @@ def test_train_compare_activate_and_roll_back(installation, page, reference_dir)
 
     # When she compares the methods, results come in cell by cell, and she can stop there
     press(page, "Compare the methods")
-    osvm = page.get_by_role("row", name="oSVM").first
+    errors = page.get_by_role("table", name="Error rate")
+    osvm = errors.get_by_role("row", name=re.compile("^oSVM"))
     expect(osvm).not_to_contain_text(re.compile("Waiting|Running"), timeout=patience_ms(90))
     expect(osvm.get_by_role("cell").first).to_have_text(re.compile(r"0\.[23]\d / 0\.34"))
     press(page, "Stop, and keep these results")
@@ -66,6 +72,7 @@ def test_train_compare_activate_and_roll_back(installation, page, reference_dir)
     follow(page, "Activate this model")
     changed = confirm(page)
     assert changed > 0
+    expect(page.get_by_text("Now active: osvm-1.")).to_be_visible()
     expect(page.locator("#active li").first).to_contain_text("osvm-1")
     assert_accessible(page)
 
@@ -75,4 +82,4 @@ def test_train_compare_activate_and_roll_back(installation, page, reference_dir)
     expect(page.locator("#active ol")).not_to_contain_text("osvm-1")
     graded_by = "{each.prediction.model.name for each in Assessment.objects.for_grading()}"
     stored = installation.python(f"print(Prediction.objects.count(), *{graded_by})")
-    assert stored == f"{3 * 904} porto-landmarks-1"
+    assert stored == f"{3 * 904} two-cohort-colour-1"
