@@ -8,6 +8,7 @@ from django.utils.timezone import localtime
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.clinical.measures import MEASURES, Family, labels, listed
 from bcct_app.grading.models import ModelVersion, Origin
+from bcct_app.grading.two_cohort import PORTO_MODELS_RETESTED
 
 # A model that recognises fewer of a grade's patients than this is said to miss most of them.
 POOR_RECALL = 0.5
@@ -38,7 +39,7 @@ def track_record(model: ModelVersion) -> str:
         f"{accuracy['value']:.0%} of those it had not seen (95% interval {accuracy['low']:.0%} to "
         f"{accuracy['high']:.0%}). Always giving the commonest grade would have agreed for "
         f"{summary['commonest_share']:.0%}. It told Excellent or Good from Fair or Poor in "
-        f"{summary['two_way_accuracy']['value']:.0%}. {_weak_grades(model)}"
+        f"{summary['two_way_accuracy']['value']:.0%}.{_retest(model)} {_weak_grades(model)}"
     ).strip()
 
 
@@ -70,7 +71,7 @@ def main_figure(model: ModelVersion) -> str:
     figure = f"Right for {summary['accuracy']['value']:.0%} of {summary['patients']:,} {who}"
     if (kappa := summary["weighted_kappa"]["value"]) is None:
         return f"{figure}."
-    return f"{figure}, with a weighted kappa of {kappa:z.2f}."
+    return f"{figure}, with a weighted kappa of {kappa:z.2f}.{_retest(model)}"
 
 
 def standing_warnings(model: ModelVersion) -> Iterator[str]:
@@ -108,6 +109,13 @@ def out_of_range(model: ModelVersion, inputs: Mapping[str, float]) -> Iterator[s
                 f"{measure.label} of {measure.format(inputs[name])} is outside what this model "
                 f"was trained on ({low:g} to {measure.format(high)}), so its grade is a guess."
             )
+
+
+def _retest(model: ModelVersion) -> str:
+    if model.name not in PORTO_MODELS_RETESTED:
+        return ""
+    kappa = PORTO_MODELS_RETESTED[model.name]
+    return f" On a second cohort, whose source documents nothing, its kappa fell to {kappa:.2f}."
 
 
 def _whose_grades(model: ModelVersion) -> str:

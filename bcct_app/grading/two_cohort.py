@@ -14,7 +14,9 @@ NAMES = (
     "two-cohort-points-1",
     "two-cohort-lengths-1",
 )
-PORTO_NAMES = ("porto-landmarks-1", "porto-lbc-1")
+# The earlier models' weighted kappas on the second cohort. Their own files can never change.
+PORTO_MODELS_RETESTED = {"porto-landmarks-1": 0.43, "porto-lbc-1": 0.40}
+PORTO_NAMES = tuple(PORTO_MODELS_RETESTED)
 
 
 def added_to(active: Sequence[str]) -> list[str]:

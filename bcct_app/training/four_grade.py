@@ -13,20 +13,24 @@ import numpy as np
 from bcct_app.cohorts.cohort import Sample
 from bcct_app.training import fitting
 from bcct_app.training.fitting import Fit
-from bcct_app.training.plan import Method
+from bcct_app.training.plan import Costs, Method
 from ordinal import quantile_thresholds
+
+STATED = {"thresholds": "quantiles"}
 
 
 def fit(parameters: Mapping[str, Any], sample: Sample) -> Fit:
-    stated = {**parameters, "thresholds": "quantiles"}
     fitted = _with_positive_weights(parameters, sample)
     if fitted is None:
-        return fitting.without_a_rule(stated, sample)
+        # Where one grade prevails, an SVM can do best by ignoring a weak measure altogether.
+        fitted = _with_positive_weights({**parameters, "costs": Costs.BALANCED.value}, sample)
+    if fitted is None:
+        return fitting.without_a_rule({**parameters, **STATED}, sample)
     scores = fitted.scores(sample)
     cuts = quantile_thresholds(scores, sample.ranks, sample_weight=sample.weights)
     # Infinite only where there are fewer different scores than grades.
     finite = cuts.clip(scores.min() - 1, scores.max() + 1)
-    return replace(fitted, cuts=finite.tolist(), parameters=stated)
+    return replace(fitted, cuts=finite.tolist(), parameters=fitted.parameters | STATED)
 
 
 def _with_positive_weights(parameters: Mapping[str, Any], sample: Sample) -> Fit | None:
@@ -37,6 +41,8 @@ def _with_positive_weights(parameters: Mapping[str, Any], sample: Sample) -> Fit
         weights = np.array(fitted.weights[0])
         if (weights > 0).all():
             return fitted
+        if not weights.any():
+            return None
         pulls = weights * sample.only(kept).X.std(axis=0)
         del kept[pulls.argmin()]
     return None

@@ -3,6 +3,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from sklearn.metrics import cohen_kappa_score
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES
@@ -10,7 +11,8 @@ from bcct_app.grading import evidence, portable, two_cohort, versions
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.presenters import Explanation
-from benchmarks import _model_files, _porto_models, _two_cohort_models
+from bcct_app.training.fitting import Fit
+from benchmarks import _cohorts, _model_files, _porto_models, _two_cohort_models
 from tests import factories
 
 pytestmark = pytest.mark.django_db
@@ -52,6 +54,15 @@ def test_the_main_model_reaches_its_targets_and_bcct_cores_figures_are_the_publi
     assert porto["held_out"]["weighted_kappa"]["value"] >= 0.45
     theirs = [round(each["bcct_core"]["weighted_kappa"]["value"], 2) for each in (second, porto)]
     assert theirs == [0.45, 0.52]
+
+
+@pytest.mark.parametrize("name", two_cohort.PORTO_NAMES)
+def test_a_porto_model_admits_its_figure_on_the_second_cohort(name, reference_dir):
+    model = versions.named(name)
+    tests = _cohorts.Assessments.of(_cohorts.SECOND).as_cohort(model.features).tests
+    given = Fit.of(model).predict(tests)
+    kappa = cohen_kappa_score(tests.ranks, given, weights="linear", sample_weight=tests.weights)
+    assert evidence.main_figure(model).endswith(f"fell to {kappa:.2f}.")
 
 
 def test_an_upgraded_list_is_offered_them_before_the_porto_models(data_manager):

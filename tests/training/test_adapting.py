@@ -145,3 +145,10 @@ def test_on_porto_the_forms_defaults_give_every_grade(reference_dir, data_manage
     report = cohorts.finished(Run.objects.get())
     assert min(each["value"] for each in report.figures["model"]["recall"].values()) > 0.2
     assert any("The model in use seems to have been trained" in each for each in report.warnings)
+
+
+def test_a_measure_too_weak_for_a_plain_osvm_still_gives_four_grades(reference_dir):
+    cohorts.store(cohorts.porto_rows(reference_dir))
+    report = cohorts.train("bra", method="four-grade")
+    assert report.model.rule.possible_grades == {*GRADES}
+    assert report.figures["model"]["weighted_kappa"]["low"] > 0

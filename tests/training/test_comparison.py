@@ -36,7 +36,7 @@ def test_each_cell_is_a_job_and_agrees_with_a_training_of_its_own():
     dropped = cohorts.train(*features, excluded=["S004"]).figures["without_excluded"]
     pair = " / ".join(f"{1 - each['accuracy']['value']:.2f}" for each in (dropped, everyone))
     assert errors.header[1:3] == ["LBC, Scar and Colour", "BRA, Scar and Colour"]
-    assert (errors.rows[0][1].removesuffix(" ★"), errors.rows[0][-1]) == (pair, "1.0")
+    assert (errors.rows[0][1].rstrip(" ★†"), errors.rows[0][-1]) == (pair, "1.0")
     assert Comparison(run).patients == "11 / 12"
 
 

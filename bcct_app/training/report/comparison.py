@@ -104,6 +104,8 @@ class Comparison:
             if not cell.figures:
                 return _state(cell).label
             number = wording.formatted(figure(cell.figures), "z.2f")
+            if _objection(cell):
+                return f"{number} †"
             return f"{number} ★" if cell == self.best else number
 
         trained = [cell for cell in self.cells if cell.method != Method.ADAPT]
