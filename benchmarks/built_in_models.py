@@ -1,5 +1,8 @@
 """The built-in models against BCCT.core's stored grades, on each real cohort."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 import benchmarks._installation  # noqa: F401
@@ -17,8 +20,11 @@ from benchmarks._two_cohort_models import RECIPES
 from ordinal import metrics
 
 MAIN = "two-cohort-outlines-1"
-LEAST_KAPPA = {SECOND: 0.47, PORTO: 0.45}
-LEAST_RECALL = 0.45  # On the second cohort.
+TARGETS: list[tuple[str, Callable[..., Any], float]] = [
+    (SECOND, metrics.weighted_kappa, 0.47),
+    (SECOND, metrics.recall_per_class, 0.45),
+    (PORTO, metrics.weighted_kappa, 0.45),
+]
 DEALS = 10
 
 
@@ -87,8 +93,7 @@ def _meets_targets(both: Assessments) -> bool:
     """In every one of several deals into folds, so that no lucky deal can meet them."""
     deals = [_held_out(MAIN, seed) for seed in range(DEALS)]
     rows, met = [], True
-    targets = [(cohort, metrics.weighted_kappa, least) for cohort, least in LEAST_KAPPA.items()]
-    for cohort, metric, least in (*targets, (SECOND, metrics.recall_per_class, LEAST_RECALL)):
+    for cohort, metric, least in TARGETS:
         own = both.are_of(cohort)
         tests = RECIPES[MAIN].both.tests.take(own)
         values = [

@@ -98,7 +98,7 @@ class Inclusion:
             return self._too_few("Training", FEWEST_PATIENTS)
         if sum(count >= FEWEST_IN_A_GRADE for count in self.by_grade.values()) < 2:
             return (
-                f"Training needs two different grades with at least {FEWEST_IN_A_GRADE} patients "
+                f"This needs two different grades with at least {FEWEST_IN_A_GRADE} patients "
                 "each. Add patients with other reference grades."
             )
         return ""

@@ -183,8 +183,8 @@ class Explanation:
         given = self.result.grade
         others = evidence.either(grade for grade in self.span if grade is not given)
         return (
-            f"The score falls in {given.label}, which is the grade on record, but {others} is at "
-            "least as likely."
+            f"The score falls in {given.label}, which is the grade on record, but {others} is "
+            "about as likely, or more so."
         )
 
     @property

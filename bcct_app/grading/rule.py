@@ -89,6 +89,11 @@ class Rule:
         low, high = self.score_range
         return {self.grade(end) for end in (*self.thresholds, high) if low <= end <= high}
 
+    def has_weights_of(self, other: "Rule") -> bool:
+        return self.weights.keys() == other.weights.keys() and all(
+            math.isclose(weight, other.weights[name]) for name, weight in self.weights.items()
+        )
+
     def missing(self, measures: Mapping[str, float]) -> list[str]:
         return [name for name in self.weights if name not in measures]
 

@@ -161,6 +161,10 @@ def _through_one_model(actor: trail.Actor, visit: Visit, others: list[Visit]) ->
         if each.scoring and each.visit in (visit, *others)
     ]
     yield Text(" ".join(["These grades come from different models.", course.explanation, *grades]))
+    if course.model and course.model.caveat:
+        yield Text(f"{course.model.name}: {course.model.caveat}.", "hint")
+    if course.warning:
+        yield Text(course.warning, "warning")
 
 
 def _predicted(visit: Visit) -> str:

@@ -1,10 +1,12 @@
 """Her visits over time, read through one model. No stored prediction changes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
+from bcct_app.clinical.measures import SCORES, labels
 from bcct_app.grading.grader import Grader, Scoring
 from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.presenters import Scale
@@ -15,7 +17,12 @@ from bcct_app.patients.models import Assessment, Visit
 class Reading:
     visit: Visit
     model: ModelVersion
-    scoring: Scoring | None  # None if no assessment of the visit has the model's measures.
+    assessments: Sequence[Mapping[str, float]]
+
+    @cached_property
+    def scoring(self) -> Scoring | None:
+        """None if no assessment of the visit has the model's measures."""
+        return Scoring.of(self.model.rule, self.assessments)
 
     @property
     def score(self) -> str:
@@ -45,7 +52,7 @@ class Course:
         if len(graded) < 2:
             return None
         by_model = [
-            [Reading(visit, model, Scoring.of(model.rule, own)) for visit, own in measured.items()]
+            [Reading(visit, model, own) for visit, own in measured.items()]
             for model in grader.models
         ]
         best = max(by_model, key=_fitted, default=[])
@@ -70,6 +77,17 @@ class Course:
         if any(each.visit.date is None for each in self.readings):
             sentences.append("Without dates, the order is unknown.")
         return " ".join(sentences)
+
+    @property
+    def warning(self) -> str:
+        """A worse scar must not pass for no change."""
+        recorded = {
+            name for each in self.readings for inputs in each.assessments for name in inputs
+        }
+        used = self.model.features if self.model else ()
+        if ignored := [name for name in SCORES if name in recorded and name not in used]:
+            return f"This reading takes no account of {labels(ignored)}, so it may hide a change."
+        return ""
 
 
 def _fitted(readings: Sequence[Reading]) -> int:

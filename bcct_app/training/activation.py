@@ -22,7 +22,7 @@ from bcct_app.jobs.models import Job
 from bcct_app.patients.actions.locks import lock_patients
 from bcct_app.patients.actions.regrading import replace_predictions
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient
-from bcct_app.training.models import Kind, Run
+from bcct_app.training.models import Run
 
 # Each batch is a transaction of its own, short enough that a clinician's save barely waits.
 PATIENTS_PER_BATCH = 400
@@ -88,20 +88,19 @@ def runs_since_the_last_change() -> QuerySet[Run]:
     return Run.objects.filter(created_at__gte=change.at) if change else Run.objects.all()
 
 
-def with_model(model: ModelVersion) -> list[ModelVersion]:
-    """The active list with this model first.
+def counterpart(model: ModelVersion, active: Sequence[ModelVersion]) -> ModelVersion | None:
+    """The active model that an adapted one would replace: its base, or an earlier adaptation."""
+    if not model.adapted_from or not model.has_rule:
+        return None
+    return next((each for each in active if each.rule.has_weights_of(model.rule)), None)
 
-    An adapted one goes only before its base and the models that it was tested against, so that it
-    takes no cases from a richer model.
-    """
+
+def with_model(model: ModelVersion) -> list[ModelVersion]:
+    """The active list with this model in the place of its counterpart, or else first."""
     others = [each for each in Grader.active().models if each != model]
-    place = 0
-    if model.base:
-        figures = model.runs.get(kind=Kind.TRAINING).figures
-        assert figures
-        replaced = {model.base.name, *figures["challenge"]["rivals"]}
-        place = next((n for n, each in enumerate(others) if each.name in replaced), 0)
-    return [*others[:place], model, *others[place:]]
+    if replaced := counterpart(model, others):
+        return [model if each == replaced else each for each in others]
+    return [model, *others]
 
 
 def rescore(attempt: Attempt) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bcct_app.cohorts.cohort import RANKS, Sample
+from bcct_app.grading.rule import TIE_TOLERANCE
 from bcct_app.training.fitting import Fit
 from ordinal import quantile_thresholds
 
@@ -19,8 +20,13 @@ def fit(base: Fit, parameters: Mapping[str, Any], sample: Sample) -> Fit:
     if np.isinf(fitted).all():  # The patients differ in no way that could place a threshold.
         return replace(base, parameters=dict(parameters)).placed_among(sample)
     cuts = _with_unseen_ends(fitted, _by_boundary(base))
-    # Infinite only where there are fewer different scores than grades.
-    cuts = np.nan_to_num(cuts, neginf=scores.min() - 1, posinf=scores.max() + 1)
+    # An end that no one here had stays beyond them all, but within reach of a possible score.
+    assert base.rule
+    least_possible = base.rule.score_range[0] / base.rule.margin
+    lowest, highest = scores.min(), scores.max()
+    below, above = np.isneginf(fitted), np.isposinf(fitted)
+    cuts[below] = cuts[below].clip((least_possible + lowest) / 2, lowest - 2 * TIE_TOLERANCE)
+    cuts[above] = np.nan_to_num(cuts[above], posinf=highest).clip(min=highest)
     adapted = replace(base, ranks=ranks, cuts=cuts[ranks[:-1]].tolist())
     return replace(adapted, parameters=dict(parameters)).placed_among(sample)
 

@@ -1,12 +1,14 @@
 """Setting a model against those in use. `report.advice` puts the outcome into words."""
 
 import json
+from collections.abc import Sequence
 
 import numpy as np
 from django.db.models import Count
 
-from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts.cohort import RANKS, Sample
+from bcct_app.cohorts.rows import Row
 from bcct_app.grading.chances import FEWEST_IN_A_GRADE
 from bcct_app.grading.evidence import wrong_signs
 from bcct_app.grading.grader import Grader
@@ -22,24 +24,32 @@ from ordinal import metrics
 
 
 def challenge(
-    model: ModelVersion, tests: Sample, predicted: np.ndarray, active: Grader, rival: Rival
+    model: ModelVersion, rows: Sequence[Row], tests: Sample, predicted: np.ndarray, active: Grader
 ) -> Challenge:
-    """`predicted` are the model's ranks, held out if it is new. `rival` is what `active` gave."""
-    if tests.weights[rival.graded].sum() < tests.weights.sum() / 2:
-        rival = Rival(
-            [], np.ones_like(rival.graded), np.full_like(predicted, tests.totals.argmax())
-        )
+    """`predicted` are the model's ranks for these rows, held out if it is new."""
+    rival = _rival(model, rows, tests, active)
     tests, predicted, tried = tests.take(rival.graded), predicted[rival.graded], _tried()
     return {
         "in_use": [each.name for each in active.models],
         "rivals": [each.name for each in rival.models],
+        "rivals_are_flattered": _is_flattered(rival.models, tests),
         "patients": len(np.unique(tests.patients)),
         "ours": _kappa(tests, predicted),
         "theirs": _kappa(tests, rival.ranks),
         "tried": tried,
         "lead": kappa_lead(tests, predicted, rival.ranks, tried),
         "objection": _objection(model, tests, predicted, rival),
+        "lost_grades": [grade.value for grade in _lost_grades(model, tests, predicted, rival)],
     }
+
+
+def _rival(model: ModelVersion, rows: Sequence[Row], tests: Sample, active: Grader) -> Rival:
+    replaced = activation.counterpart(model, active.models)
+    rival = Rival.of(Grader([replaced]) if replaced else active, rows)
+    if tests.weights[rival.graded].sum() >= tests.weights.sum() / 2:
+        return rival
+    commonest = np.full_like(tests.ranks, tests.totals.argmax())
+    return Rival([], np.ones_like(rival.graded), commonest)
 
 
 def _objection(model: ModelVersion, tests: Sample, predicted: np.ndarray, rival: Rival) -> str:
@@ -48,7 +58,7 @@ def _objection(model: ModelVersion, tests: Sample, predicted: np.ndarray, rival:
         return "cannot_grade"
     if any(wrong_signs(model)):
         return "wrong_sign"
-    if len(model.rule.possible_grades) < len(GRADES) or _misses_a_grade(tests, predicted):
+    if _lost_grades(model, tests, predicted, rival):
         return "misses_a_grade"
     if model.base and not _beats_its_base(model.base, tests, predicted):
         return "adapting_fails"
@@ -61,11 +71,24 @@ def _objection(model: ModelVersion, tests: Sample, predicted: np.ndarray, rival:
     return ""
 
 
-def _misses_a_grade(tests: Sample, predicted: np.ndarray) -> bool:
+def _lost_grades(
+    model: ModelVersion, tests: Sample, predicted: np.ndarray, rival: Rival
+) -> list[Grade]:
+    if not model.has_rule:
+        return []
+    theirs = _found_grades(rival.models, tests, rival.ranks) if rival.models else {*GRADES}
+    lost = theirs - _found_grades([model], tests, predicted)
+    return [grade for grade in GRADES if grade in lost]
+
+
+def _found_grades(models: list[ModelVersion], tests: Sample, predicted: np.ndarray) -> set[Grade]:
+    """Those that the models can give, less any that enough patients show them to miss."""
     recalls = metrics.recall_per_class(
         tests.ranks, predicted, classes=RANKS, sample_weight=tests.weights
     )
-    return bool(((recalls < RARELY) & (tests.totals >= FEWEST_IN_A_GRADE)).any())
+    is_missed = (recalls < RARELY) & (tests.totals >= FEWEST_IN_A_GRADE)
+    possible = {grade for model in models for grade in model.rule.possible_grades}
+    return {grade for grade in possible if not is_missed[grade.rank]}
 
 
 def _beats_its_base(base: ModelVersion, tests: Sample, predicted: np.ndarray) -> bool:

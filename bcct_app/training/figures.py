@@ -39,7 +39,7 @@ class Rival:
 
 
 def figures(
-    inclusion: Inclusion, cohort: Cohort, predicted: np.ndarray, active: Rival
+    inclusion: Inclusion, cohort: Cohort, predicted: np.ndarray, active: Grader
 ) -> RunFigures:
     """`predicted` is the rank given to each assessment."""
     tests, kept = cohort.tests, cohort.trained_on
@@ -57,7 +57,7 @@ def figures(
             "grade": GRADES[commonest[0]].value,
             "gain": gain(tests, predicted, commonest),
         },
-        "active": against(active, tests, predicted),
+        "active": against(Rival.of(active, inclusion.rows), tests, predicted),
     }
 
 

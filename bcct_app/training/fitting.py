@@ -16,7 +16,7 @@ from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts.cohort import RANKS, Sample
 from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.rule import TIE_TOLERANCE, Rule
-from bcct_app.training.plan import Costs, Method
+from bcct_app.training.plan import ONLY_TO_COMPARE, Costs, Method
 from ensemble import CSVME
 
 _ESTIMATORS: dict[str, Any] = {
@@ -64,7 +64,7 @@ class Fit:
 
     @property
     def rule(self) -> Rule | None:
-        if self.kind in (Method.MULTICLASS, Method.PAIRWISE) or not any(self.weights[0]):
+        if self.kind in ONLY_TO_COMPARE or not any(self.weights[0]):
             return None
         weights = dict(zip(self.features, self.weights[0], strict=True))
         return Rule.from_fit(weights, self.cuts, (GRADES[rank] for rank in self.ranks))

@@ -42,6 +42,8 @@ class Costs(TextChoices):
     BALANCED = "balanced", "Every grade counts the same"
 
 
+# They have no single rule, so they cannot grade patients.
+ONLY_TO_COMPARE = (Method.MULTICLASS, Method.PAIRWISE)
 USUAL_C: dict[str, float] = {Method.CSVME: 1, Method.FOUR_GRADE: 0.1}
 PAPERS_C = 10
 

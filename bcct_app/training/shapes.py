@@ -64,14 +64,16 @@ class Challenge(TypedDict):
     """A model set against those in use, by weighted kappa. Advice is read from this."""
 
     in_use: list[str]  # The whole active list at the time.
-    # Those that graded these patients. If none graded most of them, the rival is guessing.
+    # Those that it would replace. If none graded most of these patients, the rival is guessing.
     rivals: list[str]
+    rivals_are_flattered: bool
     patients: int
     ours: float | None
     theirs: float | None
     tried: int  # The models set against this list so far.
     lead: Estimate  # Its interval allows for that number.
     objection: str  # A key of `report.advice.OBJECTIONS`, or empty.
+    lost_grades: list[str]  # That it never gives or all but misses, unlike its rivals.
 
 
 class ReliabilityBand(TypedDict):

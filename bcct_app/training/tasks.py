@@ -49,14 +49,13 @@ def train(attempt: Attempt, *, run_id: int) -> None:
 
     attempt.report(0.9, "Writing the report")
     predicted = held_out.ranks[cohort.assessments]
-    rival = Rival.of(active, inclusion.rows)
-    results = figures.figures(inclusion, cohort, predicted, rival)
+    results = figures.figures(inclusion, cohort, predicted, active)
     results.update(validated)
     definition = summary.definition(
         whole, cohort, held_out, results["model"], synthetic=run.is_synthetic
     )
     unsaved = ModelVersion(origin=Origin.TRAINED, definition=definition)
-    results["challenge"] = challenge(unsaved, cohort.tests, predicted, active, rival)
+    results["challenge"] = challenge(unsaved, inclusion.rows, cohort.tests, predicted, active)
     if unsaved.base:
         summary.inherit(definition["summary"], unsaved.base)
         as_it_is = Rival.of(Grader([unsaved.base]), inclusion.rows)
@@ -88,9 +87,8 @@ def evaluate(attempt: Attempt, *, run_id: int) -> None:
     fit = Fit.of(run.model).placed_among(cohort.training)
     graded = HeldOut(fit.predict(cohort.sample), fit.standard_scores(cohort.sample))
     tests, predicted = cohort.tests, graded.ranks[cohort.assessments]
-    rival = Rival.of(active, inclusion.rows)
-    results = figures.figures(inclusion, cohort, predicted, rival)
-    results["challenge"] = challenge(run.model, tests, predicted, active, rival)
+    results = figures.figures(inclusion, cohort, predicted, active)
+    results["challenge"] = challenge(run.model, inclusion.rows, tests, predicted, active)
     familiarity = figures.familiarity([run.model], tests.patients, tests.patients_by_grade)
     results["trained_on"] = familiarity["trained_on"]
     results["seems_trained_on"] = familiarity["seems_trained_on"]
@@ -122,10 +120,9 @@ def compare(attempt: Attempt, *, cell_id: int) -> None:
         "digest": Cohort.of(rows, inclusion.features).digest,
     }
     if not cell.drops_excluded:
-        rival = Rival.of(active, rows)
         unsaved = ModelVersion(origin=Origin.TRAINED, definition=summary.numbers(whole))
-        results["active"] = figures.against(rival, tests, predicted)
-        results["challenge"] = challenge(unsaved, tests, predicted, active, rival)
+        results["active"] = figures.against(Rival.of(active, rows), tests, predicted)
+        results["challenge"] = challenge(unsaved, rows, tests, predicted, active)
     cell.figures = results
     with attempt.finishing(run.get_absolute_url()):
         cell.save(update_fields=["figures"])

@@ -64,6 +64,8 @@ def test_her_visits_are_read_through_the_one_model_that_fits_both(clinician):
 
     assert (course.model.name, grades(course)) == ("porto-lbc-1", ["fair", "fair"])
     assert "(porto-lbc-1). 3 Mar 2023: Fair. 5 May 2025: Fair." in pdf_text(clinician, later)
+    assert "no account of Scar and Colour" in course.warning
+    assert course.warning in pdf_text(clinician, later)
     assert stored == ["excellent", "fair"]
     assert Prediction.objects.count() == 2
 

@@ -8,7 +8,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, call_command
 
-from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.grading import evidence, portable, versions
 from bcct_app.grading.grader import Grader
 from bcct_app.training import activation, runs
@@ -79,12 +79,29 @@ def test_the_page_adapts_the_model_in_use_and_its_report_leads_back_there(data_m
     assert again.context["form"]["sources"].value() == ["import"]
 
 
-def test_it_takes_no_cases_from_a_richer_model_when_it_is_activated():
-    cohorts.store([row | {"scar": 1} for row in cohorts.synthetic_rows()])
-    factories.Assessment.objects.update(scar=None)
-    adapted = adapt(versions.named("porto-lbc-1")).model
-    names = [model.name for model in activation.with_model(adapted)]
-    assert names[-2:] == [adapted.name, "porto-lbc-1"]
+def test_it_is_set_against_the_active_model_with_its_weights_and_takes_that_ones_place():
+    cohorts.store(cohorts.synthetic_rows())  # The published rule grades them all.
+    kept = Grader.active().models[:-1]
+    replaced = base = versions.named("porto-lbc-1")
+    for _ in range(2):
+        report = adapt(base)
+        assert report.figures["challenge"]["rivals"] == [replaced.name]
+        assert activation.with_model(report.model) == [*kept, report.model]
+        versions.set_active(actor=ACTOR, versions=[*kept, report.model])
+        replaced = report.model
+
+
+def test_a_strict_unit_with_no_excellent_result_is_advised_to_adapt_but_not_to_train():
+    rows = cohorts.synthetic_rows((15, 15, 15, 0), noise=0.2)
+    cohorts.store([row | {"grade": GRADES[Grade(row["grade"]).rank + 1]} for row in rows])
+    base = factories.model(thresholds=(0.1, 2.5, 3.5))
+    versions.set_active(actor=ACTOR, versions=[base])
+
+    adapted = adapt(base)
+
+    assert adapted.advice.is_to_switch
+    assert 0 < adapted.model.rule.thresholds[0] < min(row["lbc"] for row in rows)
+    assert "never find Excellent" in cohorts.train("lbc", method="four-grade").advice.sentence
 
 
 def test_it_keeps_its_bases_credit_and_ranges_and_travels_as_a_file():
@@ -103,7 +120,7 @@ def test_patients_who_trained_the_base_are_said_to_flatter_it():
     cohorts.store(cohorts.synthetic_rows())
     report = adapt(cohorts.train("lbc").model)
     assert any("adapts was trained on 40 of these" in each for each in report.warnings)
-    assert report.figures["challenge"]["objection"]
+    assert not report.advice.is_to_switch
 
 
 def test_the_command_adapts_and_prints_the_usual_json(capsys):

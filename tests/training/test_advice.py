@@ -98,6 +98,20 @@ def test_activate_is_the_main_button_only_where_a_switch_is_advised(data_manager
     assert "Switch to" not in data_manager.get("/models/").text
 
 
+def test_advice_to_switch_lapses_when_more_patients_speak_against_it(data_manager):
+    use(TOO_KIND)
+    first = cohorts.train("lbc", method="four-grade")
+    assert first.advice.is_to_switch
+    more = cohorts.synthetic_rows((30, 30, 30, 30), seed=1)
+    cohorts.store([r | {"patient_id": f"T{r['patient_id']}", "lbc": r["lbc"] + 1.5} for r in more])
+
+    assert not evaluate(first.model).advice.is_to_switch
+
+    for page in "/models/", f"/models/{first.model.name}/", first.run.get_absolute_url():
+        assert "Switch to" not in data_manager.get(page).text
+        assert not main_buttons(data_manager.get(page))
+
+
 def test_each_different_trial_counts_once_until_the_list_changes():
     def tried(*features, **settings):
         return cohorts.train(*features, **settings).figures["challenge"]["tried"]

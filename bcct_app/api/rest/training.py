@@ -96,7 +96,7 @@ class ReportSerializer(Ruled):
     evaluation = Accuracy(required=False, help_text="In a report on this unit's patients.")
     verdict = serializers.CharField()
     advice = AdviceSerializer(
-        allow_null=True, help_text="Null if it is in use, or the active models have changed since."
+        allow_null=True, help_text="Null if it is in use, or if a later report or list outdates it."
     )
     warnings = serializers.ListField(child=serializers.CharField())
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.measures import listed
+from bcct_app.grading.evidence import either
 from bcct_app.grading.grader import Grader
 from bcct_app.training.report import wording
 from bcct_app.training.shapes import AdviceJson, Challenge
@@ -11,7 +13,7 @@ from bcct_app.training.shapes import AdviceJson, Challenge
 OBJECTIONS = {
     "cannot_grade": "cannot grade patients",
     "wrong_sign": "has a weight with the wrong sign",
-    "misses_a_grade": "all but misses a grade",
+    "misses_a_grade": "would seldom or never find {grades}",
     "adapting_fails": "is no better than the model that it adapts",
     "flattered": "was fitted to these very patients, which flatters it",
     "less_accurate": "is exactly right clearly less often",
@@ -53,17 +55,16 @@ class Advice:
                 f"Activate {self.subject}. {gap}, and it agrees with their reference grades "
                 f"clearly better than guessing ({self._kappas}){self._allowing}."
             )
-        objection = OBJECTIONS.get(self.challenge["objection"])
         return (
             f"Activate nothing yet. {gap}, but {self.subject} "
-            f"{objection or 'is not clearly better than guessing'}."
+            f"{objection(self.challenge) or 'is not clearly better than guessing'}."
         )
 
     @property
     def _shortcoming(self) -> str:
         lead, tried = self.challenge["lead"], self.challenge["tried"]
-        if objection := self.challenge["objection"]:
-            return OBJECTIONS[objection]
+        if fault := objection(self.challenge):
+            return fault
         if round(lead["value"] or 0, 2) <= 0:
             return f"is no better on {self._patients} ({self._kappas})"
         among = f" among {tried} tried" if tried > 1 else ""
@@ -83,6 +84,8 @@ class Advice:
         ours, theirs = (
             wording.formatted(self.challenge[whose], "z.2f") for whose in ("ours", "theirs")
         )
+        if self.challenge["rivals_are_flattered"]:
+            theirs += ", which is flattered by training on these patients"
         return f"weighted kappa {ours} against {theirs}"
 
     @property
@@ -93,3 +96,8 @@ class Advice:
 
 def is_clear(challenge: Challenge) -> bool:
     return not challenge["objection"] and (challenge["lead"]["low"] or 0) > 0
+
+
+def objection(challenge: Challenge) -> str:
+    lost = either(map(Grade, challenge["lost_grades"])) if challenge["lost_grades"] else ""
+    return OBJECTIONS.get(challenge["objection"], "").format(grades=lost)

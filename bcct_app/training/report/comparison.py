@@ -11,9 +11,9 @@ from bcct_app.reports.blocks import Link, Table
 from bcct_app.training import titles
 from bcct_app.training.comparison import METHODS
 from bcct_app.training.models import Cell, Run
-from bcct_app.training.plan import Method
+from bcct_app.training.plan import ONLY_TO_COMPARE, Method
 from bcct_app.training.report import wording
-from bcct_app.training.report.advice import OBJECTIONS, Advice, is_clear
+from bcct_app.training.report.advice import Advice, is_clear, objection
 from bcct_app.training.shapes import Agreement, CellFigures, is_flattered
 
 SHORTLISTED = 3
@@ -44,9 +44,9 @@ class Comparison:
     @cached_property
     def ranked(self) -> list[Cell]:
         """The best first: those that could be advised, and then by weighted kappa."""
-        return sorted(
-            (cell for cell in self.done if not cell.drops_excluded), key=_merit, reverse=True
-        )
+        with_a_rule = (cell for cell in self.done if cell.method not in ONLY_TO_COMPARE)
+        cells = (cell for cell in with_a_rule if not cell.drops_excluded)
+        return sorted(cells, key=_merit, reverse=True)
 
     @property
     def best(self) -> Cell | None:
@@ -132,10 +132,9 @@ class Comparison:
         return Link(text, _form(cell)) if self.with_links and cell.figures else text
 
     def _note(self, cell: Cell) -> str:
-        notes = ["★ The best of those tried"] if cell == self.best else []
-        if objection := _objection(cell):
-            notes.append(f"It {OBJECTIONS[objection]}")
-        return ". ".join(notes)
+        if fault := _objection(cell):
+            return f"† It {fault}"
+        return "★ The best of those tried" if cell == self.best else ""
 
     def _time(self, method: Method) -> str:
         """Relative to oSVM, on the problems that both have finished."""
@@ -162,7 +161,7 @@ def _merit(cell: Cell) -> tuple[bool, bool, float]:
 
 def _objection(cell: Cell) -> str:
     figures = _figures(cell)
-    return figures["challenge"]["objection"] if "challenge" in figures else ""
+    return objection(figures["challenge"]) if "challenge" in figures else ""
 
 
 def _main(agreement: Agreement) -> list[str]:

@@ -47,15 +47,20 @@ class Report:
 
     @property
     def warnings(self) -> list[str]:
+        return self.warnings_from(self.verdict)
+
+    def warnings_from(self, verdict: Verdict) -> list[str]:
         if self.run.is_synthetic or self.model.is_synthetic:
-            return [SYNTHETIC, *self.verdict.warnings]
-        return self.verdict.warnings
+            return [SYNTHETIC, *verdict.warnings]
+        return verdict.warnings
 
     @cached_property
     def advice(self) -> Advice | None:
-        """None for a model that is in use, or once the active models have changed."""
+        """None for a model in use, once it has a later report, or once the list has changed."""
         challenge = self.figures.get("challenge")
         if not challenge or self.model.name in challenge["in_use"]:
+            return None
+        if self.model.runs.filter(pk__gt=self.run.pk, figures__isnull=False).exists():
             return None
         advice = Advice(challenge)
         return None if advice.is_outdated else advice

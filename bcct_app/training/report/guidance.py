@@ -21,9 +21,13 @@ class Finding:
 
 
 def latest_finding() -> Finding | None:
-    """The latest advice to switch, or else the latest to keep."""
+    """The latest advice, unless an earlier one on as many patients was to switch."""
     findings = list(_findings())
-    return max(findings, key=lambda finding: finding.advice.is_to_switch, default=None)
+    if not findings:
+        return None
+    patients = findings[0].advice.challenge["patients"]
+    as_strong = [each for each in findings if each.advice.challenge["patients"] >= patients]
+    return next((each for each in as_strong if each.advice.is_to_switch), findings[0])
 
 
 def graded_patients() -> int:

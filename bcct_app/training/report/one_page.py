@@ -1,13 +1,19 @@
 """A report on one page, in the words that a surgeon needs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.clinical.measures import labels
+from bcct_app.clinical.measures import MEASURES, Family, listed
 from bcct_app.reports.blocks import Block, Section, Table, Text
 from bcct_app.training.report import accuracy, wording
 from bcct_app.training.report.document import Report
 from bcct_app.training.shapes import Agreement
+
+IN_PLAIN_WORDS = {
+    Family.RATIO: "asymmetry",
+    Family.HISTOGRAM: "differences in colour, as BCCT.core measures them",
+}
 
 
 def title(report: Report) -> str:
@@ -20,8 +26,8 @@ def sections(report: Report) -> list[Section]:
         Section("finding", "In short", [*_finding(report)]),
         Section("right", "How often it is right", [*_how_often(report)]),
     ]
-    if report.warnings:
-        parts.append(Section("cautions", "Cautions", [Text(each) for each in report.warnings]))
+    if warnings := report.warnings_from(replace(report.verdict, gives_remedies=False)):
+        parts.append(Section("cautions", "Cautions", [Text(each) for each in warnings]))
     return parts
 
 
@@ -34,11 +40,19 @@ def as_pdf(report: Report) -> bytes:
 
 def _finding(report: Report) -> Iterator[Block]:
     yield from report.opening()
+    yield Text(report.verdict.against_active)
+    families = [MEASURES[name].family for name in report.model.features]
+    seen = listed(dict.fromkeys(IN_PLAIN_WORDS.get(each, each.lower()) for each in families))
     unseen = ", each by a model that had not seen her" if report.is_training else ""
     yield Text(
-        f"It grades from {labels(report.model.features)}. It was tested against the reference "
-        f"grades of {wording.patients(report.figures['patients'])} here{unseen}. The grade "
-        "supports clinical judgement and does not replace it."
+        f"It grades from {seen}. It was tested against the reference grades of "
+        f"{wording.patients(report.figures['patients'])} here{unseen}. The grade supports "
+        "clinical judgement and does not replace it."
+    )
+    yield Text(
+        "Weighted kappa is agreement with the reference grade, from 0 for guessing to 1 for "
+        "perfect. A near miss counts for something.",
+        "hint",
     )
 
 

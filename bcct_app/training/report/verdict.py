@@ -19,6 +19,7 @@ class Verdict:
     model: ModelVersion
     figures: RunFigures
     is_training: bool
+    gives_remedies: bool = True  # Only a data manager can act on them.
 
     @property
     def headline(self) -> str:
@@ -115,7 +116,8 @@ class Verdict:
     @property
     def _remedy(self) -> str:
         parameters = self.model.definition["parameters"]
-        if not self.is_training or self.model.adapted_from or "thresholds" in parameters:
+        is_four_grade = self.model.adapted_from or "thresholds" in parameters
+        if not self.is_training or not self.gives_remedies or is_four_grade:
             return ""
         return " To change that, train a four-grade oSVM. Expect it to be exactly right less often."
 

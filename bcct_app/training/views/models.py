@@ -61,6 +61,7 @@ def index(request: UserRequest) -> HttpResponse:
         "graded": guidance.graded_patients(),
         "fewest_to_adapt": FEWEST_TO_ADAPT,
         "enough_to_train": ENOUGH_TO_TRAIN_AFRESH,
+        "is_partly_adapted": 0 < sum(bool(model.adapted_from) for model in active) < len(active),
         "offer": {*names}.isdisjoint(two_cohort.NAMES) and _change_to(two_cohort.added_to(names)),
         "unchanged": _change_to(names),
     }

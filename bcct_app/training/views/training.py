@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.clinical.measures import labels
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import posted
@@ -91,7 +92,8 @@ def adapt(request: UserRequest, name: str, public_id: UUID | None = None) -> Htt
         form,
         title="Adapt to this unit",
         lead="Keeps this model's weights, and moves its thresholds to where your reference grades "
-        "draw the lines. The report says whether that helps. No stored grade changes.",
+        f"draw the lines. It grades only the cases that have {labels(model.features)}. "
+        "The report says whether adapting helps. No stored grade changes.",
         button="Adapt",
     )
 

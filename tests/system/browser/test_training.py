@@ -48,7 +48,8 @@ def test_train_compare_activate_and_roll_back(installation, page, reference_dir)
 
     # Then the report makes the missing grade plain, and draws its three charts
     expect(page.locator("#verdict .lead")).to_contain_text(
-        "Keep two-cohort-colour-1: this model all but misses a grade", timeout=patience_ms(90)
+        "Keep two-cohort-colour-1: this model would seldom or never find Excellent",
+        timeout=patience_ms(90),
     )
     expect(page.locator("#verdict")).to_contain_text("never says Excellent")
     expect(page.locator("#agreement")).to_contain_text("excluded patients dropped")
