@@ -51,7 +51,11 @@ def test_grade_import_train_activate_and_erase(installation, page, reference_dir
     expect(page.get_by_role("heading", name="The file has been imported")).to_be_visible()
     page.get_by_role("link", name="Admin panel").click()
     page.get_by_role("link", name="Train a model").click()
-    expect(page.get_by_role("checkbox", name=re.compile("^LBC"))).to_be_checked()
+    for ratio in page.get_by_role("checkbox", name=re.compile("^p[A-Z]")).all():
+        expect(ratio).to_be_checked()
+        ratio.uncheck()
+    page.get_by_role("checkbox", name="LBC", exact=True).check()
+    page.get_by_role("radio", name="oSVM: the published method").check()
     page.get_by_role("button", name="Train", exact=True).click()
 
     # Then the report counts patients, not rows
