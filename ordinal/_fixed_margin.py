@@ -61,14 +61,17 @@ def _solve_with_cvxopt(problem: Problem) -> Solution:
     d, m = rows.shape
     minus_identity = cvxopt.spmatrix(-1.0, range(m), range(m))
     nothing = cvxopt.spmatrix([], [], [], (m, d))
-    result = cvxopt.solvers.qp(
-        cvxopt.spdiag(cvxopt.matrix(np.r_[ridge.diagonal(), np.zeros(m)])),
-        cvxopt.matrix(np.r_[np.zeros(d), costs]),
-        cvxopt.sparse([[cvxopt.matrix(-rows.T), nothing], [minus_identity, minus_identity]]),
-        cvxopt.matrix(np.r_[-np.ones(m), np.zeros(m)]),
-        kktsolver=partial(_newton_solver, problem),
-        options=_OPTIONS,
-    )
+    try:
+        result = cvxopt.solvers.qp(
+            cvxopt.spdiag(cvxopt.matrix(np.r_[ridge.diagonal(), np.zeros(m)])),
+            cvxopt.matrix(np.r_[np.zeros(d), costs]),
+            cvxopt.sparse([[cvxopt.matrix(-rows.T), nothing], [minus_identity, minus_identity]]),
+            cvxopt.matrix(np.r_[-np.ones(m), np.zeros(m)]),
+            kktsolver=partial(_newton_solver, problem),
+            options=_OPTIONS,
+        )
+    except (ValueError, ArithmeticError):  # Rounding can push cvxopt's iterate out of bounds.
+        return solve(problem)
     theta = np.array(result["x"][:d]).T
     primal, dual = (np.array(result[name]).reshape(2, 1, m) for name in "sz")
 

@@ -1,6 +1,7 @@
 """Each baseline against cvxopt on its own problem, written out from its paper."""
 
 import itertools
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -47,6 +48,14 @@ def test_the_fixed_margin_model_reaches_the_optimum_if_cvxopt_stalls_or_is_absen
     assert_allclose(unknowns(FixedMarginSVM().fit(*data)), expected, atol=1e-8)
     monkeypatch.setattr(_fixed_margin, "cvxopt", None)
     assert_allclose(unknowns(FixedMarginSVM().fit(*data)), expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("error", [ValueError("domain error"), ZeroDivisionError()])
+def test_the_fixed_margin_model_reaches_the_optimum_if_cvxopt_breaks_down(data, error, monkeypatch):
+    X, y, weights = data
+    expected = equation_11(X, y, 10 * weights, h=np.inf, s=1).solve()
+    monkeypatch.setattr("cvxopt.solvers.qp", Mock(side_effect=error))
+    assert_allclose(unknowns(FixedMarginSVM().fit(X, y, weights)), expected, atol=1e-5)
 
 
 def test_herbrichs_model_solves_the_svm_on_pairs_and_then_one_for_each_threshold(data):
