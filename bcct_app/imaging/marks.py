@@ -1,0 +1,76 @@
+"""Dots, crosses and stickers that could have been put on the skin as marks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bcct_app.imaging import spots
+from bcct_app.imaging.patch import RED, SHADE, YELLOW, Patch, could_be_skin
+
+MIXES = np.diag([1, 1, 0.8])
+RAYS = 16
+CORE = np.array([0, 0.35, 0.7])  # Shares of a spot's radius.
+SURROUND = np.array([2.2, 2.8])
+SKIN_GRAIN = 0.02
+MOST_CANDIDATES = 20
+
+
+class Mark(NamedTuple):
+    centre: np.ndarray
+    radius: float
+    contrast: np.ndarray  # Its colour less that of the skin around it.
+    evidence: float  # Roughly, the log odds that somebody put it there.
+
+    @property
+    def foreignness(self) -> float:
+        return float(_foreignness(self.contrast))
+
+
+def find_marks(patch: Patch, octaves: int = 3) -> list[Mark]:
+    """The likeliest first. Moles are among them: only the layout can tell some from ink."""
+    centres, radii, strengths = spots.find_spots(patch, MIXES, octaves, most_per_size=30)
+    if not len(centres):
+        return []
+    surround = patch.at(spots.rings(centres, radii, SURROUND, RAYS))
+    skin = np.median(surround, axis=(2, 3))
+    core = patch.at(spots.rings(centres, radii, CORE, RAYS)).reshape(3, len(centres), -1)
+    contrasts = _boldest(core - skin[..., None])
+
+    # Opposite sides are averaged, so that an even slope of the light is not clutter.
+    across = (surround + np.roll(surround, RAYS // 2, axis=2)) / 2
+    unevenness = np.linalg.norm(across - skin[..., None, None], axis=0)
+    clutter = np.median(unevenness, axis=(1, 2)) + SKIN_GRAIN
+    evidence = np.minimum(1.5 * np.log(strengths / clutter) + 1, 3)
+    evidence += 3 * _foreignness(contrasts) - 5 * ~could_be_skin(skin)
+
+    order = spots.best_apart(centres, 2.5 * radii, evidence + np.log(strengths))
+    found = [Mark(centres[i], radii[i], contrasts[:, i], evidence[i]) for i in order]
+    return [mark for mark in found if mark.evidence > 0][:MOST_CANDIDATES]
+
+
+def likeness(a: Mark, b: Mark) -> float:
+    """From 1 for two marks of one pen, down to 0."""
+    sizes = np.linalg.norm(a.contrast) + np.linalg.norm(b.contrast)
+    colour_gap = np.linalg.norm(a.contrast - b.contrast) / sizes
+    size_gap = np.log(a.radius / b.radius)
+    return float(np.exp(-((colour_gap / 0.3) ** 2) - (size_gap / 0.9) ** 2))
+
+
+def _boldest(differences: np.ndarray) -> np.ndarray:
+    """The mean colour (3, spots), led by the boldest samples: a thin cross is mostly skin."""
+    weights = (differences**2).sum(axis=0) + 1e-9
+    return (differences * weights).sum(axis=-1) / weights.sum(axis=-1)
+
+
+def _foreignness(contrast: np.ndarray) -> np.ndarray:
+    """From 0 for a colour that a mole, a shadow or glare could have, up to 1."""
+    shade, red, yellow = contrast[SHADE], contrast[RED], contrast[YELLOW]
+    signs = [
+        (-red - 0.3 * np.maximum(shade, 0)) / 0.15,  # Black, blue or green.
+        (-yellow - 0.3 * np.maximum(shade, 0)) / 0.25,  # Blue or purple.
+        (red - 0.3 * np.abs(shade) - 0.1) / 0.3,  # Red.
+        (yellow - 0.5 * np.abs(shade) - 0.1) / 0.3,  # Yellow.
+        (-shade - 0.9) / 0.6,  # Darker than a mole.
+        (shade - 0.15) / 0.4,  # A light sticker.
+    ]
+    return np.clip(np.max(signs, axis=0), 0, 1)
