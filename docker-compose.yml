@@ -13,6 +13,7 @@ x-app: &app
     BCCT_URL: ${BCCT_URL:?Set it in .env to the address that users will open}
     BCCT_TIME_ZONE: ${BCCT_TIME_ZONE:?Set it in .env, for example to Europe/Lisbon}
     BCCT_REQUIRE_TWO_FACTOR: ${BCCT_REQUIRE_TWO_FACTOR:-}
+    BCCT_PROPOSALS: ${BCCT_PROPOSALS:-}
     BCCT_IDLE_MINUTES: ${BCCT_IDLE_MINUTES:-}
     BCCT_API_CALLS_PER_MINUTE: ${BCCT_API_CALLS_PER_MINUTE:-}
     BCCT_FHIR_IDENTIFIER_SYSTEM: ${BCCT_FHIR_IDENTIFIER_SYSTEM:-}

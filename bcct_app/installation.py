@@ -133,3 +133,11 @@ def whole_number(variable: str, *, default: int, least: int, most: int) -> int:
     if not (text.isdecimal() and least <= int(text) <= most):
         raise ImproperlyConfigured(f"{variable} must be a whole number from {least} to {most}.")
     return int(text)
+
+
+def switch(variable: str, *, default: bool) -> bool:
+    """Read strictly, since a misspelling taken for "false" could leave a door open."""
+    text = os.environ.get(variable, "").strip().lower()
+    if text not in ("", "true", "false", "1", "0"):
+        raise ImproperlyConfigured(f"{variable} must be true or false.")
+    return text in ("true", "1") if text else default

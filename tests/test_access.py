@@ -63,7 +63,8 @@ def site(db, settings, monkeypatch):
         Authenticator.objects.create(
             user=each, type="recovery_codes", data={"seed": "1", "used_mask": 0}
         )
-    keys = [command("create_api_key", s, "--scope", s).out.strip() for s in ("write", "train")]
+    scopes = ("write", "train", "photographs")
+    keys = [command("create_api_key", each, "--scope", each).out.strip() for each in scopes]
     return _world.addresses(people), people, keys
 
 

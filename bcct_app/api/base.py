@@ -31,6 +31,7 @@ class KeyedView(APIView):
 
     http_method_names = ["get", "head", "post", "patch"]
     parser_classes: Sequence[type[BaseParser]] = [StrictJSONParser]
+    read_scope = Scope.READ
     write_scope = Scope.WRITE  # What a POST or a PATCH needs. READ says that it stores nothing.
     most_bytes = 2**20
     may_quote_anyone = False  # Whether a reply can hold more than `audit_patients` names.
@@ -90,7 +91,7 @@ class KeyedView(APIView):
     def check_permissions(self, request: Request) -> None:
         if request.method not in self.allowed_methods:
             raise MethodNotAllowed(str(request.method))
-        scope = Scope.READ if request.method in SAFE_METHODS else self.write_scope
+        scope = self.read_scope if request.method in SAFE_METHODS else self.write_scope
         if not self.key.allows(scope):
             raise Problem(403, f"This needs a key whose scope is {scope}.")
 

@@ -7,6 +7,7 @@ with y downwards. Left and right are the image's: its left shows the patient's r
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 Point = Sequence[float]
@@ -37,17 +38,21 @@ def measure(
     scale_mark: Point | None = None,
     ruler: Sequence[Point] | None = None,
     scale_cm: float = USUAL_SCALE_CM,
+    tilt_degrees: float = 0,
 ) -> dict[str, float]:
     """Every measure that these points give, by name: "lbc" in cm, its ratio "plbc", and so on.
 
     Each breast needs its contour or its lowest point; BCD, BAD and BOD need both contours.
     `scale_cm` is the height from the notch down to `scale_mark`, or the length between the two
     points of `ruler`. With neither, there are only ratios. A ratio whose mean size is not
-    positive is left out.
+    positive is left out. The points are first turned clockwise by `tilt_degrees`.
     """
+    level = partial(turned, degrees=tilt_degrees)
+    notch, scale_mark = level(notch), level(scale_mark)
+    left = map(level, (image_left_nipple, image_left_contour, image_left_lowest))
+    right = map(level, (image_right_nipple, image_right_contour, image_right_lowest))
     outwards = 1 if image_right_nipple[0] >= image_left_nipple[0] else -1
-    a = _breast(notch, -outwards, image_left_nipple, image_left_contour, image_left_lowest)
-    b = _breast(notch, outwards, image_right_nipple, image_right_contour, image_right_lowest)
+    a, b = _breast(notch, -outwards, *left), _breast(notch, outwards, *right)
 
     # Each measure is a difference, beside the mean size that its ratio divides by.
     compared = {
@@ -66,6 +71,16 @@ def measure(
     return measures | {
         f"p{n}": float(gap / size) for n, (gap, size) in compared.items() if size > 0
     }
+
+
+def turned(points: Any, degrees: float) -> Any:
+    """A point, a line of points or None, turned clockwise about the origin."""
+    if points is None or not degrees:
+        return points
+    import numpy as np
+
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return (np.asarray(points, float) @ [[cos, sin], [-sin, cos]]).tolist()
 
 
 def cm_per_unit(

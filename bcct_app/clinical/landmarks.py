@@ -1,10 +1,12 @@
 """A marking: the JSON object of named points that is stored, and that the API takes.
 
-Its keys are the arguments of `asymmetry.measure`, and two that say which picture was marked.
+Its keys are the arguments of `asymmetry.measure`, the scar, and what was marked and how.
 Unknown keys are refused, so that a later release can add one without changing what is stored.
 """
 
+import math
 from collections.abc import Callable, Mapping
+from enum import StrEnum
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -24,24 +26,48 @@ DECIMALS = 4
 CONTOUR_POINTS = range(5, 66)
 LARGEST_COORDINATE = 1_000_000
 LONGEST_SCALE_CM = 100
+MOST_DRAGGED = 17  # A proposed outline has this many points.
+MOST_TILT_DEGREES = 20
 
-_REQUIRED = ("notch", "image_left_nipple", "image_right_nipple")
-_ABOUT_THE_PICTURE = ("image_size", "photograph")
+ANCHORS = ("notch", "image_left_nipple", "image_right_nipple")  # Every marking has these.
+CONTOURS = tuple(f"{side}_contour" for side in SIDES)
+LOWEST_POINTS = tuple(f"{side}_lowest" for side in SIDES)
+POINTS = (*ANCHORS, *CONTOURS, *LOWEST_POINTS, "scale_mark", "ruler", "scar_line")
+_NOT_ASYMMETRY = ("scar_line", "image_size", "photograph", "origin")
+
+
+class Origin(StrEnum):
+    """How a marking was made. One that does not say is from before there were proposals, or
+    from another system."""
+
+    HAND = "hand"
+    PROPOSAL = "proposal"  # In whole or in part, and confirmed by a person.
 
 
 class BadMarking(ValueError):
     """Its message names the fault and is fit to show."""
 
 
-def clean_marking(value: object) -> dict[str, Any]:
-    """The marking in its stored form, provided that it could be of a woman standing upright."""
+def clean_part(value: object) -> dict[str, Any]:
+    """Any of a marking's keys, each sound in itself."""
     if not isinstance(value, dict):
         raise BadMarking("Landmarks must be an object that names each point.")
     if value.keys() - _READERS.keys():
         raise BadMarking(f"Landmarks may hold only: {', '.join(_READERS)}.")
-    marking = {n: read(n, value[n]) for n, read in _READERS.items() if value.get(n) is not None}
+    return {n: read(n, value[n]) for n, read in _READERS.items() if value.get(n) is not None}
 
-    if missing := [name for name in _REQUIRED if name not in marking]:
+
+def clean_dragged(value: object) -> dict[str, list[list[float]]]:
+    """By contour, the points that a person has put on it, which a new tracing has to keep."""
+    if not isinstance(value, dict) or value.keys() - CONTOURS:
+        raise BadMarking(f"Points to trace through are listed under {' or '.join(CONTOURS)}.")
+    return {name: _points(range(MOST_DRAGGED + 1), name, each) for name, each in value.items()}
+
+
+def clean_marking(value: object) -> dict[str, Any]:
+    """The marking in its stored form, provided that it could be of a woman standing upright."""
+    marking = clean_part(value)
+    if missing := [name for name in ANCHORS if name not in marking]:
         raise BadMarking(f"The landmarks lack {' and '.join(missing)}.")
     for side in SIDES:
         if (f"{side}_contour" in marking) == (f"{side}_lowest" in marking):
@@ -52,13 +78,13 @@ def clean_marking(value: object) -> dict[str, Any]:
         marking.pop("scale_cm", None)
     elif "scale_cm" not in marking:
         raise BadMarking("A ruler needs scale_cm, the length between its two points.")
-    _check_anatomy(marking)
+    _check_anatomy(levelled(marking))
     return marking
 
 
 def measures(marking: Marking) -> dict[str, float]:
     """What a marking from `clean_marking` gives, as it is stored."""
-    points = {name: value for name, value in marking.items() if name not in _ABOUT_THE_PICTURE}
+    points = {name: value for name, value in marking.items() if name not in _NOT_ASYMMETRY}
     try:
         found = asymmetry.measure(**points)
     except ValueError as fault:
@@ -70,6 +96,40 @@ def measures(marking: Marking) -> dict[str, float]:
                 "possible. Check the points and the scale."
             )
     return {name: round(value, DECIMALS) for name, value in found.items()}
+
+
+def levelled(marking: Marking) -> Marking:
+    """With its points where the marker saw them, having turned the picture."""
+    degrees = marking.get("tilt_degrees", 0)
+    points = {name: asymmetry.turned(marking[name], degrees) for name in POINTS if name in marking}
+    return {**marking, **points, "tilt_degrees": 0}
+
+
+def lean_degrees(marking: Marking) -> float:
+    """The further turn that would put the scale mark straight below the notch.
+
+    Without that mark there is no midline: the nipples cannot stand in, as surgery moves them.
+    """
+    if "scale_mark" not in marking:
+        return 0
+    level = levelled(marking)
+    (notch_x, notch_y), (mark_x, mark_y) = level["notch"], level["scale_mark"]
+    return math.degrees(math.atan2(mark_x - notch_x, mark_y - notch_y))
+
+
+def is_of_size(marking: Marking, size: tuple[int, int]) -> bool:
+    """False if it says that it was made on a picture of another size."""
+    return tuple(marking.get("image_size", size)) == size
+
+
+def cm_per_pixel(marking: Marking) -> float | None:
+    level = levelled(marking)
+    return asymmetry.cm_per_unit(
+        notch=level["notch"],
+        scale_mark=level.get("scale_mark"),
+        ruler=level.get("ruler"),
+        scale_cm=level.get("scale_cm", 0),
+    )
 
 
 def lowest_point(marking: Marking, side: str) -> asymmetry.Point:
@@ -118,6 +178,19 @@ def _scale(name: str, value: Any) -> float:
     return float(value)
 
 
+def _tilt(name: str, value: Any) -> float:
+    most = MOST_TILT_DEGREES
+    if not _is_number(value, -most, most):
+        raise BadMarking(f"The turn that levels the picture ({name}) must be −{most} to {most}°.")
+    return float(value)
+
+
+def _origin(name: str, value: Any) -> str:
+    if value not in list(Origin):
+        raise BadMarking(f"{name} must be one of: {', '.join(Origin)}.")
+    return str(value)
+
+
 def _photograph(name: str, value: Any) -> str:
     try:
         return str(UUID(str(value)))
@@ -126,11 +199,14 @@ def _photograph(name: str, value: Any) -> str:
 
 
 _READERS: dict[str, Callable[[str, Any], Any]] = {
-    **dict.fromkeys((*_REQUIRED, *(f"{side}_lowest" for side in SIDES)), _point),
-    **{f"{side}_contour": partial(_points, CONTOUR_POINTS) for side in SIDES},
+    **dict.fromkeys((*ANCHORS, *LOWEST_POINTS), _point),
+    **dict.fromkeys(CONTOURS, partial(_points, CONTOUR_POINTS)),
     "scale_mark": _point,
     "ruler": partial(_points, range(2, 3)),
     "scale_cm": _scale,
+    "tilt_degrees": _tilt,
+    "scar_line": partial(_points, range(2, CONTOUR_POINTS.stop)),
     "image_size": partial(_pair, 1, "[width, height]"),
     "photograph": _photograph,
+    "origin": _origin,
 }

@@ -11,6 +11,7 @@ class Family(StrEnum):
     RATIO = "Asymmetry ratios"
     SCORE = "Scar and colour"
     HISTOGRAM = "BCCT.core's colour and scar distances"
+    COLOUR = "Measured colour"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Measure:
     help: str
     unusual_above: float = math.inf
     other_spellings: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()  # What each grade of a score looks like, best first.
 
     @property
     def spellings(self) -> tuple[str, ...]:
@@ -82,9 +84,17 @@ def _ratio(measure: Measure) -> Measure:
     )
 
 
-def _score(name: str, title: str, help: str, *other_spellings: str) -> Measure:
+def _score(
+    name: str, title: str, help: str, *, spellings: tuple[str, ...], levels: tuple[str, ...]
+) -> Measure:
     label = name.capitalize()
-    return Measure(name, label, title, Family.SCORE, "", 3, help, other_spellings=other_spellings)
+    return Measure(
+        name, label, title, Family.SCORE, "", 3, help, other_spellings=spellings, levels=levels
+    )
+
+
+def _colour(name: str, label: str, title: str, help: str, unusual_above: float = 30) -> Measure:
+    return Measure(name, label, title, Family.COLOUR, "", 100, help, unusual_above)
 
 
 def _histogram_distances() -> Iterator[Measure]:
@@ -116,23 +126,43 @@ _ASYMMETRY = (
     _area("bod", "Breast overlap difference", "The area not shared when one side is mirrored."),
 )
 _SCORES = (
-    _score("scar", "Scar visibility", "How visible the scar is.", "scar score"),
+    _score(
+        "scar",
+        "Scar visibility",
+        "How visible the scar is.",
+        spellings=("scar score",),
+        levels=("Hard to see", "Fine and flat", "Wide, raised or dark", "Disfiguring"),
+    ),
     _score(
         "colour",
         "Colour difference",
         "How much the skin's colour differs between the breasts.",
-        "color",
-        "colour score",
-        "skin colour change",
+        spellings=("color", "colour score", "skin colour change"),
+        levels=("The same", "Slightly different", "Clear at a glance", "Severe or patchy"),
+    ),
+)
+_COLOURS = (
+    _colour("skin_l", "Skin ΔL*", "Skin lightness difference", "Between the breasts, in CIELAB."),
+    _colour("skin_a", "Skin Δa*", "Skin redness difference", "Between the breasts, in CIELAB."),
+    _colour("skin_b", "Skin Δb*", "Skin yellowness difference", "Between the breasts, in CIELAB."),
+    _colour("skin_de", "Skin ΔE", "Skin CIELAB distance", "ΔE*ab between the breasts' skin."),
+    _colour(
+        "scar_de",
+        "Scar ΔE",
+        "Scar CIELAB distance",
+        "ΔE*ab between the scar and the skin beside it.",
+        unusual_above=60,
     ),
 )
 
 MEASURES = {
     measure.name: measure
-    for measure in (*_ASYMMETRY, *map(_ratio, _ASYMMETRY), *_SCORES, *_histogram_distances())
+    for family in (_ASYMMETRY, map(_ratio, _ASYMMETRY), _SCORES, _histogram_distances(), _COLOURS)
+    for measure in family
 }
 RATIOS = {measure.name: _ratio(measure).name for measure in _ASYMMETRY}  # By their lengths.
 SCORES = tuple(measure.name for measure in _SCORES)
+COLOURS = tuple(measure.name for measure in _COLOURS)
 
 
 def labels(names: Iterable[str]) -> str:

@@ -6,11 +6,11 @@ The limits are wide: they query one of the Porto cohort's 904 markings.
 import math
 from collections.abc import Iterator
 
-from bcct_app.clinical import asymmetry
+from bcct_app.clinical import asymmetry, landmarks
 from bcct_app.clinical.landmarks import SIDES, Marking, lowest_point
 
 NOTCH_TO_NIPPLE_CM = (13, 42)
-STEEPEST_TILT = math.radians(8)
+STEEPEST_LEAN_DEGREES = 8
 # These three are shares of the distance across from one nipple to the other.
 NOTCH_OFF_CENTRE = 0.2
 LOWEST_ASIDE = 0.3
@@ -21,6 +21,7 @@ MOST_BELOW_NIPPLE = 0.5
 
 def queries(marking: Marking) -> Iterator[str]:
     """`marking` is one that `landmarks.measures` accepts."""
+    marking = landmarks.levelled(marking)
     notch = marking["notch"]
     left, right = (marking[f"{side}_nipple"] for side in SIDES)
     width = right[0] - left[0]
@@ -37,19 +38,13 @@ def queries(marking: Marking) -> Iterator[str]:
 
 
 def _about_the_scale(marking: Marking) -> Iterator[str]:
-    notch, mark = marking["notch"], marking.get("scale_mark")
-    if mark and math.atan2(abs(mark[0] - notch[0]), mark[1] - notch[1]) > STEEPEST_TILT:
+    if abs(landmarks.lean_degrees(marking)) > STEEPEST_LEAN_DEGREES:
         yield (
             "The scale mark is not straight below the notch. Check both points: if the picture "
             "is tilted, every difference in height is wrong."
         )
-    cm = asymmetry.cm_per_unit(
-        notch=notch,
-        scale_mark=mark,
-        ruler=marking.get("ruler"),
-        scale_cm=marking.get("scale_cm", 0),
-    )
-    if cm:
+    if cm := landmarks.cm_per_pixel(marking):
+        notch = marking["notch"]
         reach = cm * sum(math.dist(notch, marking[f"{side}_nipple"]) for side in SIDES) / 2
         shortest, longest = NOTCH_TO_NIPPLE_CM
         if not shortest <= reach <= longest:

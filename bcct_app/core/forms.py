@@ -1,7 +1,7 @@
 """Forms in the GOV.UK pattern: a label and hint above each field, and a summary of errors."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -76,6 +76,22 @@ class DateField(forms.DateField):
 
     widget = forms.DateInput(format="%Y-%m-%d", attrs={"type": "date"})
     input_formats = ["%Y-%m-%d"]
+
+
+class DescribedRadios(forms.RadioSelect):
+    """With a few words under each of the first choices."""
+
+    def __init__(self, *, choices: Any, descriptions: Sequence[str]) -> None:
+        super().__init__(choices=choices)
+        self.descriptions = dict(enumerate(descriptions))
+
+    def create_option(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        option = super().create_option(*args, **kwargs)
+        if description := self.descriptions.get(int(option["index"])):
+            option["description"] = description
+            # A screen reader names the choice by its word, and describes it afterwards.
+            option["attrs"] |= {"aria-label": option["label"], "aria-description": description}
+        return option
 
 
 class SuggestingInput(forms.TextInput):

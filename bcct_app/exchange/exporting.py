@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from bcct_app.audit import trail
 from bcct_app.clinical.eligibility import Side
 from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import MEASURES, SCORES
+from bcct_app.clinical.measures import COLOURS, MEASURES, SCORES
 from bcct_app.exchange.models import CodeKey
 from bcct_app.grading.grader import Grader, Result
 from bcct_app.grading.models import ModelVersion
@@ -26,13 +26,14 @@ CONVENTIONS = {"length_unit": "cm", "score_scale": "0-3"}
 COLUMNS = (
     *fields.IDENTITY,
     *HISTORY,
-    *MEASURES,
+    *(name for name in MEASURES if name not in COLOURS),
     *CONVENTIONS,
     "grade",
     "grade_source",
     "patient_opinion",
     "notes",
     *RESULTS,
+    *COLOURS,  # Last, since a program may read the others by their places.
 )
 CODED_COLUMNS = tuple(name for name in COLUMNS if name not in (*DATES, "notes"))
 TEMPLATE_COLUMNS = (

@@ -25,7 +25,6 @@ from bcct_app.patients.models import Assessment, Visit
 from bcct_app.patients.presenters import Outcome
 from bcct_app.photographs import measured
 from bcct_app.photographs.models import Photograph, Purpose
-from bcct_app.photographs.templatetags.photographs import marking_queries
 from bcct_app.photographs.viewing import open_photograph
 from bcct_app.reports import charts, pdf
 from bcct_app.reports.blocks import Block, Picture, Section, Table, Text
@@ -114,7 +113,7 @@ def _grade(outcome: Outcome) -> Iterator[Block]:
     label = f"Score {explanation.score}"
     draw = partial(charts.threshold_scale, bands, scale.marker["position"], label)
     yield Picture("scale", label, cache(draw))
-    if warnings := [*outcome.warnings, *marking_queries(outcome.assessment)]:
+    if warnings := [*outcome.warnings, *outcome.marking_queries]:
         yield Text(" ".join(warnings), "warning")
 
 

@@ -14,7 +14,7 @@ from django.core.exceptions import ValidationError
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.eligibility import Procedure, Side
 from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import MEASURES, RATIOS, Measure
+from bcct_app.clinical.measures import COLOURS, MEASURES, RATIOS, Measure
 from bcct_app.core.models import Conflict
 from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient, Visit
 
@@ -39,6 +39,8 @@ FINDINGS = (*MEASURES, "landmarks", "notes")  # These belong to the assessment.
 OCCASION = ("patient_id", "assessed_on", "visit")  # These name a visit.
 OF_PATIENT = ("patient_id", *TREATMENT)
 OF_ASSESSMENT = (*IDENTITY, *JUDGEMENTS, *FINDINGS)
+# The parts of a marking that say which skin its colours were measured on.
+_COLOUR_REGIONS = ("photograph", *landmarks.ANCHORS[1:], *landmarks.CONTOURS, "scar_line")
 
 LABELS = {
     "patient_id": "Patient identifier",
@@ -91,6 +93,7 @@ def corrections(values: Values, stored: Values) -> FlatRecord:
     While it has landmarks, its asymmetry measures are exactly those that they give: new landmarks
     replace all 14, and none can be changed by hand unless the landmarks are cleared too.
     """
+    values = {**values, **dict.fromkeys(outdated_colours(values, stored))}
     if values.get("landmarks"):
         return differing({**dict.fromkeys(landmarks.DERIVED), **values}, stored)
     changes = differing(values, stored)
@@ -110,6 +113,15 @@ def outdated_ratios(values: Values, stored: Values) -> list[str]:
         if is_changed and ratio not in values and stored.get(ratio) is not None:
             outdated.append(ratio)
     return outdated
+
+
+def outdated_colours(values: Values, stored: Values) -> list[str]:
+    """Colours from a stored photograph go when its regions change, unless they are given."""
+    before = stored.get("landmarks") or {}
+    after = values.get("landmarks", before) or {}
+    if "photograph" not in before or pick(before, _COLOUR_REGIONS) == pick(after, _COLOUR_REGIONS):
+        return []
+    return [name for name in COLOURS if name not in values and stored[name] is not None]
 
 
 def refuse_overwriting(stored: Values) -> None:

@@ -8,10 +8,11 @@ from itertools import takewhile
 
 from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES, Measure, labels
+from bcct_app.clinical.measures import COLOURS, MEASURES, RATIOS, SCORES, Measure, labels
 from bcct_app.grading import disagreement
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.presenters import Explanation
+from bcct_app.patients.marking_queries import marking_queries
 from bcct_app.patients.models import Assessment
 
 OUTDATED = "The active models have changed, and this assessment has not yet been graded again."
@@ -31,11 +32,14 @@ def given_with(assessment: Assessment) -> str:
 
 
 def correction_notes(before: Assessment, after: Assessment) -> list[str]:
-    """What someone who has changed measures by hand may not expect."""
-    if after.landmarks:
-        return []
+    """What someone who has changed measures or a marking may not expect."""
     old, new = before.measures, after.measures
     notes = []
+    lost = [name for name in COLOURS if name in old and name not in new]
+    if lost and before.landmarks != after.landmarks:
+        notes.append(f"What was measured within the old marking goes: {labels(lost)}.")
+    if after.landmarks:
+        return notes
     for length, ratio in RATIOS.items():
         if ratio in old and ratio not in new and old.get(length) != new.get(length):
             label = MEASURES[ratio].label
@@ -89,6 +93,14 @@ class Outcome:
         if visit.has_unused_grade:
             warnings.append(UNUSED_GRADE)
         return warnings
+
+    @property
+    def marking_queries(self) -> list[str]:
+        assessment = self.assessment
+        if not assessment.landmarks:
+            return []
+        grader = self._active if assessment.prediction else None
+        return list(marking_queries(assessment.landmarks, assessment.inputs, grader))
 
     @property
     def measures(self) -> Iterator[tuple[Measure, str]]:

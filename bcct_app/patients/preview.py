@@ -1,7 +1,6 @@
 """The grade that an assessment would get, worked out without storing anything."""
 
 from bcct_app.audit.trail import Actor
-from bcct_app.clinical.measures import MEASURES
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields, terms
 from bcct_app.patients.actions.moving import takes_visit_along
@@ -17,7 +16,7 @@ def draft(actor: Actor, values: Values, correcting: Assessment | None = None) ->
     if correcting and takes_visit_along(correcting, values.get("patient_id", "")):
         for name, score in (correcting.visit.panel_scores | visit.panel_scores).items():
             setattr(visit, f"panel_{name}", score)
-    assessment = Assessment(visit=visit, **fields.pick(values, MEASURES))
+    assessment = Assessment(visit=visit, **fields.pick(values, fields.FINDINGS))
     predict(assessment, Grader.active())
     return assessment
 

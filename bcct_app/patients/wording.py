@@ -8,7 +8,7 @@ from django.utils import formats
 
 from bcct_app.audit.wording import as_stored
 from bcct_app.clinical.harris import GRADE_CHOICES, GRADES
-from bcct_app.clinical.landmarks import Marking
+from bcct_app.clinical.landmarks import Marking, Origin
 from bcct_app.clinical.measures import MEASURES, SCORES, listed
 from bcct_app.patients import fields
 from bcct_app.patients.models import Operation, Source
@@ -28,8 +28,10 @@ _CHOICES: dict[str, dict[str, Any]] = {
     "grade_source": dict(Source.choices),
     "procedure": dict(Operation.PROCEDURES),
 }
-
-
+_ORIGINS = {
+    Origin.HAND: "Marked by hand on a photograph.",
+    Origin.PROPOSAL: "Proposed on a photograph, and confirmed by a person.",
+}
 _POINTS = {
     "notch": "the notch",
     "image_left_nipple": "her right nipple",
@@ -37,6 +39,9 @@ _POINTS = {
     **dict.fromkeys(("image_left_lowest", "image_left_contour"), "her right outline"),
     **dict.fromkeys(("image_right_lowest", "image_right_contour"), "her left outline"),
     **dict.fromkeys(("scale_mark", "ruler", "scale_cm"), "the scale"),
+    "tilt_degrees": "the levelling",
+    "scar_line": "the scar's line",
+    "origin": "how it was made",
 }
 
 
@@ -56,6 +61,13 @@ def in_words(name: str, value: Any, digits: int = 5) -> str:
         return GRADES[int(value)].label
     number = as_stored(name, value, digits).removesuffix(".0")
     return f"{number} {measure.unit}".strip()
+
+
+def how_marked(marking: Marking) -> str:
+    how = _ORIGINS.get(marking.get("origin", ""), "Measured on a photograph.")
+    if tilt := marking.get("tilt_degrees"):
+        return f"{how} The picture was turned {abs(tilt):g}° to level it."
+    return how
 
 
 def change_of_marking(before: Marking, after: Marking) -> str:

@@ -2,7 +2,15 @@
 
 from bcct_app.patients.models import Assessment
 from bcct_app.photographs import consent
-from bcct_app.photographs.models import Photograph, Purpose, View
+from bcct_app.photographs.models import MarkedPhotograph, Photograph, Purpose, View
+
+
+def link(assessment: Assessment) -> None:
+    """Make its key to a photograph agree with its landmarks, which have just been saved."""
+    MarkedPhotograph.objects.unscoped().filter(assessment=assessment).delete()
+    named = (assessment.landmarks or {}).get("photograph")
+    if named and (photograph := Photograph.objects.unscoped().filter(public_id=named).first()):
+        MarkedPhotograph.objects.create(assessment=assessment, photograph=photograph)
 
 
 def marked_photograph(assessment: Assessment) -> Photograph | None:
@@ -10,13 +18,13 @@ def marked_photograph(assessment: Assessment) -> Photograph | None:
     if not assessment.landmarks:
         return None
     hers = consent.viewable(Purpose.CARE).filter(visit__patient=assessment.visit.patient)
-    return hers.filter(view=View.FRONT, public_id=assessment.landmarks.get("photograph")).first()
+    return hers.filter(view=View.FRONT, markings__assessment=assessment).first()
 
 
 def assessments_marked_on(photograph: Photograph) -> list[Assessment]:
     """Her live ones. One may since have moved to another of her visits."""
     hers = Assessment.objects.unscoped().live().filter(visit__patient=photograph.visit.patient)
-    marked = hers.filter(landmarks__photograph=str(photograph.public_id))
+    marked = hers.filter(marked_on__photograph=photograph)
     return list(marked.select_related("visit").order_by("pk"))
 
 

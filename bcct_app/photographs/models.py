@@ -1,11 +1,16 @@
-"""Photographs, and a patient's decisions about who may see them."""
+"""Photographs, a patient's decisions about who may see them, and what is marked on them."""
 
 from django.db import models
 from django.urls import reverse
 
 from bcct_app.core.models import Public, one_of
-from bcct_app.patients.models import Patient, Visit
-from bcct_app.patients.visibility import OfPatientQuerySet, OfVisitQuerySet
+from bcct_app.patients.models import Assessment, Patient, Visit
+from bcct_app.patients.visibility import (
+    OfAssessmentQuerySet,
+    OfPatientQuerySet,
+    OfVisitQuerySet,
+    PatientDataQuerySet,
+)
 
 
 class View(models.TextChoices):
@@ -74,3 +79,41 @@ class Photograph(Public):
     @property
     def is_measured_view(self) -> bool:
         return self.view == View.FRONT
+
+
+class MarkedPhotograph(models.Model):
+    """The stored photograph that an assessment's landmarks name. `measured.link` keeps it so."""
+
+    assessment = models.OneToOneField(Assessment, models.CASCADE, related_name="marked_on")
+    photograph = models.ForeignKey(Photograph, models.CASCADE, related_name="markings")
+
+    objects = OfAssessmentQuerySet["MarkedPhotograph"].as_manager()
+
+    def __str__(self) -> str:
+        return f"Marked photograph {self.pk}"
+
+
+class ProposalQuerySet(PatientDataQuerySet["Proposal"]):
+    to_patient = "photograph__visit__patient__"
+
+
+class Proposal(models.Model):
+    """Points that no person has confirmed. Nothing is measured, graded or counted from this row."""
+
+    photograph = models.OneToOneField(Photograph, models.CASCADE, related_name="proposal")
+    landmarks = models.JSONField()
+    doubts = models.JSONField()  # The codes of each: [part, cause].
+
+    objects = ProposalQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Proposal {self.pk}"
+
+
+class ProposalReport(Public):
+    """How near proposals came to this unit's own markings. It holds totals, and no patient."""
+
+    figures = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Proposal report {self.public_id}"

@@ -69,10 +69,8 @@ def bring_marked_photograph(
 
 def _marked_for_it_alone(assessment: Assessment, patient: Patient) -> Photograph | None:
     """The patient's photograph that it was marked on, if no other assessment of hers was too."""
-    if not assessment.landmarks:
-        return None
     hers = Photograph.objects.unscoped().filter(visit__patient=patient)
-    marked = hers.filter(public_id=assessment.landmarks.get("photograph")).first()
+    marked = hers.filter(markings__assessment=assessment).first()
     if marked and set(measured.assessments_marked_on(marked)) <= {assessment}:
         return marked
     return None

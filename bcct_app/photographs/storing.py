@@ -10,13 +10,14 @@ from django.core.exceptions import ValidationError
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from bcct_app.audit import trail
 from bcct_app.patients import fields, terms
 from bcct_app.patients.actions import records, visits
 from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.models import Patient, Visit
-from bcct_app.photographs import consent
+from bcct_app.photographs import consent, proposals
 from bcct_app.photographs.models import Photograph, Purpose, View
 from bcct_app.photographs.pictures import Picture
 
@@ -89,19 +90,27 @@ def audit(actor: trail.Actor, action: str, photograph: Photograph, reason: str =
     )
 
 
+def copies(visit: Visit, view: View, picture: Picture) -> QuerySet[Photograph]:
+    return visit.photographs.filter(view=view, sha256=_digest(picture))
+
+
+def _digest(picture: Picture) -> str:
+    return hashlib.sha256(picture.content).hexdigest()
+
+
 def _add(
     actor: trail.Actor, visit: Visit, view: View, picture: Picture, written: list[str]
 ) -> None:
-    sha256 = hashlib.sha256(picture.content).hexdigest()
-    if visit.photographs.filter(view=view, sha256=sha256).exists():
+    if copies(visit, view, picture).exists():
         return
-    width, height = picture.size
+    sha256, (width, height) = _digest(picture), picture.size
     photograph = Photograph(visit=visit, view=view, sha256=sha256, width=width, height=height)
     name = f"{uuid4().hex}.{picture.extension}"
     photograph.file.save(name, ContentFile(picture.content), save=False)
     written.append(str(photograph.file))
     photograph.save()
     audit(actor, "photograph.added", photograph)
+    proposals.ask_worker(actor, photograph)
 
 
 def _delete_files(names: Iterable[str]) -> None:

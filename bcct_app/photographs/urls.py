@@ -1,12 +1,13 @@
 from django.urls import path
 
-from bcct_app.photographs.views import marking, photographs
+from bcct_app.photographs.views import evidence, marking, photographs
 
 urlpatterns = [
     path("photographs/new/", photographs.add, name="add_photographs"),
     path("photographs/<uuid:public_id>/", photographs.image, name="photograph"),
     path("photographs/<uuid:public_id>/delete/", photographs.delete, name="delete_photograph"),
     path("photographs/<uuid:public_id>/mark/", marking.mark_stored, name="mark_photograph"),
+    path("photographs/<uuid:public_id>/trace/", marking.trace, name="trace_photograph"),
     path("patients/<uuid:public_id>/photographs/new/", photographs.add, name="add_photographs"),
     path("patients/<uuid:public_id>/consent/", photographs.decide, name="consent"),
     path("patients/<uuid:public_id>/mark/", marking.mark_local, name="mark"),
@@ -21,4 +22,5 @@ urlpatterns = [
         name="edit_marking",
     ),
     path("assessments/<uuid:public_id>/unmark/", marking.unmark, name="unmark"),
+    path("admin/proposals/", evidence.report, name="proposal_report"),
 ]

@@ -1,11 +1,6 @@
 """Signing in, and staying signed in. docs/security.md gives the reasons."""
 
-import environ
-from django.core.exceptions import ImproperlyConfigured
-
 from bcct_app import installation
-
-_env = environ.Env()
 
 SESSION_ENGINE = "bcct_app.accounts.sessions"
 SESSION_COOKIE_AGE = 12 * 60 * 60  # However active its owner is.
@@ -15,11 +10,7 @@ IDLE_MINUTES = installation.whole_number(
     "BCCT_IDLE_MINUTES", default=15, least=5, most=SESSION_COOKIE_AGE // 60
 )
 
-# Read strictly, since a misspelling taken for "false" would leave the door open.
-_required = _env.str("BCCT_REQUIRE_TWO_FACTOR", default="").strip().lower() or "false"
-if _required not in ("true", "false", "1", "0"):
-    raise ImproperlyConfigured("BCCT_REQUIRE_TWO_FACTOR must be true or false.")
-REQUIRE_TWO_FACTOR = _required in ("true", "1")
+REQUIRE_TWO_FACTOR = installation.switch("BCCT_REQUIRE_TWO_FACTOR", default=False)
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]

@@ -21,6 +21,8 @@ HOOKS = {
     "move_notes": ["bcct_app.photographs.moving.notes"],
     # (actor, assessment, former_patient, reason) It has moved to another patient, and is saved.
     "moved": ["bcct_app.photographs.moving.bring_marked_photograph"],
+    # (assessment) Its landmarks are new, changed or removed, and are saved.
+    "marked": ["bcct_app.photographs.measured.link"],
     # (invitation, user) In the transaction that uses up a one-time link.
     "acceptance": ["bcct_app.panels.raters.seat_new_account"],
     # () Quick tidying, which every worker does every few seconds.
@@ -56,6 +58,9 @@ PATIENT_KEYS = {
     "patients.Prediction.assessment": Key(erasure="deleted", merging="moved", undo="allows"),
     "photographs.Consent.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
     "photographs.Photograph.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "photographs.MarkedPhotograph.assessment": Key(
+        erasure="deleted", merging="moved", undo="allows"
+    ),
     "exchange.ImportedRow.assessment": Key(erasure="deleted", merging="moved", undo="allows"),
     "panels.Case.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Exclusion.patient": Key(erasure="deleted", merging="moved", undo="blocks"),

@@ -9,6 +9,7 @@ env = environ.Env()
 
 DEMO = env.bool("BCCT_DEMO", default=False)
 TIME_ZONE = installation.time_zone(env.str("BCCT_TIME_ZONE", default=""))
+PROPOSALS = installation.switch("BCCT_PROPOSALS", default=True)
 
 # Data
 

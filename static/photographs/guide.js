@@ -2,9 +2,10 @@
 
 import { SIDES, USUAL_SCALE_CM } from "./marks.js";
 import { finer } from "./outline.js";
+import { discard, isUnconfirmed } from "./proposal.js";
 import { STEPS } from "./steps.js";
 
-const NAMES = Object.keys(STEPS);
+const NAMES = Object.keys(STEPS).filter((name) => !STEPS[name].isOptional);
 const FINEST = 17; // As many points as BCCT.core's outlines have.
 const coarse = (marks) => SIDES.map((side) => `${side}_contour`).filter((name) => marks[name]?.length < FINEST);
 
@@ -17,10 +18,18 @@ export class Guide extends EventTarget {
     super();
     Object.assign(this, { element, history, stage, length: element.querySelector("#scale-cm") });
     const on = (selector, name, act) =>
-      element.querySelectorAll(selector).forEach((each) => each.addEventListener(name, act));
+      element.parentElement.querySelectorAll(selector).forEach((each) => each.addEventListener(name, act));
 
-    on(".steps button", "click", ({ target }) => this.#choose(target.dataset.step));
+    on("button[data-step]", "click", ({ currentTarget }) => this.#choose(currentTarget.dataset.step));
     on("#onward", "click", () => this.#goOn());
+    on("#confirm", "click", () => {
+      history.change((marks) => (marks.proposal.isUnchecked = false));
+      this.#goOn();
+    });
+    on("#by-hand", "click", () => {
+      history.change(discard);
+      this.#goOn();
+    });
     on("#again", "click", () => {
       this.#chosen = this.step;
       history.change(STEPS[this.step].clear);
@@ -39,6 +48,8 @@ export class Guide extends EventTarget {
       this.#setScale((marks) => (marks.scale_cm = length), "length");
     });
     on("#scale-cm", "keydown", ({ key }) => key === "Enter" && this.#goOn());
+    on("#tilt", "input", ({ target }) => this.#setTilt(target.valueAsNumber));
+    on("[data-turn]", "click", ({ target }) => this.#setTilt((history.marks.tilt_degrees ?? 0) + Number(target.dataset.turn)));
     on("[data-for=scores]", "input", () => this.show());
     history.addEventListener("travel", () => {
       // Undoing a point goes back to its step.
@@ -47,13 +58,17 @@ export class Guide extends EventTarget {
   }
 
   get step() {
+    const { marks } = this.history;
     // An outline is drawn through its lowest point, so it cannot come first.
-    const isTooSoon = this.#chosen === "outlines" && STEPS.lowest.next(this.history.marks);
-    return (!isTooSoon && this.#chosen) || this.#firstDue;
+    const isTooSoon = this.#chosen === "outlines" && STEPS.lowest.next(marks);
+    const skipsTheCheck = this.#chosen === "scores" && this.#firstDue === "proposal";
+    return (!isTooSoon && !skipsTheCheck && this.#chosen) || this.#firstDue;
   }
 
   get #firstDue() {
-    const isDue = (name) => STEPS[name].next(this.history.marks) && !(name === "outlines" && this.#skipsOutlines);
+    const { marks } = this.history;
+    if (marks.proposal && !marks.proposal.anchors) return "proposal";
+    const isDue = (name) => STEPS[name].next(marks) && !(name === "outlines" && this.#skipsOutlines);
     return NAMES.find(isDue) ?? "scores";
   }
 
@@ -77,32 +92,51 @@ export class Guide extends EventTarget {
   }
 
   show() {
-    const { step, task, element, history: { marks } } = this;
-    const find = (selector) => element.querySelector(selector);
+    const { step, task, element } = this;
+    element.dataset.step = this.stage.dataset.step = step;
+    for (const panel of element.querySelectorAll("[data-for]")) panel.hidden = panel.dataset.for !== step;
+    this.#say(task.prompt ?? STEPS[step].review);
+    this.#find(".target").setAttribute("transform", `translate(${task.at ?? [-20, -20]})`);
+    this.stage.classList.toggle("placing", Boolean(task.place));
+    this.#showSteps();
+    this.#showButtons();
+    this.#showSettings();
+  }
+
+  #find(selector) { return this.element.querySelector(selector); }
+
+  #showSteps() {
+    const { step, element, history: { marks } } = this;
     const isScored = [...element.querySelectorAll("[data-either]")].every((group) =>
       group.querySelector(":checked")?.value || group.querySelector("[type=text]").value);
-
-    element.dataset.step = step;
     for (const button of element.querySelectorAll(".steps button")) {
       const name = button.dataset.step;
       button.ariaCurrent = name === step ? "step" : null;
-      button.classList.toggle("done", name === "scores" ? isScored : !STEPS[name].next(marks));
+      button.classList.toggle("done", name === "scores" ? isScored : !STEPS[name].next(marks) && !isUnconfirmed(marks));
     }
-    for (const panel of element.querySelectorAll("[data-for]")) panel.hidden = panel.dataset.for !== step;
-    this.#say(task.prompt ?? STEPS[step].review);
-    find(".target").setAttribute("transform", `translate(${task.at ?? [-20, -20]})`);
+  }
 
-    find("#onward").textContent = task.prompt ? "Skip the outlines" : "Continue";
-    find("#onward").classList.toggle("secondary", Boolean(task.prompt));
-    find("#onward").hidden = step === "scores" || (Boolean(task.prompt) && step !== "outlines");
-    find("#again").hidden = step === "scores" || step === "scale" || Boolean(task.prompt);
-    find("#finer").hidden = step !== "outlines" || Boolean(task.prompt) || !coarse(marks).length;
+  #showButtons() {
+    const { step, task, history: { marks } } = this;
+    const isSkipping = step === "outlines" && Boolean(task.prompt);
+    const isFinished = !task.prompt || step === "scar";
+    const hasMarks = step === "scar" ? Boolean(marks.scar_line) : isFinished;
+    this.#find("#onward").textContent = isSkipping ? "Skip the outlines" : "Continue";
+    this.#find("#onward").classList.toggle("secondary", isSkipping);
+    this.#find("#onward").hidden = step === "scores" || !(isFinished || isSkipping);
+    this.#find("#again").hidden = step === "scale" || !STEPS[step].clear || !hasMarks;
+    this.#find("#finer").hidden = step !== "outlines" || isSkipping || !coarse(marks).length;
+    this.#find("#confirm").disabled = Boolean(task.isWaiting);
+  }
 
-    find(`[name=scale][value=${marks.scale}]`).checked = true;
-    find(".length").hidden = marks.scale === "none";
-    find(".length span").textContent = marks.scale === "ruler" ? "cm apart" : "cm below";
-    if (document.activeElement !== this.length) this.length.value = marks.scale_cm ?? "";
-    this.stage.classList.toggle("placing", Boolean(task.place));
+  #showSettings() {
+    const { scale, scale_cm, tilt_degrees = 0 } = this.history.marks;
+    this.#find(`[name=scale][value=${scale}]`).checked = true;
+    this.#find(".length").hidden = scale === "none";
+    this.#find(".length span").textContent = scale === "ruler" ? "cm apart" : "cm below";
+    if (document.activeElement !== this.length) this.length.value = scale_cm ?? "";
+    this.#find("#tilt").value = tilt_degrees;
+    this.#find("#tilt-shown").textContent = `${tilt_degrees.toFixed(1).replace("-", "−")}°`;
   }
 
   #say(prompt) {
@@ -110,13 +144,15 @@ export class Guide extends EventTarget {
     this.#prompt = prompt;
     const parts = prompt.split("*").map((text, n) =>
       n % 2 ? Object.assign(document.createElement("strong"), { textContent: text }) : text);
-    this.element.querySelector("#prompt").replaceChildren(...parts);
+    this.#find("#prompt").replaceChildren(...parts);
     this.dispatchEvent(new Event("task"));
   }
 
   #choose(step) {
     this.#chosen = step;
     this.show();
+    if (step === "scar") this.#focus();
+    if (step === "level") this.#find("#tilt").focus({ preventScroll: true });
   }
 
   #goOn() {
@@ -130,12 +166,18 @@ export class Guide extends EventTarget {
 
   /** The button that was pressed may have gone, so give the keyboard somewhere to be. */
   #focus() {
-    const score = this.step === "scores" && this.element.querySelector("[data-for=scores] :checked, [data-for=scores] input");
+    const score = this.step === "scores" && this.#find("[data-for=scores] :checked, [data-for=scores] input");
     (score || this.stage).focus({ preventScroll: true });
   }
 
   #setScale(edit, gesture) {
     this.#chosen = "scale";
     this.history.change(edit, gesture);
+  }
+
+  #setTilt(degrees) {
+    const most = Number(this.#find("#tilt").max);
+    const tilt = Math.max(-most, Math.min(Math.round(10 * degrees) / 10, most));
+    this.history.change((marks) => (tilt ? (marks.tilt_degrees = tilt) : delete marks.tilt_degrees), "tilt");
   }
 }

@@ -22,6 +22,13 @@ export class History extends EventTarget {
     this.#show(marks, gesture);
   }
 
+  /** A consequence of the last change, which undoes with it. */
+  amend(edit) {
+    const marks = structuredClone(this.marks);
+    edit(marks);
+    this.#show(marks, this.#gesture);
+  }
+
   undo() { this.#step(this.#past, this.#future); }
   redo() { this.#step(this.#future, this.#past); }
 

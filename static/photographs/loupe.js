@@ -20,8 +20,8 @@ export class Loupe {
     const [middle, scale] = [canvas.width / 2, (MAGNIFICATION * viewport.scale * canvas.width) / side];
     pen.resetTransform();
     pen.fillRect(0, 0, canvas.width, canvas.height);
-    pen.setTransform(scale, 0, 0, scale, middle - point[0] * scale, middle - point[1] * scale);
-    pen.drawImage(image, 0, 0);
+    pen.setTransform(new DOMMatrix().translate(middle, middle).rotate(viewport.degrees).scale(scale));
+    pen.drawImage(image, -point[0], -point[1]);
     pen.setTransform(1, 0, 0, 1, middle, middle);
     const cross = new Path2D("M-60 0h50M10 0h50M0-60v50M0 10v50");
     for (const [strokeStyle, lineWidth] of [["#000", 5], ["#fff", 2]]) Object.assign(pen, { strokeStyle, lineWidth }).stroke(cross);

@@ -1,20 +1,21 @@
 // The marks: a marking as the server stores it, in pixels of the upright picture, plus what is
-// still being placed (`scale`, the kind chosen, and each side's `sketch` of its outline).
+// still being placed (`scale`, the kind chosen, each side's `sketch` of its outline, and `proposal`).
 
 export const SIDES = ["image_left", "image_right"];
 export const HER = { image_left: "her right", image_right: "her left" };
 export const USUAL_SCALE_CM = 25;
 
 export function fromMarking(marking) {
-  if (!marking) return { scale: "mark", scale_cm: USUAL_SCALE_CM };
+  if (!marking) return { scale: "mark", scale_cm: USUAL_SCALE_CM, origin: "hand" };
   return { ...marking, scale: marking.scale_mark ? "mark" : marking.ruler ? "ruler" : "none" };
 }
 
 /** What to send, or null while there is too little to measure. */
 export function toMarking(marks) {
   if (!marks.notch || !SIDES.every((side) => marks[`${side}_nipple`] && lowest(marks, side))) return null;
-  const { scale, image_left_sketch, image_right_sketch, ...marking } = marks;
+  const { scale, proposal, image_left_sketch, image_right_sketch, ...marking } = marks;
   if (marking.ruler?.length < 2) delete marking.ruler;
+  if (marking.scar_line?.length < 2) delete marking.scar_line;
   // A missing length has to be refused, and not taken for the usual one.
   return { ...marking, scale_cm: marking.scale_mark || marking.ruler ? marking.scale_cm ?? 0 : undefined };
 }
@@ -38,6 +39,7 @@ export function points(marks) {
       ...many(`${side}_sketch`, `The outline of ${HER[side]} breast`, "outline"),
       ...many(`${side}_contour`, `The outline of ${HER[side]} breast`, "outline"),
     ]),
+    ...many("scar_line", "The scar", "scar"),
   ];
 }
 

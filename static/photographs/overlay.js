@@ -2,6 +2,7 @@
 
 import { SIDES, points } from "./marks.js";
 import { bottom, spans } from "./outline.js";
+import { doubts } from "./proposal.js";
 
 function shape(name, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -25,14 +26,16 @@ export class Overlay {
     svg.append(this.#lines, this.#points, this.#cross);
   }
 
-  /** `captions` are the server's values by measure: nothing is measured here. */
-  draw(marks, captions) {
-    this.#lines.replaceChildren(...this.#scale(marks), ...this.#outlines(marks), ...this.#measures(marks, captions));
+  /** The `captions` by measure and the colours' `regions` are the server's: nothing is measured here. */
+  draw(marks, { captions, regions }) {
+    this.#lines.replaceChildren(
+      ...this.#colours(marks, regions), ...this.#scale(marks), ...this.#outlines(marks), ...this.#measures(marks, captions),
+    );
     for (const text of this.#lines.querySelectorAll("text")) {
       const { x, y, width, height } = text.getBBox();
       text.before(shape("rect", { x: x - 6, y: y - 2, width: width + 12, height: height + 4, rx: 4 }));
     }
-    this.#drawPoints(points(marks));
+    this.#drawPoints(marks);
   }
 
   drawCross(at) { this.#cross.setAttribute("transform", `translate(${this.viewport.toScreen(at)})`); }
@@ -43,10 +46,18 @@ export class Overlay {
 
   #at = (point) => point && this.viewport.toScreen(point);
 
+  /** Regions are not filled, since she is judging the colour of the skin inside them. */
+  *#colours(marks, regions) {
+    for (const [name, rings] of Object.entries(regions)) {
+      yield stroke(`region ${name}`, rings.map((ring) => `M${ring.map(this.#at).join("L")}Z`).join(""));
+    }
+    if (marks.scar_line && !regions.scar) yield stroke("scar faint", `M${marks.scar_line.map(this.#at).join("L")}`);
+  }
+
   *#scale(marks) {
     const [notch, mark] = [marks.notch, marks.scale_mark].map(this.#at);
     const length = marks.scale_cm ? `${marks.scale_cm} cm` : "? cm";
-    if (notch) yield stroke("faint", `M${notch}V${this.#at(this.viewport.size)[1]}`);
+    if (notch) yield stroke("faint", `M${notch}V${this.#at([marks.notch[0], this.viewport.size[1]])[1]}`);
     if (notch && mark) yield label("", [notch[0], notch[1] + (mark[1] - notch[1]) / 5], "middle", `Scale ↕ ${length}`);
     if (marks.ruler?.length === 2) {
       const [a, b] = marks.ruler.map(this.#at);
@@ -57,7 +68,9 @@ export class Overlay {
 
   *#outlines(marks) {
     const contours = SIDES.map((side) => marks[`${side}_contour`]?.map(this.#at));
-    for (const contour of contours) if (contour) yield stroke("outline", curve(contour));
+    for (const [n, contour] of contours.entries()) {
+      if (contour) yield stroke(`outline ${standing(marks, `${SIDES[n]}_contour`)}`, curve(contour));
+    }
     if (!contours.every(Boolean)) return;
     // One breast mirrored on to the other with their inner ends joined, as BOD compares them.
     const [from, to] = contours.map((contour, n) => [contour[0], contour.at(-1)].sort((a, b) => b[0] - a[0])[n]);
@@ -69,7 +82,7 @@ export class Overlay {
     const nipples = SIDES.map((side) => this.#at(marks[`${side}_nipple`]));
     const lowest = SIDES.map((side) => {
       const contour = marks[`${side}_contour`];
-      return this.#at(contour ? bottom(contour) : marks[`${side}_lowest`]);
+      return contour ? bottom(contour.map(this.#at)) : this.#at(marks[`${side}_lowest`]);
     });
     if (!notch) return;
     const apart = 22; // Keeps the two brackets off the midline and each other.
@@ -88,7 +101,8 @@ export class Overlay {
   }
 
   /** A point's element is kept between drawings, so that it keeps the keyboard's focus. */
-  #drawPoints(wanted) {
+  #drawPoints(marks) {
+    const wanted = points(marks);
     const existing = new Map([...this.#points.children].map((each) => [each.dataset.id, each]));
     for (const [id, element] of existing) if (!wanted.some((point) => point.id === id)) element.remove();
     wanted.forEach(({ id, label, kind, at }, n) => {
@@ -98,11 +112,14 @@ export class Overlay {
         ...cased("circle", { r: kind ? 5 : 8 }),
         shape("circle", { class: "spot", r: 1.2 }),
       );
+      element.classList.toggle("doubted", standing(marks, id.split(".")[0]) === "doubted");
       element.setAttribute("transform", `translate(${this.#at(at)})`);
       if (!element.parentNode) this.#points.insertBefore(element, this.#points.children[n] ?? null);
     });
   }
 }
+
+const standing = (marks, name) => (doubts(marks).some(({ part }) => part === name) ? "doubted" : "");
 
 /** A level line from each point to `x`, and a bracket there for the difference between them. */
 function* heights(kind, pair, x, overhang) {

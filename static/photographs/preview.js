@@ -1,6 +1,6 @@
 // The server's answer for the marks as they stand, repeated beside the picture.
 
-/** Calls `onAnswer` with a caption for each measure, whenever they change. Returns `forget`. */
+/** Calls `onAnswer` with a caption for each measure and the colours' regions, whenever they change. Returns `forget`. */
 export function followPreview(form, onAnswer) {
   const [preview, readout, warning] = ["#preview", "#readout", "#warning"].map((each) => form.querySelector(each));
 
@@ -19,7 +19,7 @@ export function followPreview(form, onAnswer) {
       const [name, size, ratio] = [...row.cells].map((cell) => cell.querySelector("abbr, data")?.textContent);
       captions[row.dataset.measure] = size ? `${name} ${size}` : ratio && `${name} ratio ${ratio}`;
     }
-    onAnswer(captions);
+    onAnswer({ captions, regions: JSON.parse(preview.querySelector("#regions")?.textContent ?? "{}") });
   }
 
   preview.addEventListener("htmx:afterSwap", repeat);

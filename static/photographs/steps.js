@@ -1,10 +1,13 @@
 // What is marked, in what order, and in what words. For each step, `next` gives the task that is
 // left, if any: its `prompt`, where it is on the guide's diagram (`at`), and how to `place` a click.
+// A step with `isOptional` is never due, and is opened by its button.
 
 import { HER, SIDES, lowest } from "./marks.js";
 import { bottom, fromSketch } from "./outline.js";
+import { isDue } from "./proposal.js";
 
 const WHERE = { image_left: "on the left of the picture", image_right: "on the right of the picture" };
+const MOST_SCAR_POINTS = 65;
 const SKETCH = [
   ["its outer end, at the front of the armpit", [15, 42]],
   ["its outer edge, where it starts to curve under", [16, 64]],
@@ -67,6 +70,19 @@ function nextForOutlines(marks) {
   };
 }
 
+function nextForProposal(marks) {
+  if (isDue(marks)) return { prompt: marks.proposal.anchors ? "Tracing the outlines…" : "Looking for the points…", isWaiting: true };
+  const scale = marks.scale_mark ? `, and that the scale mark is *${marks.scale_cm} cm* below the notch` : "";
+  return marks.proposal?.isUnchecked && { prompt: `*Check the proposed points*${scale}. Drag any that is wrong.` };
+}
+
+function nextForScar({ scar_line = [] }) {
+  return scar_line.length < MOST_SCAR_POINTS && {
+    prompt: "Mark *a few points along the scar*, from one end to the other.",
+    place: (marks, point) => (marks.scar_line = [...scar_line, point]),
+  };
+}
+
 export const STEPS = {
   notch: {
     next: ({ notch }) => !notch && {
@@ -87,6 +103,7 @@ export const STEPS = {
     review: "Drag either nipple's point to adjust it.",
     clear: clear(...bothSides("nipple")),
   },
+  proposal: { next: nextForProposal },
   lowest: {
     next: pair("lowest", lowest, (her, where) => `Mark *the lowest point of ${her} breast*, ${where}.`, [30, 72]),
     review: "Drag until each yellow line just touches the bottom of its breast.",
@@ -103,4 +120,10 @@ export const STEPS = {
     },
   },
   scores: { next: () => false, review: "Score the treated breast against the other. Any point can still be dragged." },
+  scar: { isOptional: true, next: nextForScar, review: "Drag the scar's points to adjust them.", clear: clear("scar_line") },
+  level: {
+    isOptional: true,
+    next: () => false,
+    review: "Turn the picture *only if she or the camera leant*. Go by her shoulders or the room, never by her breasts.",
+  },
 };

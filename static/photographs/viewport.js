@@ -1,10 +1,11 @@
-// Zooming and panning. Marks are kept in the picture's pixels, so neither can change a measure.
+// Zooming, panning and turning. Marks are kept in the picture's pixels, so none of them moves a mark.
 
 const MOST_ZOOM = 16;
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 export class Viewport extends EventTarget {
   size = [1, 1];
+  degrees = 0; // Clockwise, about the picture's middle.
   #frame = [1, 1];
   #zoom = 1; // At 1 the whole picture just fits.
   #centre = [0, 0];
@@ -17,7 +18,7 @@ export class Viewport extends EventTarget {
 
   get scale() { return this.#zoom * Math.min(...this.#frame.map((length, i) => length / this.size[i])); }
 
-  toScreen(point) { return point.map((each, i) => (each - this.#centre[i]) * this.scale + this.#frame[i] / 2); }
+  toScreen(point) { return this.#turned(point, this.degrees).map((each, i) => (each - this.#centre[i]) * this.scale + this.#frame[i] / 2); }
 
   /** The nearest point of the picture. */
   toPicture(point) { return this.#under(point).map((each, i) => Math.round(100 * clamp(each, 0, this.size[i])) / 100); }
@@ -33,6 +34,12 @@ export class Viewport extends EventTarget {
   fit(size = this.size) {
     this.size = size;
     this.#zoom = 1;
+    this.#settle();
+  }
+
+  turnTo(degrees) {
+    if (degrees === this.degrees) return;
+    this.degrees = degrees;
     this.#settle();
   }
 
@@ -53,7 +60,15 @@ export class Viewport extends EventTarget {
     this.panBy(this.toScreen(point).map((each, i) => clamp(each, margin, this.#frame[i] - margin) - each));
   }
 
-  #under(point) { return point.map((each, i) => (each - this.#frame[i] / 2) / this.scale + this.#centre[i]); }
+  #under(point) {
+    return this.#turned(point.map((each, i) => (each - this.#frame[i] / 2) / this.scale + this.#centre[i]), -this.degrees);
+  }
+
+  #turned(point, degrees) {
+    const middle = this.size.map((length) => length / 2);
+    const { x, y } = new DOMMatrix().rotate(degrees).transformPoint({ x: point[0] - middle[0], y: point[1] - middle[1] });
+    return [x + middle[0], y + middle[1]];
+  }
 
   #settle() {
     this.#frame = [this.stage.clientWidth || 1, this.stage.clientHeight || 1];

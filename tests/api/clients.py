@@ -31,6 +31,10 @@ class Api:
         file = SimpleUploadedFile("synthetic.csv", text.encode())
         return self._send("post", "imports/", {"file": file, **options}, headers or {})
 
+    def add_photograph(self, content, headers=None, **values):
+        body = {"file": SimpleUploadedFile("synthetic.jpg", content), **values}
+        return self._send("post", "photographs/", body, headers or {})
+
     def everything(self, route, **query):
         """The rows of every page, and the `as_of` of the last."""
         page = self.get(route, **query).json()

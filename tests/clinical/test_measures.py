@@ -3,14 +3,14 @@ import math
 
 import pytest
 
-from bcct_app.clinical.measures import MEASURES
+from bcct_app.clinical.measures import COLOURS, MEASURES, SCORES
 
 
 def test_every_real_porto_value_is_possible_and_none_is_queried(reference_dir):
     with (reference_dir / "data/porto/assessments.csv").open() as file:
         rows = list(csv.DictReader(file))
     headers = rows[0].keys() - {"patient_id", "operator", "grade"}
-    assert headers == {each.label for each in MEASURES.values()} - {"Scar", "Colour"}
+    assert headers == {MEASURES[name].label for name in MEASURES.keys() - {*SCORES, *COLOURS}}
     for header in headers:
         measure, largest = MEASURES[header.lower()], max(float(row[header]) for row in rows)
         assert (measure.fault(largest), measure.query(largest)) == (None, None)

@@ -29,8 +29,8 @@ def drawing(*, sideways=False, times=1):
 
 
 class Marker:
-    def __init__(self, page, *, touch=False):
-        self.page = page
+    def __init__(self, page, *, touch=False, width=SIZE[0]):
+        self.page, self.width = page, width
         self.fingers = page.context.new_cdp_session(page) if touch else None
         self.cut_from_top = 0
 
@@ -42,9 +42,17 @@ class Marker:
         expect(self.page.locator("#stage img")).to_be_visible()
 
     def on_screen(self, point):
-        box = self.page.locator("#stage img").bounding_box()
-        scale = box["width"] / SIZE[0]
-        return box["x"] + point[0] * scale, box["y"] + (point[1] - self.cut_from_top) * scale
+        """By the transform that the browser really gives the picture, which may turn it."""
+        return self.page.locator("#stage img").evaluate(
+            """(image, [x, y, width]) => {
+                const times = image.naturalWidth / width;
+                const matrix = new DOMMatrix(getComputedStyle(image).transform);
+                const at = matrix.transformPoint({ x: x * times, y: y * times });
+                const { left, top } = image.parentElement.getBoundingClientRect();
+                return [left + at.x, top + at.y];
+            }""",
+            [point[0], point[1] - self.cut_from_top, self.width],
+        )
 
     def mark(self, *points):
         for point in points:

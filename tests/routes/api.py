@@ -7,6 +7,8 @@ _KEYED = """
     assessments/ assessments/{assessment}/
     assessments/{assessment}/withdraw/ assessments/{assessment}/reinstate/
     patients/ patients/{patient}/ patients/{patient}/operations/
+    photographs/ photographs/{photograph}/ photographs/{photograph}/picture/
+    photographs/{photograph}/proposal/ photographs/{photograph}/marking/
     imports/ imports/{own_import}/
     imports/{own_import}/check/ imports/{own_import}/confirm/ imports/{own_import}/undo/
     models/ models/{model}/ models/{model}/reports/ jobs/ jobs/{own_job}/

@@ -1,4 +1,4 @@
-from tests.routes import CLINICIANS
+from tests.routes import CLINICIANS, DATA_MANAGERS
 
 TABLE = {
     "/photographs/new/": CLINICIANS,
@@ -15,4 +15,6 @@ TABLE = {
     "/assessments/{assessment}/mark/": CLINICIANS,
     "/assessments/{assessment}/mark/{photograph}/": CLINICIANS,
     "/assessments/{assessment}/unmark/": CLINICIANS,
+    "/photographs/{photograph}/trace/": CLINICIANS,
+    "/admin/proposals/": DATA_MANAGERS,
 }

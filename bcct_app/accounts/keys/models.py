@@ -10,6 +10,7 @@ class Scope(models.TextChoices):
     READ = "read", "Read"
     WRITE = "write", "Read and write"
     TRAIN = "train", "Read and train"
+    PHOTOGRAPHS = "photographs", "Read, and add, see and mark photographs"
 
 
 class ApiKey(Public):
@@ -19,7 +20,7 @@ class ApiKey(Public):
         error_messages={"unique": "A key of that name exists. Choose another name."},
     )
     token_hash = models.CharField(max_length=64, unique=True)
-    scope = models.CharField(max_length=10, choices=Scope.choices)
+    scope = models.CharField(max_length=20, choices=Scope.choices)
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 

@@ -77,6 +77,20 @@ class Base(RestView):
         assessment = find(self.rows, public_id)
         return Response(self.show([assessment])[0], status, headers={"ETag": etag(assessment)})
 
+    def store(self, values: fields.Values, doubts: Sequence[str]) -> Response:
+        try:
+            assessment, is_new = assessments.record_assessment(
+                actor=self.key, values=values, grade_source=SOURCE
+            )
+        except assessments.AlreadyStored as clash:
+            problem = problem_from(clash)
+            problem.headers = {"Location": _address(clash.assessment)}
+            raise problem from clash
+        response = self.reply(assessment.public_id, 201 if is_new else 200)
+        response["Location"] = _address(assessment)
+        response.data["warnings"] += doubts
+        return response
+
     def change(self, write: Callable[..., Any], public_id: UUID, **arguments: Any) -> Response:
         assessment = find(Assessment.objects.visible_to(self.key), public_id)
         revision = self.revision_meant(assessment)
@@ -108,19 +122,7 @@ class AssessmentsView(Base):
         its patient, date, visit label and operator: if that one is stored just so, the answer is
         200, and if it is stored differently, 409. `Location` leads to it in each case."""
         values = flat.parse_dates(request.data)
-        doubts = self.doubts_about(values)
-        try:
-            assessment, is_new = assessments.record_assessment(
-                actor=self.key, values=values, grade_source=SOURCE
-            )
-        except assessments.AlreadyStored as clash:
-            problem = problem_from(clash)
-            problem.headers = {"Location": _address(clash.assessment)}
-            raise problem from clash
-        response = self.reply(assessment.public_id, 201 if is_new else 200)
-        response["Location"] = _address(assessment)
-        response.data["warnings"] += doubts
-        return response
+        return self.store(values, self.doubts_about(values))
 
 
 class AssessmentView(Base):

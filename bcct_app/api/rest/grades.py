@@ -5,7 +5,6 @@ from typing import Any
 from rest_framework import serializers
 
 from bcct_app.api.rest.flat import GRADE_NAMES
-from bcct_app.clinical import plausibility
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.grading.grader import Result
 from bcct_app.patients.presenters import Outcome
@@ -38,14 +37,13 @@ class Graded(Remarked):
 def graded(outcome: Outcome) -> dict[str, Any]:
     """The fields of `Graded`."""
     assessment, explanation = outcome.assessment, outcome.explanation
-    queries = plausibility.queries(assessment.landmarks) if assessment.landmarks else ()
     model = explanation and explanation.result.model
     caveats = [f"{model.title}: {model.caveat}."] if model and model.caveat else []
     return {
         "prediction": _prediction(explanation.result) if explanation else None,
         "why_no_grade": None if explanation else outcome.why_ungraded,
         "standing": assessment.visit.standing,
-        "warnings": [*caveats, *queries, *outcome.warnings],
+        "warnings": [*caveats, *outcome.marking_queries, *outcome.warnings],
     }
 
 

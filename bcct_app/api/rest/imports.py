@@ -6,14 +6,13 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bcct_app.accounts.keys.models import ACTOR_PREFIX
-from bcct_app.api.rest.inputs import Closed
+from bcct_app.api.rest.inputs import Closed, File
 from bcct_app.api.rest.jobs import JobSerializer
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.reviews import Review
@@ -25,11 +24,6 @@ from bcct_app.patients.models import Patient
 from bcct_app.spreadsheets import QUESTIONS, Options
 from bcct_app.spreadsheets.options import column_choice
 from bcct_app.tables import MOST_BYTES
-
-
-@extend_schema_field({"type": "string", "format": "binary"})
-class File(serializers.FileField):
-    pass
 
 
 class Answers(Closed):

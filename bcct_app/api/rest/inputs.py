@@ -1,11 +1,16 @@
 """Bodies and queries in which nothing is dropped or reinterpreted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+
+from bcct_app.clinical.landmarks import BadMarking
 
 _JSON_TYPES: dict[type, tuple[tuple[type, ...], str]] = {
     serializers.BooleanField: ((bool,), "true or false"),
@@ -67,5 +72,21 @@ class Moment(serializers.DateTimeField):
         return super().enforce_timezone(value)
 
 
+@extend_schema_field({"type": "string", "format": "binary"})
+class File(serializers.FileField):
+    pass
+
+
 class Reason(Closed):
     reason = serializers.CharField(help_text="Why. It is kept in the audit trail.")
+
+
+@contextmanager
+def naming_faults(field: str) -> Iterator[None]:
+    """Put a refusal that names no field against this one."""
+    try:
+        yield
+    except ValidationError as fault:
+        raise serializers.ValidationError({field: fault.messages}) from fault
+    except BadMarking as fault:
+        raise serializers.ValidationError({field: str(fault)}) from fault

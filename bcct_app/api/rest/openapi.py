@@ -22,7 +22,7 @@ from bcct_app.api.rest.inputs import Closed
 _ERRORS = {
     400: "A value is impossible, or a field or parameter is unknown.",
     401: "The key is missing, unknown, expired or revoked.",
-    403: "The key's scope does not allow it.",
+    403: "The key's scope does not allow it, or she does not consent.",
     404: "There is no such record.",
     409: "It clashes with what is stored, or a backup has been restored since that time.",
     410: "The record, or the reply to this Idempotency-Key, is gone.",
@@ -62,7 +62,7 @@ class Problem(serializers.Serializer):
 
 def operation(
     name: str,
-    replies: Mapping[int, Any],
+    replies: Mapping[Any, Any],
     *,
     body: Any = None,
     example: Any = None,
@@ -80,14 +80,15 @@ def operation(
         summary=name.replace("_", " ").capitalize(),
         request=body,
         responses={
-            status: OpenApiResponse(shape, _SUCCESSES[status]) for status, shape in replies.items()
+            status: OpenApiResponse(shape, _SUCCESSES.get(status, "Done."))
+            for status, shape in replies.items()
         },
         parameters=parameters,
         examples=[OpenApiExample("Example", example, request_only=True)] if example else None,
     )
 
 
-_SUCCESSES = {200: "Done.", 201: "Created.", 202: "Started: follow the job."}
+_SUCCESSES = {201: "Created.", 202: "Started: follow the job."}
 
 
 def page_of(shape: type[serializers.Serializer], **more: serializers.Field) -> Any:
@@ -111,7 +112,7 @@ class AutoSchema(openapi.AutoSchema):
     def get_override_parameters(self) -> list[Any]:
         if self.method == "GET":
             return [self.view.filters] if self.view.filters is not Closed else []
-        return [_IDEMPOTENCY_KEY] if self.method == "POST" and self._stores else []
+        return [_IDEMPOTENCY_KEY] if self.method == "POST" and self._scope != Scope.READ else []
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         described = super().get_operation(*args, **kwargs)
@@ -121,7 +122,7 @@ class AutoSchema(openapi.AutoSchema):
         statuses = {400, 401, 429}
         statuses |= {404, 410} if "{" in self.path else set()
         statuses |= {413, 415, 422} if self.method != "GET" else set()
-        statuses |= {403, 409, 410} if self._stores else set()
+        statuses |= {403, 409, 410} if self._scope != Scope.READ else set()
         statuses |= {409} if "cursor" in names else set()
         statuses |= {412, 428} if _IF_MATCH.name in names else set()
         problem = {"schema": self.resolve_serializer(Problem(), "response").ref}
@@ -132,17 +133,18 @@ class AutoSchema(openapi.AutoSchema):
             }
         wait = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
         described["responses"]["429"]["headers"] = {"Retry-After": wait}
-        if self._stores:
-            described["description"] += f"\n\nNeeds a key of scope `{self.view.write_scope}`."
+        if self._scope != Scope.READ:
+            described["description"] += f"\n\nNeeds a key of scope `{self._scope}`."
         if "requestBody" in described:
             described["requestBody"]["required"] = True
-            if form := described["requestBody"]["content"].get("multipart/form-data"):
+            form = described["requestBody"]["content"].get("multipart/form-data")
+            if form and self.path.endswith("/imports/"):
                 form["encoding"] = {"column": {"explode": True}}  # Not joined by commas.
         return described
 
     @property
-    def _stores(self) -> bool:
-        return self.method != "GET" and self.view.write_scope != Scope.READ
+    def _scope(self) -> Scope:
+        return self.view.read_scope if self.method == "GET" else self.view.write_scope
 
 
 class ClosedExtension(OpenApiSerializerExtension):

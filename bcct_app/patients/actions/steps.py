@@ -56,6 +56,8 @@ def create_assessment(
     findings = fields.pick(values, _FINDINGS)
     operator = values.get("operator", "")
     assessment = write.add(Assessment, visit=visit, operator=operator, **findings)
+    if findings.get("landmarks"):
+        write.marked.append(assessment)
     judgements.give(write, assessment, values, source)
     predict(assessment, write.grader, write.rows)
     after = _without_patient(values)
@@ -79,6 +81,8 @@ def change_assessment(
     for name, value in fields.pick(changes, _FINDINGS).items():
         setattr(assessment, name, value)
         write.change(assessment)
+    if "landmarks" in changes:
+        write.marked.append(assessment)
     judgements.mend(write, assessment, changes, before=before, source=source, others=others)
     before = fields.pick(before, changes)
     patient = assessment.visit.patient

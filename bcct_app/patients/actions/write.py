@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from django.db.models import F, Q
 
 from bcct_app.audit import trail
+from bcct_app.core import hooks
 from bcct_app.core.models import Public, Record
 from bcct_app.core.rows import PLAIN, Rows
 from bcct_app.grading.grader import Grader
@@ -49,6 +50,7 @@ class Write:
         self._new: dict[type[Record], list[Any]] = {model: [] for model in _EDITABLE}
         self._changed: dict[type[Record], dict[int, Any]] = {model: {} for model in _EDITABLE}
         self._concerned: set[int] = set()  # The keys of stored patients.
+        self.marked: list[Assessment] = []  # Those whose landmarks are new, changed or removed.
 
     @cached_property
     def grader(self) -> Grader:
@@ -111,6 +113,8 @@ class Write:
         self.insert(Assessment)
         self.rows.insert(predictions)
         self.events.save()
+        for assessment in self.marked:
+            hooks.run("marked", assessment)
 
     def _touched(self) -> Q:
         """The stored assessments that changed, or whose visit or patient did."""

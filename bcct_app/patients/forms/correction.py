@@ -41,7 +41,7 @@ class CorrectionForm(AssessmentForm):
 
     @property
     def notes_on_grade(self) -> list[str]:
-        if not self.outcome or "landmarks" in self.values:
+        if not self.outcome:
             return []
         return correction_notes(self.assessment, self.outcome.assessment)
 
@@ -79,7 +79,8 @@ class CorrectionForm(AssessmentForm):
     def _values_once_saved(self) -> Values:
         """A correction keeps whatever its form does not show."""
         stored, given = fields.assessment_values(self.assessment), self._given_values()
-        return {**stored, **given, **dict.fromkeys(fields.outdated_ratios(given, stored))}
+        outdated = fields.outdated_ratios(given, stored) + fields.outdated_colours(given, stored)
+        return {**stored, **given, **dict.fromkeys(outdated)}
 
     def _queries(self) -> Iterator[str]:
         yield from super()._queries()

@@ -8,7 +8,7 @@ from django import forms
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import Family, Measure
-from bcct_app.core.forms import DateField, NumberField, SuggestingInput
+from bcct_app.core.forms import DateField, DescribedRadios, NumberField, SuggestingInput
 from bcct_app.patients import terms
 from bcct_app.patients.fields import LABELS
 
@@ -16,9 +16,10 @@ from bcct_app.patients.fields import LABELS
 class ScoreWidget(forms.MultiWidget):
     template_name = "patients/score_input.html"
 
-    def __init__(self) -> None:
+    def __init__(self, levels: Sequence[str]) -> None:
         words = [*((str(grade.rank), grade.label) for grade in GRADES), ("", "Not scored")]
-        super().__init__({"word": forms.RadioSelect(choices=words), "mean": NumberField.widget})
+        word = DescribedRadios(choices=words, descriptions=levels)
+        super().__init__({"word": word, "mean": NumberField.widget})
 
     def decompress(self, score: float | None) -> list[str | None]:
         if score is None:
@@ -28,8 +29,6 @@ class ScoreWidget(forms.MultiWidget):
 
 class ScoreField(forms.MultiValueField):
     """Scar or colour, as a grade's word or as a panel's mean."""
-
-    widget = ScoreWidget
 
     def __init__(self, *, label: str, **kwargs: Any) -> None:
         word = NumberField(label=label, required=False)
@@ -45,7 +44,10 @@ class ScoreField(forms.MultiValueField):
 
 def measure_field(measure: Measure) -> forms.Field:
     if measure.family is Family.SCORE:
-        return ScoreField(label=measure.title, help_text=measure.help, required=False)
+        widget = ScoreWidget(measure.levels)
+        return ScoreField(
+            label=measure.title, help_text=measure.help, required=False, widget=widget
+        )
     label = f"{measure.label} ({measure.unit})" if measure.unit else measure.label
     return NumberField(label=label, help_text=f"{measure.title}. {measure.help}", required=False)
 

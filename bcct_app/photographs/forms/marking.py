@@ -2,19 +2,26 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from django import forms
+from django.conf import settings
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical import landmarks, plausibility
-from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES
+from bcct_app.clinical.measures import COLOURS, MEASURES, RATIOS, SCORES, Measure
+from bcct_app.core.forms import Form
 from bcct_app.patients import fields
 from bcct_app.patients.fields import OCCASION
 from bcct_app.patients.forms.assessment import AssessmentForm, NewAssessmentForm
 from bcct_app.patients.forms.correction import CorrectionForm
 from bcct_app.patients.models import Assessment, Patient
+from bcct_app.photographs import proposals
 from bcct_app.photographs.models import Photograph
+
+if TYPE_CHECKING:
+    from bcct_app.imaging.colour import Colours
 
 
 class LandmarksField(forms.CharField):
@@ -30,13 +37,31 @@ class LandmarksField(forms.CharField):
         return json.dumps(value) if isinstance(value, dict) else value
 
 
+class TracingForm(Form):
+    """The points that stand, and those that a person has dragged on outlines to be traced again."""
+
+    known = LandmarksField()
+    through = LandmarksField()
+
+    def clean(self) -> None:
+        try:
+            self.known_points = landmarks.clean_part(self.cleaned_data.get("known"))
+            self.dragged_points = landmarks.clean_dragged(self.cleaned_data.get("through"))
+        except landmarks.BadMarking as fault:
+            raise forms.ValidationError(str(fault)) from fault
+
+
 class MarkingForm(AssessmentForm):
     landmarks = LandmarksField(
-        error_messages={"required": "Mark the notch, both nipples and both lowest points first."}
+        error_messages={
+            "required": "Mark the notch, both nipples and both lowest points first, "
+            "and confirm any that were proposed."
+        }
     )
 
     photograph: Photograph | None = None
     patient: Patient | None = None
+    colours: "Colours | None" = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -57,6 +82,25 @@ class MarkingForm(AssessmentForm):
             marking["photograph"] = str(self.photograph.public_id)
         return marking
 
+    def clean(self) -> None:
+        if self.photograph:
+            from bcct_app.photographs.analysis import colours_of
+
+            with suppress(landmarks.BadMarking):  # It is reported with the other values' faults.
+                marking = landmarks.clean_marking(self.cleaned_data.get("landmarks"))
+                self.colours = colours_of(self.photograph, marking)
+                self.cleaned_data |= self.colours.measures
+        super().clean()
+
+    @property
+    def takes_proposal(self) -> bool:
+        """A marking that is opened again has been confirmed, so all of it is kept."""
+        return settings.PROPOSALS and bool(self.photograph) and not self.initial.get("landmarks")
+
+    @property
+    def proposal(self) -> proposals.Shown | None:
+        return proposals.ready(self.photograph) if self.photograph else None
+
     @property
     def faults_in_the_way(self) -> list[str]:
         return [*map(str, self.errors.get("landmarks", ())), *super().faults_in_the_way]
@@ -68,10 +112,16 @@ class MarkingForm(AssessmentForm):
             size = self.values.get(name)
             yield {"measure": MEASURES[name], "size": size, "ratio": self.values.get(ratio)}
 
+    @property
+    def colour_rows(self) -> list[tuple[Measure, float]]:
+        return [(MEASURES[name], self.values[name]) for name in COLOURS if name in self.values]
+
     def _queries(self) -> Iterator[str]:
         marking = self.values.get("landmarks")
         if marking and marking != self.initial.get("landmarks"):
-            yield from plausibility.queries(marking)
+            yield from (
+                self.outcome.marking_queries if self.outcome else plausibility.queries(marking)
+            )
         yield from super()._queries()
 
     def _drop(self, *names: str) -> None:

@@ -3,14 +3,15 @@
 from django import template
 from django.urls import reverse
 
-from bcct_app.clinical import plausibility
 from bcct_app.patients.models import Assessment, Patient
+from bcct_app.patients.wording import how_marked
 from bcct_app.photographs import consent, measured
 from bcct_app.photographs.models import Consent, Purpose, View
 
 register = template.Library()
 register.filter(measured.assessments_marked_on)
 register.filter(measured.photographs_of)
+register.filter(how_marked)
 
 
 @register.filter
@@ -28,11 +29,6 @@ def merged_consents(*merging: Patient) -> list[tuple[Purpose, list[Consent | Non
     """Each record's decision and then the one that will stand, where she has been asked at all."""
     found = {purpose: [consent.decision(each, purpose) for each in merging] for purpose in Purpose}
     return [(p, [*both, consent.prevailing(both)]) for p, both in found.items() if any(both)]
-
-
-@register.filter
-def marking_queries(assessment: Assessment) -> list[str]:
-    return list(plausibility.queries(assessment.landmarks)) if assessment.landmarks else []
 
 
 @register.filter

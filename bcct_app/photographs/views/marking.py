@@ -2,10 +2,12 @@
 
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.views.decorators.http import require_POST
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
@@ -16,8 +18,8 @@ from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.assessment import USUAL_LENGTHS
 from bcct_app.patients.forms.patient import RevisionReasonForm
 from bcct_app.patients.models import Assessment, Patient
-from bcct_app.photographs import consent
-from bcct_app.photographs.forms.marking import EditMarkingForm, NewMarkingForm
+from bcct_app.photographs import consent, proposals
+from bcct_app.photographs.forms.marking import EditMarkingForm, NewMarkingForm, TracingForm
 from bcct_app.photographs.models import Photograph, Purpose, View
 from bcct_app.photographs.views import htmx
 
@@ -75,6 +77,19 @@ def edit_marking(
 
 
 @allow(CLINICIANS)
+@require_POST
+def trace(request: UserRequest, public_id: UUID) -> JsonResponse:
+    """Proposes the rest of a marking for the page, and stores nothing."""
+    photograph = _measurable(request, public_id)
+    if not settings.PROPOSALS:
+        raise Http404
+    form = TracingForm(request.POST)
+    if not form.is_valid():
+        return JsonResponse(form.errors, status=400)
+    return JsonResponse(proposals.carry_on(photograph, form.known_points, form.dragged_points))
+
+
+@allow(CLINICIANS)
 def unmark(request: UserRequest, public_id: UUID) -> HttpResponse:
     assessment = get_object_or_404(Assessment.objects.visible_to(request.user), public_id=public_id)
     form = RevisionReasonForm(posted(request), initial={"revision": assessment.revision})
@@ -117,7 +132,8 @@ def _mark(request: UserRequest, form: NewMarkingForm | EditMarkingForm) -> HttpR
     if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
         return htmx.leave(request, saved.assessment.get_absolute_url())
-    return htmx.page(request, "photographs/mark.html", {"form": form})
+    context = {"form": form, "caveat": proposals.CAVEAT, "most_tilt": landmarks.MOST_TILT_DEGREES}
+    return htmx.page(request, "photographs/mark.html", context)
 
 
 def _measurable(request: UserRequest, public_id: UUID, **within: Patient) -> Photograph:

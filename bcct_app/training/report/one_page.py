@@ -13,6 +13,7 @@ from bcct_app.training.shapes import Agreement
 IN_PLAIN_WORDS = {
     Family.RATIO: "asymmetry",
     Family.HISTOGRAM: "differences in colour, as BCCT.core measures them",
+    Family.COLOUR: "differences in colour, measured on the photograph",
 }
 
 

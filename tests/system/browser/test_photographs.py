@@ -154,6 +154,7 @@ def test_a_photograph_is_cropped_stored_and_measured_by_touch(page, server, serv
 
     page.get_by_role("link", name="Measure on this photograph").click()
     marker.wait_for_picture()
+    marker.click("Mark by hand")
     marker.cut_from_top = SIZE[1] / 10
     marker.mark(TRUTH["notch"])
     fitted = page.locator("#stage img").bounding_box()["width"]
@@ -169,6 +170,7 @@ def test_a_photograph_is_cropped_stored_and_measured_by_touch(page, server, serv
     marker.score("Good", "Good")
     marker.click("Save assessment")
     expect_grade(page, "Good", "#result")
+    expect(page.get_by_role("complementary")).to_contain_text("Marked by hand")
 
     page.get_by_role("link", name="Open the marking").click()
     marker.wait_for_picture()

@@ -16,7 +16,8 @@ class Command(BaseCommand):
             "--scope",
             choices=Scope.values,
             default=Scope.WRITE.value,
-            help="every key reads; write (the default) and train each add only their own right",
+            help="every key reads; write (the default), train and photographs each add only their "
+            "own right",
         )
         parser.add_argument(
             "--expires",

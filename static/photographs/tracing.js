@@ -1,0 +1,48 @@
+// Asking the server to carry on from the points that stand, whenever that is due.
+
+import { isDue, request, take } from "./proposal.js";
+
+const PAUSE_MS = 200; // A drag is one question, not a hundred.
+const ANSWER_WITHIN_MS = 20_000;
+const FAILURE = {
+  landmarks: {},
+  doubts: [{ part: "picture", sentence: "The server could not propose points. Go on by hand, or move a nipple to try again." }],
+};
+
+export function followTracing(form, address, history) {
+  let timer;
+  let isAsking = false;
+  const question = () => isDue(history.marks) && JSON.stringify(request(history.marks));
+
+  async function hear({ known, through }) {
+    refreshCsrfToken();
+    const body = new FormData();
+    body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+    body.set("known", JSON.stringify(known));
+    body.set("through", JSON.stringify(through));
+    try {
+      const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
+      const response = await fetch(address, { method: "POST", body, signal, headers: { "HX-Request": "true" } });
+      if (response.ok) return await response.json();
+    } catch {
+      // No answer is dealt with as a refusal is.
+    }
+    document.dispatchEvent(new Event("session-in-doubt"));
+    return null;
+  }
+
+  async function ask() {
+    const asked = question();
+    if (!asked || isAsking) return;
+    isAsking = true;
+    const answer = await hear(JSON.parse(asked));
+    isAsking = false;
+    if (question() !== asked) return ask(); // The points have moved on.
+    history.amend((marks) => take(marks, answer ?? FAILURE));
+  }
+
+  history.addEventListener("change", () => {
+    clearTimeout(timer);
+    timer = setTimeout(ask, PAUSE_MS);
+  });
+}
