@@ -1,32 +1,27 @@
 """Turning an uploaded file into pixels that are upright, cropped and free of metadata."""
 
 import io
-import struct
-from contextlib import suppress
+import threading
 from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 from django.core.exceptions import ValidationError
-from PIL import ExifTags, Image, ImageCms, JpegImagePlugin, PngImagePlugin
+from PIL import Image, PpmImagePlugin
+
+from bcct_app.photographs.originals import Box, Original, open_original
 
 MOST_MEGABYTES = 25
 MOST_MEGAPIXELS = 52  # A "50-megapixel" camera's files hold a little more.
 SHORTEST_SIDE = 200
+LONGEST_SIDE = 65_500  # All that a JPEG can hold.
+PREVIEW_SIDE = 1200
 
-_READERS = {
-    b"\xff\xd8\xff": JpegImagePlugin.JpegImageFile,
-    b"\x89PNG\r\n\x1a\n": PngImagePlugin.PngImageFile,
-}
-_TURN_BY_ORIENTATION = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, struct.error)
+_MOST_MEGABYTES_DECODING = 420
+_STRIP_PIXELS = 2**18
+_MOST_BYTES_WAITING_IN_MEMORY = 40 * 2**20  # A 12-megapixel picture's.
+# The page asks for four previews at once, and each can take hundreds of megabytes.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class Crop(NamedTuple):
@@ -50,76 +45,91 @@ class Picture:
 
 def prepare(file: IO[bytes], crop: Crop = WHOLE) -> Picture:
     """It is slow for a large picture, so call it outside a transaction."""
-    try:
-        image = _open(file)
-        kind, profile = image.format, image.info.get("icc_profile")
-        # One name for every stage, so that each large copy is freed as the next is made.
-        image = _upright(image)
-        image = _cropped(image, crop)
-    except _DAMAGE:
-        raise ValidationError("This image is damaged or incomplete. Copy it again.") from None
-    image = _in_srgb(image, profile)
-    image.info = {}
-    content = io.BytesIO()
-    if kind == "PNG":
-        image.save(content, "PNG", compress_level=3)
-        return Picture(content.getvalue(), "png", image.size)
-    image.save(content, "JPEG", quality=95, subsampling=0)
-    return Picture(content.getvalue(), "jpg", image.size)
+    with _ONE_AT_A_TIME:
+        image, is_lossless = _read(file, crop)
+        return _as_png(image) if is_lossless else _as_jpeg(image)
 
 
-def _open(file: IO[bytes]) -> Image.Image:
+def preview(file: IO[bytes]) -> Picture:
+    """A small copy of what `prepare` would crop, with the same refusals.
+
+    A crop must be chosen on this. A browser may turn the same file another way, or not show it.
+    """
+    with _ONE_AT_A_TIME:
+        image, _ = _read(file, WHOLE)
+        image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
+        return _as_jpeg(image)
+
+
+def _read(file: IO[bytes], crop: Crop) -> tuple[Image.Image, bool]:
+    """The finished pixels, and whether the file was lossless.
+
+    They wait in a nameless file until the original's are freed, so that memory never holds both.
+    Its format, PPM, has no room for metadata.
+    """
+    with SpooledTemporaryFile(_MOST_BYTES_WAITING_IN_MEMORY) as waiting:
+        original = _open_within_limits(file)
+        is_lossless = original.is_lossless
+        _write_ppm(original, _box(original.size, crop), waiting)
+        del original
+        waiting.seek(0)
+        image = PpmImagePlugin.PpmImageFile(waiting)
+        image.load()
+    return image, is_lossless
+
+
+def _open_within_limits(file: IO[bytes]) -> Original:
     """Reads the header alone, so that a refusal is quick."""
     if file.seek(0, io.SEEK_END) > MOST_MEGABYTES * 2**20:
         raise ValidationError(f"This file is over {MOST_MEGABYTES} MB. Save a smaller copy.")
-    file.seek(0)
-    start = file.read(8)
-    file.seek(0)
-    reader = next((each for magic, each in _READERS.items() if start.startswith(magic)), None)
-    if reader is None:
-        raise ValidationError("This file is not a JPEG or PNG image. Save a copy as one of those.")
-    image = reader(file)
-    if image.width * image.height > MOST_MEGAPIXELS * 10**6:
+    original = open_original(file)
+    width, height = original.size
+    if width * height > MOST_MEGAPIXELS * 10**6:
         raise ValidationError(
             f"This image has over {MOST_MEGAPIXELS} megapixels. Save a smaller copy."
         )
-    return image
+    affordable = int(_MOST_MEGABYTES_DECODING / original.bytes_per_pixel)
+    if width * height > affordable * 10**6:
+        raise ValidationError(
+            f"This image is saved in a way that needs too much memory above {affordable} "
+            "megapixels. Save a smaller copy, or an ordinary JPEG."
+        )
+    if max(width, height) > LONGEST_SIDE:
+        raise ValidationError(f"This image is over {LONGEST_SIDE:,} pixels long. Crop a copy.")
+    return original
 
 
-def _upright(image: Image.Image) -> Image.Image:
-    """By EXIF alone. Pillow also obeys XMP, which the browser that showed the crop does not."""
-    exif, turn = Image.Exif(), None
-    with suppress(*_DAMAGE):
-        exif.load(image.info.get("exif", b""))
-        turn = _TURN_BY_ORIENTATION.get(exif.get(ExifTags.Base.Orientation, 1))
-    return image if turn is None else image.transpose(turn)
-
-
-def _cropped(image: Image.Image, crop: Crop) -> Image.Image:
+def _box(size: tuple[int, int], crop: Crop) -> Box:
     if not all(0 <= edge <= 100 for edge in crop):
         raise ValidationError("Each edge of the crop must be between 0 and 100%.")
-    left, right = (round(image.width * share / 100) for share in (crop.left, 100 - crop.right))
-    top, bottom = (round(image.height * share / 100) for share in (crop.top, 100 - crop.bottom))
+    width, height = size
+    left, right = (round(width * share / 100) for share in (crop.left, 100 - crop.right))
+    top, bottom = (round(height * share / 100) for share in (crop.top, 100 - crop.bottom))
     if min(right - left, bottom - top) < SHORTEST_SIDE:
+        way_out = "Crop less, or choose a larger copy." if any(crop) else "Choose a larger copy."
         raise ValidationError(
-            f"The picture must be at least {SHORTEST_SIDE} pixels each way. "
-            "Crop less, or choose a larger copy."
+            f"The picture must be at least {SHORTEST_SIDE} pixels each way. {way_out}"
         )
-    return image.crop((left, top, right, bottom))
+    return left, top, right, bottom
 
 
-def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """Raters judge colour, and dropping a phone's wide profile unapplied would dull the skin."""
-    if image.mode.startswith("I"):
-        image = image.point(lambda level: level / 257).convert("L")  # 16-bit grey.
-    if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
-    if profile:
-        with suppress(ImageCms.PyCMSError):  # A browser ignores a bad profile too.
-            srgb = ImageCms.createProfile("sRGB")
-            converted = ImageCms.profileToProfile(
-                image, io.BytesIO(profile), srgb, outputMode="RGB"
-            )
-            image = converted or image
-    return image if image.mode == "RGB" else image.convert("RGB")
+def _write_ppm(original: Original, box: Box, file: IO[bytes]) -> None:
+    """In strips, since turning, converting and flattening each make a copy."""
+    left, top, right, bottom = box
+    file.write(b"P6 %d %d 255\n" % (right - left, bottom - top))
+    rows = _STRIP_PIXELS // original.size[0]
+    for row in range(top, bottom, rows):
+        strip = original.cut((left, row, right, min(row + rows, bottom)))
+        file.write(strip.tobytes())
+
+
+def _as_png(image: Image.Image) -> Picture:
+    content = io.BytesIO()
+    image.save(content, "PNG", compress_level=3)
+    return Picture(content.getvalue(), "png", image.size)
+
+
+def _as_jpeg(image: Image.Image) -> Picture:
+    content = io.BytesIO()
+    image.save(content, "JPEG", quality=95, subsampling=0)
+    return Picture(content.getvalue(), "jpg", image.size)
