@@ -3,7 +3,7 @@
 import io
 import threading
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -19,9 +19,12 @@ PREVIEW_SIDE = 1200
 
 _MOST_MEGABYTES_DECODING = 420
 _STRIP_PIXELS = 2**18
-_MOST_BYTES_WAITING_IN_MEMORY = 40 * 2**20  # A 12-megapixel picture's.
 # The page asks for four previews at once, and each can take hundreds of megabytes.
 _ONE_AT_A_TIME = threading.Lock()
+
+# A block that holds a whole picture goes back to the system when it is freed. glibc would keep
+# Pillow's usual 16 MB blocks, for each of the server's threads.
+Image.core.set_block_size(256 * 2**20)
 
 
 class Crop(NamedTuple):
@@ -67,7 +70,7 @@ def _read(file: IO[bytes], crop: Crop) -> tuple[Image.Image, bool]:
     They wait in a nameless file until the original's are freed, so that memory never holds both.
     Its format, PPM, has no room for metadata.
     """
-    with SpooledTemporaryFile(_MOST_BYTES_WAITING_IN_MEMORY) as waiting:
+    with TemporaryFile() as waiting:
         original = _open_within_limits(file)
         is_lossless = original.is_lossless
         _write_ppm(original, _box(original.size, crop), waiting)

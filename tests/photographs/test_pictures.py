@@ -115,11 +115,6 @@ def test_the_preview_is_a_small_copy_of_what_is_stored():
     assert difference(preview, stored(file).resize(preview.size)) < 1
 
 
-def test_a_picture_too_large_to_wait_in_memory_is_stored_whole():
-    large = quarters().resize((4800, 3200))
-    assert difference(stored(image_file(large)).reduce(8), large.reduce(8)) < 1
-
-
 def test_the_crop_is_of_the_upright_picture():
     # Turned clockwise, the blue quarter comes to the top left.
     image = stored(image_file(quarters(), "PNG", exif=exif(6)), 0, 50, 50, 0)
