@@ -4,6 +4,7 @@ from bcct_app.photographs.views import evidence, marking, photographs
 
 urlpatterns = [
     path("photographs/new/", photographs.add, name="add_photographs"),
+    path("photographs/preview/", photographs.preview, name="preview_photograph"),
     path("photographs/<uuid:public_id>/", photographs.image, name="photograph"),
     path("photographs/<uuid:public_id>/delete/", photographs.delete, name="delete_photograph"),
     path("photographs/<uuid:public_id>/mark/", marking.mark_stored, name="mark_photograph"),

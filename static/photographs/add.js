@@ -1,55 +1,51 @@
 // The page that adds photographs: each is shown with a frame, and the server cuts to that frame.
+// The server also makes what is shown. The browser might turn the file another way, and the frame
+// would then cut the wrong edge.
 
-import { open } from "./local.js";
 import { guard } from "./sending.js";
+import { fetchPreview, Refusal } from "./server-preview.js";
 
 const OPPOSITE = { top: "bottom", right: "left", bottom: "top", left: "right" };
 const LEAST_KEPT = 10; // Per cent.
+const NOT_SEEN = "Nothing was stored, since this photograph has not been shown yet. Check its frame once it is, or leave it out.";
 
 const form = document.getElementById("upload");
-const progress = form.querySelector("progress");
+const sending = document.getElementById("sending");
+const slots = [...form.querySelectorAll("[data-slot]")];
 
-function setUp(slot) {
-  const [input, editor, crop, image, error] =
-    ["[type=file]", "fieldset", ".crop", "img", "[role=alert]"].map((each) => slot.querySelector(each));
-  const edges = Object.fromEntries([...slot.querySelectorAll("[data-edge]")].map((each) => [each.dataset.edge, each]));
+function showProgress(bar, { loaded, total }) {
+  // Once all is sent, the server's work has no measure.
+  if (loaded < total) bar.value = loaded / total;
+  else bar.removeAttribute("value");
+}
+
+/** A copy in memory, so that what is stored is what was shown even if the file changes on disk. */
+async function copyOf(file) {
+  const most = form.dataset.mostMegabytes;
+  if (file.size > most * 2 ** 20) throw new Refusal(`This file is over ${most} MB. Save a smaller copy.`);
+  try {
+    return new File([await file.arrayBuffer()], file.name, { type: file.type });
+  } catch {
+    throw new Refusal("This file could not be read. Choose it again.");
+  }
+}
+
+function putInto(input, file) {
+  const transfer = new DataTransfer();
+  transfer.items.add(file);
+  input.files = transfer.files;
+}
+
+/** Lets the frame be dragged or typed. Returns a function that puts it round the whole picture. */
+function setUpFrame(editor) {
+  const [crop, image] = [editor.querySelector(".crop"), editor.querySelector("img")];
+  const edges = Object.fromEntries([...editor.querySelectorAll("[data-edge]")].map((each) => [each.dataset.edge, each]));
   const drawFrame = () => {
     for (const [edge, { value }] of Object.entries(edges)) crop.style.setProperty(`--${edge}`, `${Number(value)}%`);
   };
-
-  function reset() {
-    URL.revokeObjectURL(image.src);
-    editor.hidden = true;
-    error.textContent = "";
-    for (const each of Object.values(edges)) each.value = 0;
-    drawFrame();
-  }
-
-  input.addEventListener("change", async () => {
-    reset();
-    const [file] = input.files;
-    const most = form.dataset.mostMegabytes;
-    if (!file) return;
-    try {
-      if (file.size > most * 2 ** 20) throw new Error(`This file is over ${most} MB. Save a smaller copy.`);
-      const { src } = await open(file);
-      if (input.files[0] !== file) return;
-      image.src = src;
-      editor.hidden = false;
-    } catch (fault) {
-      input.value = "";
-      error.textContent = fault.message;
-    }
-  });
-  slot.querySelector("button").addEventListener("click", () => {
-    input.value = "";
-    reset();
-    input.focus();
-  });
   editor.addEventListener("input", drawFrame);
-  if (input.value) input.dispatchEvent(new Event("change")); // Chosen before this script arrived.
 
-  for (const grip of slot.querySelectorAll("[data-grip]")) {
+  for (const grip of editor.querySelectorAll("[data-grip]")) {
     const edge = grip.dataset.grip;
     grip.addEventListener("pointerdown", ({ pointerId }) => grip.setPointerCapture(pointerId));
     grip.addEventListener("pointermove", ({ pointerId, clientX: x, clientY: y }) => {
@@ -61,14 +57,78 @@ function setUp(slot) {
       drawFrame();
     });
   }
+  return () => {
+    for (const each of Object.values(edges)) each.value = 0;
+    drawFrame();
+  };
 }
 
-form.querySelectorAll("[data-slot]").forEach(setUp);
+function setUp(slot) {
+  const [input, editor, image, error, waiting, bar, actions, retry, leaveOut] =
+    ["[type=file]", "fieldset", "img", "[role=alert]", "[data-waiting]", "progress", ".actions", "[data-retry]", "[data-leave-out]"]
+      .map((each) => slot.querySelector(each));
+  const resetFrame = setUpFrame(editor);
+  let latest = new AbortController();
+
+  /** One of "empty", "waiting", "failed" and "shown". */
+  function enter(state, message = "") {
+    if (state === "empty") input.value = "";
+    waiting.hidden = state !== "waiting";
+    retry.hidden = state !== "failed";
+    editor.hidden = state !== "shown";
+    actions.hidden = state === "empty";
+    error.textContent = message;
+  }
+
+  async function showChosenFile() {
+    latest.abort(); // An answer about an earlier file must never be taken for this one's.
+    latest = new AbortController();
+    const { signal } = latest;
+    URL.revokeObjectURL(image.src);
+    resetFrame();
+    if (!input.value) return enter("empty");
+    bar.removeAttribute("value");
+    enter("waiting");
+    try {
+      const file = await copyOf(input.files[0]);
+      const preview = await fetchPreview(form, file, { signal, onProgress: (event) => showProgress(bar, event) });
+      signal.throwIfAborted();
+      image.src = URL.createObjectURL(preview);
+      await image.decode();
+      signal.throwIfAborted();
+      putInto(input, file);
+      enter("shown");
+    } catch (fault) {
+      if (!signal.aborted) enter(fault instanceof Refusal ? "empty" : "failed", fault.message);
+    }
+  }
+
+  input.addEventListener("change", showChosenFile);
+  retry.addEventListener("click", () => {
+    input.focus(); // The button is about to be hidden.
+    showChosenFile();
+  });
+  leaveOut.addEventListener("click", () => {
+    input.focus();
+    input.value = "";
+    showChosenFile();
+  });
+  showChosenFile(); // One may have been chosen before this script arrived.
+}
+
+function holdBackIfUnseen(event) {
+  const unseen = slots.find((slot) => slot.querySelector("[type=file]").value && slot.querySelector("fieldset").hidden);
+  if (event.target !== form || !unseen) return;
+  event.preventDefault();
+  event.stopPropagation();
+  unseen.querySelector("[role=alert]").textContent = NOT_SEEN;
+  unseen.scrollIntoView({ block: "center" });
+}
+
+slots.forEach(setUp);
 guard(form, () => [...form.querySelectorAll("[type=file]")].some((input) => input.value));
-form.addEventListener("htmx:beforeSend", () => (progress.hidden = false));
-form.addEventListener("htmx:afterRequest", () => (progress.hidden = true));
-form.addEventListener("htmx:xhr:progress", ({ detail: { loaded, total } }) => {
-  // Once all is sent, the server's work has no measure.
-  if (loaded < total) progress.value = loaded / total;
-  else progress.removeAttribute("value");
-});
+document.addEventListener("submit", holdBackIfUnseen, { capture: true }); // Before htmx hears it.
+form.addEventListener("htmx:beforeSend", () => (sending.hidden = false));
+form.addEventListener("htmx:afterRequest", () => (sending.hidden = true));
+form.addEventListener("htmx:xhr:progress", ({ detail }) => showProgress(sending, detail));
+document.getElementById("save").disabled = false;

@@ -35,8 +35,22 @@ def test_an_upload_stores_each_view_with_its_own_crop(clinician):
 
 def test_one_bad_file_is_named_and_none_is_stored(clinician, stored_files):
     response = upload(clinician, right_side=io.BytesIO(b"%PDF-1.7"))
-    assert "Her right side, arms up: This file is not a JPEG or PNG" in response.text
+    assert "Her right side, arms up: This file is not a JPEG, PNG or HEIC" in response.text
     assert not stored_files()
+
+
+def test_a_preview_is_a_jpeg_and_stores_nothing(clinician, stored_files):
+    response = clinician.post("/photographs/preview/", {"file": image_file(kind="PNG")})
+    assert response["Content-Type"] == "image/jpeg"
+    assert response.content.startswith(b"\xff\xd8")
+    assert not stored_files()
+
+
+@pytest.mark.parametrize(("content", "cause"), [(b"%PDF-1.7", "not a JPEG"), (b"", "is empty")])
+def test_a_preview_gives_the_files_refusal(clinician, content, cause):
+    response = clinician.post("/photographs/preview/", {"file": io.BytesIO(content)})
+    assert response.status_code == 422
+    assert cause in response.json()["refusal"]
 
 
 def test_an_identifier_that_differs_only_in_case_is_questioned(clinician):

@@ -2,6 +2,7 @@ from tests.routes import CLINICIANS, DATA_MANAGERS
 
 TABLE = {
     "/photographs/new/": CLINICIANS,
+    "/photographs/preview/": CLINICIANS,
     "/photographs/{photograph}/": CLINICIANS,
     "/photographs/{photograph}/delete/": CLINICIANS,
     "/photographs/{photograph}/mark/": CLINICIANS,

@@ -22,6 +22,15 @@ _CONSENTS = {
     Purpose.REVIEW: "She consents to their review by people outside the unit, such as a panel",
 }
 _USES = {Purpose.CARE: "photographs in her care", Purpose.REVIEW: "outside review"}
+# Endings as well, since Windows may know no type for HEIC.
+_ACCEPTED = "image/jpeg,image/png,image/heic,image/heif,.heic,.heif,.hif"
+
+
+class PreviewForm(forms.Form):
+    file = forms.FileField(error_messages={"empty": "This file is empty. Copy it again."})
+
+    def clean_file(self) -> Picture:
+        return pictures.preview(self.cleaned_data["file"])
 
 
 class UploadForm(ConfirmingForm):
@@ -39,7 +48,7 @@ class UploadForm(ConfirmingForm):
             if not (patient and consent.is_given(patient, purpose)):
                 self.fields[purpose] = forms.BooleanField(label=label, required=False)
         for view in View:
-            widget = forms.FileInput({"accept": "image/jpeg,image/png"})
+            widget = forms.FileInput({"accept": _ACCEPTED})
             self.fields[view] = forms.FileField(label=view.label, required=False, widget=widget)
             for edge in Crop._fields:
                 self.fields[f"{view}_{edge}"] = forms.FloatField(

@@ -2,11 +2,11 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
@@ -16,7 +16,12 @@ from bcct_app.patients.actions import visits
 from bcct_app.patients.forms.patient import ReasonForm
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import consent, pictures, storing, viewing
-from bcct_app.photographs.forms.photographs import ConsentForm, RedatingForm, UploadForm
+from bcct_app.photographs.forms.photographs import (
+    ConsentForm,
+    PreviewForm,
+    RedatingForm,
+    UploadForm,
+)
 from bcct_app.photographs.models import Photograph, Purpose
 from bcct_app.photographs.views import htmx
 
@@ -35,6 +40,16 @@ def add(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
 def add_to_visit(request: UserRequest, public_id: UUID) -> HttpResponse:
     visit = get_object_or_404(Visit.objects.visible_to(request.user), public_id=public_id)
     return _upload(request, visit.patient, {"assessed_on": visit.date, "visit": visit.label})
+
+
+@allow(CLINICIANS)
+@require_POST
+def preview(request: UserRequest) -> HttpResponse:
+    """The picture to crop on. It stores nothing and names no patient, so it is not audited."""
+    form = PreviewForm(request.POST, request.FILES)
+    if not form.is_valid():
+        return JsonResponse({"refusal": form.errors["file"][0]}, status=422)
+    return HttpResponse(form.cleaned_data["file"].content, content_type="image/jpeg")
 
 
 @allow(CLINICIANS)

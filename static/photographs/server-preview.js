@@ -1,0 +1,53 @@
+// Asking the server for a small copy of a file, upright just as it would be stored.
+
+const LONGEST_SILENCE_MS = 60_000;
+
+// By the server's reason, or else by the status. No answer at all has the status 0.
+const CAUSES = {
+  0: "The server could not be reached.",
+  "signed-out": "You had been signed out.",
+  "two-factor": "You have to set up two-factor sign-in first, in another tab.",
+  403: "You do not have access to this.",
+  413: "It is larger than the server accepts.",
+};
+
+/** The file itself is unfit, so trying again cannot help. */
+export class Refusal extends Error {}
+
+/** A JPEG, as a Blob. Throws an Error whose message is fit to show. */
+export async function fetchPreview(form, file, { signal, onProgress }) {
+  const body = new FormData();
+  body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+  body.set("page_account", document.getElementById("time-out").dataset.account);
+  body.set("file", file, "photograph"); // Its own name may be hers.
+
+  const request = await post(form.dataset.preview, body, signal, onProgress);
+  const { status, response } = request;
+  if (status === 200 && response.type === "image/jpeg") return response;
+  if (status === 422 && response.type === "application/json") throw new Refusal(JSON.parse(await response.text()).refusal);
+
+  signal.throwIfAborted();
+  document.dispatchEvent(new Event("session-in-doubt")); // session.js hides the page if that is why.
+  const reason = request.getResponseHeader("Not-Saved") ?? status;
+  const cause = CAUSES[reason] ?? `The server answered with error ${reason}.`;
+  throw new Error(`This photograph could not be shown. ${cause}`);
+}
+
+/** The request, once it has ended in any way. Not `fetch`, which tells nothing of an upload's progress. */
+function post(address, body, signal, onProgress) {
+  signal.throwIfAborted();
+  const request = new XMLHttpRequest();
+  const stop = () => request.abort();
+  let silence = setTimeout(stop, LONGEST_SILENCE_MS);
+  signal.addEventListener("abort", stop);
+  request.upload.addEventListener("progress", (event) => {
+    clearTimeout(silence); // A slow network may take as long as it needs.
+    silence = setTimeout(stop, LONGEST_SILENCE_MS);
+    onProgress(event);
+  });
+  request.open("POST", address);
+  request.setRequestHeader("HX-Request", "true"); // To be told of a sign-out, and not redirected.
+  request.responseType = "blob";
+  request.send(body);
+  return new Promise((resolve) => request.addEventListener("loadend", () => resolve(request)));
+}
