@@ -4,22 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bcct_app.imaging import spots
+from bcct_app.imaging import rims, spots
 from bcct_app.imaging.patch import RED, SHADE, YELLOW, Patch, could_be_skin
 from bcct_app.imaging.pixels import Pixels
+from bcct_app.imaging.rims import Circles, Rays, at_share
 
-# An areola is darker or redder than the skin. Redness alone finds one that is in shadow.
-MIXES = np.array([[-1, 1.5, 0], [0, 2.5, 0]])
-COLOUR_WEIGHTS = np.array([1, 2.5, 1])  # Shading changes the shade far more than the hue.
-RAYS = 24
-SHARES = np.linspace(0.3, 2, 18)  # Of the radius: where each ray is sampled.
-INSIDE = (SHARES > 0.55) & (SHARES < 0.85)
-OUTSIDE = (SHARES > 1.15) & (SHARES < 1.45)
-BEYOND = (SHARES > 1.65) & (SHARES < 1.95)
-HIDDEN_SHARE = 0.3  # So much of the rim may be lost to the breast's edge, a scar or glare.
-SKIN_GRAIN = 0.015
-MOST_EVIDENCE = 4.0
-MOST_CANDIDATES = 14
+USUAL_RADII_CM = np.array([1, 1.4, 2, 2.8])
+MOST_CANDIDATES = 12
+FAINTEST_NIPPLE = 0.012
+HIDDEN_RAYS = rims.RAYS // 4  # So many may be lost to the breast's edge, a scar or glare.
 
 
 class Areola(NamedTuple):
@@ -31,85 +24,62 @@ class Areola(NamedTuple):
 
 def find_areolae(patch: Patch) -> list[Areola]:
     """The likeliest first."""
-    centres, radii, _ = spots.find_spots(patch, MIXES, octaves=6, most_per_size=20)
-    if not len(centres):
+    circles = rims.find_circles(patch)
+    if not len(circles.radii):
         return []
-    for _ in range(2):
-        centres, radii = _fit_rims(patch, centres, radii)
-    contrasts, evidence = _judge(patch, centres, radii)
-    # A nipple must not displace the areola around it, so a disc gives way only to one as large.
-    order = spots.best_apart(centres, radii, evidence + 0.8 * np.log(radii))
-    found = [Areola(centres[i], radii[i], contrasts[i], evidence[i]) for i in order]
-    return [areola for areola in found if areola.evidence > 0][:MOST_CANDIDATES]
+    discs = _judged(patch, circles)
+    centres, radii, _, evidence = (np.array(column) for column in zip(*discs, strict=True))
+    order = spots.best_apart(centres, radii, evidence, reach=0.6)
+    return [discs[i] for i in order if evidence[i] > -1][:MOST_CANDIDATES]
 
 
 def areola_at(patch: Patch, nipple: np.ndarray, pixels_per_cm: float) -> Areola:
     """The best disc about a point that is known to be a nipple. Its evidence may be poor."""
-    radii = pixels_per_cm * np.array([1, 1.4, 2, 2.8])
-    centres = np.tile(nipple, (len(radii), 1))
-    for _ in range(2):
-        centres, radii = _fit_rims(patch, centres, radii)
-    contrasts, evidence = _judge(patch, centres, radii)
-    best = np.argmax(evidence + 0.8 * np.log(radii))
-    return Areola(centres[best], radii[best], contrasts[best], evidence[best])
+    centres = np.tile(nipple, (len(USUAL_RADII_CM), 1))
+    discs = _judged(patch, Circles(centres, pixels_per_cm * USUAL_RADII_CM))
+    return max(discs, key=lambda disc: disc.evidence + np.log(disc.radius))
 
 
 def nipple_in(pixels: Pixels, areola: Areola) -> np.ndarray:
     """A clear spot near the middle of the areola, or else the middle itself."""
-    reach = 2.2 * areola.radius
-    patch = Patch.around(pixels, areola.centre + [[-reach], [reach]], areola.radius / 16)
-    centres, radii = _fit_rims(patch, areola.centre[None], np.array([areola.radius]))
-    found = spots.find_spots(patch, MIXES[:1], octaves=2, most_per_size=10)
-    aside = np.linalg.norm(found.centres - centres, axis=1) / radii
-    is_nipple = (aside < 0.5) & (found.radii < 0.4 * radii) & (found.radii > 0.15 * radii)
-    is_nipple &= found.strengths > 0.03
-    if not is_nipple.any():
-        return centres[0]
-    return found.centres[np.argmax(is_nipple * found.strengths * (1 - aside))]
+    reach = 2 * areola.radius * np.array([[-1], [1]])
+    patch = Patch.around(pixels, areola.centre + reach, areola.radius / 16)
+    (centre,), (radius,) = rims.fitted(
+        patch, Circles(areola.centre[None], np.array([areola.radius]))
+    )
+    found = spots.find_spots(patch, np.array([[-1, 1, 0]]), octaves=2, most_per_size=10)
+    aside = np.linalg.norm(found.centres - centre, axis=1) / radius
+    # The less of the rim was seen, the further its centre may be from the nipple.
+    spread = np.interp(areola.evidence, [2, 5], [0.45, 0.2])
+    strengths = found.strengths * np.exp(-((aside / spread) ** 2) / 2)
+    strengths[(found.radii > 0.4 * radius) | (aside > 0.85)] = 0
+    if strengths.max(initial=0) < FAINTEST_NIPPLE:
+        return centre
+    return found.centres[strengths.argmax()]
 
 
-def _profiles(patch: Patch, centres: np.ndarray, radii: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Along each ray: the colours, and how like the disc they are. Also each disc's contrast."""
-    colours = patch.at(spots.rings(centres, radii, SHARES, RAYS))
-    steps = colours[..., INSIDE].mean(axis=-1) - colours[..., OUTSIDE].mean(axis=-1)
-    contrasts = np.median(steps, axis=-1).T
-    direction = contrasts * COLOUR_WEIGHTS
-    direction /= np.linalg.norm(direction, axis=1, keepdims=True) + 1e-9
-    likeness = np.einsum("csrd,sc->srd", colours, direction * COLOUR_WEIGHTS)
-    return colours, likeness, contrasts
+def _judged(patch: Patch, circles: Circles) -> list[Areola]:
+    """Each circle before and after fitting, since a scar or a dark nipple can mislead the fit."""
+    circles = Circles(*map(np.concatenate, zip(circles, rims.fitted(patch, circles), strict=True)))
+    rays = Rays.of(patch, circles)
+    evidence = _rim_evidence(rays) - _colour_cost(rays)
+    return [Areola(*fields) for fields in zip(*circles, rays.contrasts, evidence, strict=True)]
 
 
-def _fit_rims(
-    patch: Patch, centres: np.ndarray, radii: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Move each circle to where its rays leave the disc, ignoring the rays that disagree."""
-    _, likeness, _ = _profiles(patch, centres, radii)
-    falls = likeness[..., :-2] - likeness[..., 2:]
-    usual = np.median(falls.max(axis=-1), axis=-1)[:, None, None]
-    shares = SHARES[1:-1]
-    falls = np.minimum(falls, 1.5 * usual) * np.exp(-((shares - 1) ** 2) / (2 * 0.45**2))
-    rims = shares[falls.argmax(axis=-1)]
-
-    design = np.column_stack([spots.circle(RAYS), np.ones(RAYS)])
-    misses = rims - np.median(rims, axis=1, keepdims=True)
-    for tolerance in (0.3, 0.15, 0.1):
-        weighted = design.T / (1 + (misses[:, None] / tolerance) ** 2) ** 2
-        circles = np.linalg.solve(weighted @ design, weighted @ rims[..., None])[..., 0]
-        misses = rims - circles @ design.T
-    return centres + radii[:, None] * circles[:, :2], radii * circles[:, 2].clip(0.5, 2)
+def _rim_evidence(rays: Rays) -> np.ndarray:
+    """High if most rays cross one step. A patch of shade fades on both sides of its rim."""
+    core, inside, outside, beyond = (at_share(rays.likeness, s) for s in (0.5, 0.8, 1.2, 1.6))
+    inner, outer = (inside - core) * 4 / 3, beyond - outside
+    slope = np.where(np.abs(inner) < np.abs(outer), inner, outer)
+    step = inside - outside + slope
+    doubt = np.abs(step - 1) + (np.abs(inner) + np.abs(outer)) / 2
+    doubt = np.sort(doubt, axis=1)[:, :-HIDDEN_RAYS].mean(axis=1) + rays.grain
+    return np.minimum(1.5 - 3.5 * np.log(doubt + 1e-6), 5)
 
 
-def _judge(patch: Patch, centres: np.ndarray, radii: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    colours, likeness, contrasts = _profiles(patch, centres, radii)
-    inside, outside, beyond = (likeness[..., z].mean(axis=-1) for z in (INSIDE, OUTSIDE, BEYOND))
-    step = np.quantile(inside - outside, HIDDEN_SHARE, axis=1)
-    # A patch of shade goes on fading beyond its rim, where an areola has stopped.
-    clutter = np.quantile(np.abs(outside - beyond), 0.4, axis=1) + SKIN_GRAIN
-    evidence = np.minimum(2 * np.log(np.maximum(step / clutter, 0.01)), MOST_EVIDENCE)
-
-    on_skin = could_be_skin(colours[..., OUTSIDE]).mean(axis=(1, 2))
-    evidence -= 10 * np.maximum(0.6 - on_skin, 0)
+def _colour_cost(rays: Rays) -> np.ndarray:
+    on_skin = could_be_skin(at_share(rays.colours, 1.2)).mean(axis=1)
+    shade, red, yellow = (rays.contrasts[:, channel] for channel in (SHADE, RED, YELLOW))
     # Ink is bluer or greener than skin, and glare is lighter and greyer.
-    pigment = contrasts[:, RED] - 0.2 * contrasts[:, SHADE]
-    is_foreign = (pigment < 0) | (contrasts[:, RED] < -0.1) | (contrasts[:, YELLOW] < -0.3)
-    return contrasts, evidence - 3 * is_foreign
+    is_foreign = (red - 0.3 * shade < 0) | (red < -0.12) | (yellow < -0.3)
+    return 10 * np.maximum(0.55 - on_skin, 0) + 4 * is_foreign

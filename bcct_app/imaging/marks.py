@@ -1,5 +1,6 @@
 """Dots, crosses and stickers that could have been put on the skin as marks."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ RAYS = 16
 CORE = np.array([0, 0.35, 0.7])  # Shares of a spot's radius.
 SURROUND = np.array([2.2, 2.8])
 SKIN_GRAIN = 0.02
-MOST_CANDIDATES = 20
+MOST_CANDIDATES = 16
 
 
 class Mark(NamedTuple):
@@ -20,6 +21,7 @@ class Mark(NamedTuple):
     radius: float
     contrast: np.ndarray  # Its colour less that of the skin around it.
     evidence: float  # Roughly, the log odds that somebody put it there.
+    lookalikes: float = 0  # How many other spots are like it. Ink has one.
 
     @property
     def foreignness(self) -> float:
@@ -28,7 +30,7 @@ class Mark(NamedTuple):
 
 def find_marks(patch: Patch, octaves: int = 3) -> list[Mark]:
     """The likeliest first. Moles are among them: only the layout can tell some from ink."""
-    centres, radii, strengths = spots.find_spots(patch, MIXES, octaves, most_per_size=30)
+    centres, radii, strengths = spots.find_spots(patch, MIXES, octaves, most_per_size=16)
     if not len(centres):
         return []
     surround = patch.at(spots.rings(centres, radii, SURROUND, RAYS))
@@ -43,17 +45,25 @@ def find_marks(patch: Patch, octaves: int = 3) -> list[Mark]:
     evidence = np.minimum(1.5 * np.log(strengths / clutter) + 1, 3)
     evidence += 3 * _foreignness(contrasts) - 5 * ~could_be_skin(skin)
 
-    order = spots.best_apart(centres, 2.5 * radii, evidence + np.log(strengths))
+    order = spots.best_apart(centres, radii, evidence + np.log(strengths), reach=2.5)
     found = [Mark(centres[i], radii[i], contrasts[:, i], evidence[i]) for i in order]
-    return [mark for mark in found if mark.evidence > 0][:MOST_CANDIDATES]
+    found = [mark for mark in found if mark.evidence > 0][:MOST_CANDIDATES]
+    return [_among(mark, found) for mark in found]
+
+
+def _among(mark: Mark, marks: list[Mark]) -> Mark:
+    """Less likely if the skin has many like it."""
+    others = [other for other in marks if math.dist(mark.centre, other.centre) > 4 * mark.radius]
+    lookalikes = sum(likeness(mark, other) for other in others)
+    cost = 1.5 * (1 - mark.foreignness) * math.log(max(lookalikes, 1))
+    return mark._replace(evidence=mark.evidence - cost, lookalikes=lookalikes)
 
 
 def likeness(a: Mark, b: Mark) -> float:
     """From 1 for two marks of one pen, down to 0."""
-    sizes = np.linalg.norm(a.contrast) + np.linalg.norm(b.contrast)
-    colour_gap = np.linalg.norm(a.contrast - b.contrast) / sizes
-    size_gap = np.log(a.radius / b.radius)
-    return float(np.exp(-((colour_gap / 0.3) ** 2) - (size_gap / 0.9) ** 2))
+    colour_gap = math.dist(a.contrast, b.contrast) / (math.hypot(*a.contrast, *b.contrast) + 1e-9)
+    size_gap = math.log(a.radius / b.radius)
+    return math.exp(-((colour_gap / 0.42) ** 2) - (size_gap / 0.9) ** 2)
 
 
 def _boldest(differences: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Tracing one breast: a shortest path near the prior's outline, after Cardoso and Cardoso (2007)."""
+"""Tracing one breast: a shortest path near the prior, after Cardoso and Cardoso (2007)."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from scipy.spatial.distance import cdist
 from bcct_app.imaging import prior, shapes
 from bcct_app.imaging.areolae import areola_at
 from bcct_app.imaging.chest import Chest
+from bcct_app.imaging.doubts import Cause
 from bcct_app.imaging.edges import LANE_CM, PIECES, SAMPLES, Band, edge_evidence, resampled
-from bcct_app.imaging.patch import Patch
+from bcct_app.imaging.patch import Patch, is_in_picture
 from bcct_app.imaging.paths import Path, best_path
 from bcct_app.imaging.pixels import Pixels
 from bcct_app.imaging.shapes import SPLINE, Shape
@@ -18,22 +19,25 @@ from bcct_app.imaging.shapes import SPLINE, Shape
 INWARDS_CM, OUTWARDS_CM = 4.8, 6.0
 VEERS = np.arange(-10, 11)
 # Costs, in the units of `edge_evidence`, for each piece.
-STRAY_COST = 0.07  # Per squared standard deviation from the prior's outline.
-VEER_COST = 0.004
-BEND_COST = 0.02
-PASSING_COST = 0.3  # Of the best edge further in: the first edge out from the nipple is hers.
+STRAY_COST = 0.04  # Per squared standard deviation from the prior's outline.
+VEER_COST = 0.003
+BEND_COST = 0.015
+PASSING_COST = 0.5  # Of the best edge further in: the first edge out from the nipple is hers.
+MOST_AT_SIDE = 1.1
+WORTH_STOPPING = 0.4  # Evidence below this is free to pass.
 FORBIDDEN = 20.0
 SEEN = 0.6  # The evidence above which a piece is on an edge.
-RIVAL_CM = 0.7
+RIVAL_CM = 0.7  # A path this far from the best is another answer,
+CLEAR_LEAD = 1.2  # which is ruled out if it scores this much less.
+LOWER_PART = slice(14, 30)  # Of the pieces. Further out, any arm or trunk has an edge.
 NO_POINTS = np.empty((0, 2))
 MIDDLES = slice(SAMPLES // 2, None, SAMPLES)
 
 
 class Outline(NamedTuple):
     knots: np.ndarray  # In pixels, from lateral to medial.
-    seen: float  # The share of its lower half that lies on an edge.
-    seen_at_bottom: float  # The same, about its lowest point.
-    lead: float  # How much better it is than the best outline of another depth.
+    seen: float  # The share of its lower part that lies on an edge.
+    doubt: Cause | None
 
 
 def trace(pixels: Pixels, chest: Chest, side: str, through: np.ndarray = NO_POINTS) -> Outline:
@@ -48,8 +52,9 @@ def trace(pixels: Pixels, chest: Chest, side: str, through: np.ndarray = NO_POIN
     path = best_path(gains, VEERS, BEND_COST)
     points, evidence = search.points(path), search.evidence_on(path)
 
-    errors = np.interp(evidence, [SEEN / 2, SEEN, 2 * SEEN], [1.5, 0.2, 0.06])
+    # A loose fit comes first, to settle which part of the spline lies beside each point.
     knots = shape.following(points, np.full(PIECES, 0.5), start)
+    errors = np.interp(evidence, [SEEN / 2, SEEN, 2 * SEEN], [1.0, 0.2, 0.06])
     knots = shape.following(points, errors, knots)
     pinned = shapes.nearest_knots(knots, pins)
     if len(pins):
@@ -57,14 +62,10 @@ def trace(pixels: Pixels, chest: Chest, side: str, through: np.ndarray = NO_POIN
     knots = chest.to_pixels(knots, side).round(1)
     knots[pinned] = through
 
-    lowest = int(points[:, 1].argmax())
-    is_seen = evidence > SEEN
-    return Outline(
-        knots,
-        seen=float(is_seen[PIECES // 4 : -PIECES // 4].mean()),
-        seen_at_bottom=float(is_seen[max(lowest - 3, 0) : lowest + 4].mean()),
-        lead=path.score - _rival(gains, path, lowest).score,
-    )
+    seen = float(np.mean(evidence[LOWER_PART] > SEEN))
+    if not is_in_picture(pixels, knots):
+        return Outline(knots, seen, Cause.CUT_OFF)
+    return Outline(knots, seen, _doubt(gains, path, evidence, lowest=int(points[:, 1].argmax())))
 
 
 @dataclass(frozen=True)
@@ -90,16 +91,19 @@ class _Search:
 
     def gains(self, shape: Shape, nipple: np.ndarray, pins: np.ndarray) -> np.ndarray:
         band = self.band
+        # At her side the arm and trunk have bolder edges than the breast, so boldness is capped.
+        most = np.interp(np.arange(PIECES), [0.35 * PIECES, 0.5 * PIECES], [MOST_AT_SIDE, 10])
+        evidence = self.evidence / (1 + self.evidence / most[:, None, None].astype(np.float32))
         spread = shape.spread(shapes.normals(SPLINE @ shape.mean))
         strays = band.offsets / resampled(spread[:, None], PIECES)
-        costs = STRAY_COST * strays**2 + PASSING_COST * self._passed()
+        costs = STRAY_COST * strays**2 + PASSING_COST * _passed(evidence)
 
         piece, offset = self._place(nipple)
         costs[piece, band.offsets < offset] += FORBIDDEN  # The nipple is on the breast.
         for pin in pins:
             piece, offset = self._place(pin)
             costs[piece] += FORBIDDEN * np.abs(band.offsets - offset)
-        gains = self.evidence - costs[:, None] - VEER_COST * VEERS[:, None] ** 2
+        gains = evidence - costs[:, None] - VEER_COST * VEERS[:, None] ** 2
         return gains.astype(np.float32)
 
     def points(self, path: Path) -> np.ndarray:
@@ -110,12 +114,6 @@ class _Search:
     def evidence_on(self, path: Path) -> np.ndarray:
         return self.evidence[np.arange(PIECES), path.veers, path.lanes]
 
-    def _passed(self) -> np.ndarray:
-        """The best evidence well inside each lane: (PIECES, lanes)."""
-        gap = round(0.5 / LANE_CM)
-        best = np.maximum(self.evidence[:, np.abs(VEERS) <= 4].max(axis=1) - SEEN, 0)
-        return np.pad(np.maximum.accumulate(best, axis=1), ((0, 0), (gap, 0)))[:, :-gap]
-
     def _place(self, point: np.ndarray) -> tuple[int, float]:
         """The piece whose start is nearest to a point, and the point's offset there."""
         spine, across = self.band.spine[::SAMPLES], self.band.across[::SAMPLES]
@@ -123,8 +121,21 @@ class _Search:
         return piece, float((point - spine[piece]) @ across[piece])
 
 
-def _rival(gains: np.ndarray, path: Path, lowest: int) -> Path:
-    """The best path that keeps away from this one about its lowest point."""
+def _passed(evidence: np.ndarray) -> np.ndarray:
+    """The best evidence well inside each lane: (PIECES, lanes)."""
+    gap = round(0.5 / LANE_CM)
+    best = np.maximum(evidence[:, np.abs(VEERS) <= 4].max(axis=1) - WORTH_STOPPING, 0)
+    return np.pad(np.maximum.accumulate(best, axis=1), ((0, 0), (gap, 0)))[:, :-gap]
+
+
+def _doubt(gains: np.ndarray, path: Path, evidence: np.ndarray, lowest: int) -> Cause | None:
+    """About the lowest part of the outline, which decides the most measures."""
+    from_lowest = np.abs(np.arange(PIECES) - lowest)
+    if np.mean(evidence[from_lowest <= 3] > SEEN) < 0.5:
+        return Cause.FAINT
     is_near = np.abs(np.arange(gains.shape[-1]) - path.lanes[:, None]) < RIVAL_CM / LANE_CM
-    is_near[np.abs(np.arange(PIECES) - lowest) > 1] = False
-    return best_path(gains - np.float32(FORBIDDEN) * is_near[:, None], VEERS, BEND_COST)
+    is_near[from_lowest > 1] = False
+    rival = best_path(gains - np.float32(FORBIDDEN) * is_near[:, None], VEERS, BEND_COST)
+    if path.score - rival.score < CLEAR_LEAD:
+        return Cause.AMBIGUOUS
+    return None

@@ -54,7 +54,11 @@ class Patch:
         return ((points >= self.origin) & (points <= end)).all(axis=-1)
 
 
+def is_in_picture(pixels: Pixels, points: np.ndarray) -> bool:
+    return bool(((points >= 0) & (points <= pixels.size)).all())
+
+
 def could_be_skin(colours: np.ndarray) -> np.ndarray:
     """Warm, as all skin is. The limits are wide, to allow for a poor white balance."""
     red, yellow = colours[RED], colours[YELLOW]
-    return (red > 0.01) & (red < 0.9) & (yellow > -0.08) & (yellow < 0.25 + 3 * red)
+    return (red > 0.01) & (red < 1.3) & (yellow > -0.08) & (yellow < 0.25 + 3 * red)

@@ -44,9 +44,13 @@ def oddness(layout: list[float]) -> float:
     """Minus the log density of some `proportions`, counted from the likeliest layout's."""
     count = len(layout)
     gap = layout - _fitted()["layout_mean"][:count]
-    covariance = _fitted()["layout_covariance"][:count, :count]
-    squared_distance = gap @ np.linalg.solve(covariance, gap)
+    squared_distance = gap @ _precision(count) @ gap
     return float((TAILS + count) / 2 * np.log1p(squared_distance / TAILS))
+
+
+@cache
+def _precision(count: int) -> np.ndarray:
+    return np.linalg.inv(_fitted()["layout_covariance"][:count, :count])
 
 
 def usual_notch(left: np.ndarray, right: np.ndarray) -> np.ndarray:

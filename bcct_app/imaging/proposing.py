@@ -6,16 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bcct_app.clinical.asymmetry import Point
-from bcct_app.clinical.landmarks import SIDES, Marking
-from bcct_app.imaging import layouts
-from bcct_app.imaging.areolae import nipple_in
+from bcct_app.clinical.landmarks import ANCHORS, SIDES, Marking
 from bcct_app.imaging.chest import Chest
 from bcct_app.imaging.doubts import PICTURE, Cause, Doubt
-from bcct_app.imaging.layouts import LEFT, RIGHT
+from bcct_app.imaging.locating import Located, locate
 from bcct_app.imaging.outlines import trace
+from bcct_app.imaging.patch import is_in_picture
 from bcct_app.imaging.pixels import Pixels
 
-NEEDED = ("notch", LEFT, RIGHT)
+UNUSUAL = 8  # In `prior.oddness`.
 
 
 class Proposal(NamedTuple):
@@ -28,39 +27,51 @@ def propose(
     known: Marking | None = None,
     through: Mapping[str, Sequence[Point]] | None = None,
 ) -> Proposal:
-    """`known` landmarks are kept as given. `through` holds, by contour, points that it must keep."""
-    landmarks = dict(known or {})
-    given = {n: np.array(landmarks[n], float) for n in (*NEEDED, "scale_mark") if landmarks.get(n)}
-    search = layouts.Search(pixels, given)
-    found = search.with_both_nipples()
-    if not found or found[0].score < 3:
-        found = search.with_one_nipple()
-    if not found or found[0].score < 3:
-        if len(given.keys() & NEEDED) < 3:
-            return Proposal(landmarks, [Doubt(PICTURE, Cause.NOT_FOUND)])
-        layout, chest = None, Chest(*(given[n] for n in NEEDED))
-    else:
-        layout = found[0]
-        for name, areola in ((LEFT, layout.left), (RIGHT, layout.right)):
-            if areola and name not in given:
-                landmarks[name] = nipple_in(pixels, areola).round(1).tolist()
-        for name, mark in (("notch", layout.notch), ("scale_mark", layout.scale_mark)):
-            if mark and name not in given and not (name == "scale_mark" and "ruler" in landmarks):
-                landmarks[name] = mark.centre.round(1).tolist()
-        chest = Chest(
-            *(np.array(landmarks.get(n, p)) for n, p in zip(NEEDED, layout.chest, strict=True))
-        )
-    doubts = [Doubt(name, Cause.NOT_FOUND) for name in NEEDED if name not in landmarks]
+    """Whichever landmarks can be found, leaving out the rest and what depends on them.
+
+    `known` landmarks are kept as given. `through` holds, by contour, points that it must contain.
+    """
+    known = known or {}
+    present = {name for name, value in known.items() if value is not None}
+    given = {name: np.array(known[name], float) for name in present & {*ANCHORS, "scale_mark"}}
+    located = _locate(pixels, given, has_scale=bool(present & {"scale_mark", "ruler"}))
+
+    found = {name: point.tolist() for name, point in located.points.items()}
+    doubts = _about_the_chest(pixels, located.points) + located.doubts
     for side in SIDES:
         name = f"{side}_contour"
-        if name in landmarks or f"{side}_lowest" in landmarks:
+        is_marked = present & {name, f"{side}_lowest"}
+        if is_marked or not found.keys() >= {"notch", f"{side}_nipple"}:
             continue
-        if "notch" in landmarks and f"{side}_nipple" in landmarks:
-            pins = np.array((through or {}).get(name, []), float).reshape(-1, 2)
-            outline = trace(pixels, chest, side, pins)
-            landmarks[name] = outline.knots.tolist()
-            if outline.seen_at_bottom < 0.5:
-                doubts.append(Doubt(name, Cause.FAINT))
-            elif outline.lead < 1.5:
-                doubts.append(Doubt(name, Cause.AMBIGUOUS))
-    return Proposal(landmarks, doubts)
+        pins = np.array((through or {}).get(name, []), float).reshape(-1, 2)
+        outline = located.outlines.get(side)
+        if outline is None or len(pins):
+            outline = trace(pixels, Chest.completing(located.points), side, pins)
+        found[name] = outline.knots.tolist()
+        if outline.doubt:
+            doubts.append(Doubt(name, outline.doubt))
+    return Proposal({**known, **found} | {name: known[name] for name in present}, doubts)
+
+
+def _locate(pixels: Pixels, given: dict[str, np.ndarray], *, has_scale: bool) -> Located:
+    if has_scale and given.keys() >= {*ANCHORS}:
+        return Located(given, [], {})
+    located = locate(pixels, given)
+    if has_scale and "scale_mark" not in given:
+        # The mark still helped to find the notch, but a marking has only one scale.
+        located.points.pop("scale_mark", None)
+        return located._replace(doubts=[d for d in located.doubts if d.part != "scale_mark"])
+    return located
+
+
+def _about_the_chest(pixels: Pixels, points: Mapping[str, np.ndarray]) -> list[Doubt]:
+    missing = [name for name in ANCHORS if name not in points]
+    if len(missing) == len(ANCHORS):
+        return [Doubt(PICTURE, Cause.NOT_FOUND)]
+    doubts = [Doubt(name, Cause.NOT_FOUND) for name in missing]
+    for name in ANCHORS:
+        if name in points and not is_in_picture(pixels, points[name]):
+            doubts.append(Doubt(name, Cause.CUT_OFF))
+    if len(missing) < 2 and Chest.completing(points).oddness() > UNUSUAL:
+        doubts.append(Doubt(PICTURE, Cause.ODD_LAYOUT))
+    return doubts

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial.distance import cdist
 
 from bcct_app.imaging.patch import Patch
 
 SIGMAS = (1.4, 2.0)  # In each octave.
 SMALLEST_LAYER = 8
 FAINTEST = 0.004
+SAME_SIZE = 2.1  # A nipple does not repeat the areola around it.
 
 
 class Spots(NamedTuple):
@@ -25,7 +27,7 @@ def find_spots(patch: Patch, mixes: np.ndarray, octaves: int, most_per_size: int
     found = [np.empty((0, 4))]
     for smooth, sigma, zoom in _pyramid(layers, octaves):
         response = sigma**2 * _least_curvature(smooth).max(axis=0)
-        places, strengths = _peaks(response, most_per_size)
+        places, strengths = peaks(response, FAINTEST, most_per_size)
         centres = patch.origin + patch.step * (zoom * (places + 1) + 0.5)
         radius = np.sqrt(2) * sigma * zoom * patch.step
         found.append(np.column_stack([centres, np.full(len(centres), radius), strengths]))
@@ -45,14 +47,40 @@ def rings(centres: np.ndarray, radii: np.ndarray, shares: np.ndarray, rays: int)
     return centres[:, None, None] + radii[:, None, None, None] * pattern
 
 
-def best_apart(centres: np.ndarray, reaches: np.ndarray, scores: np.ndarray) -> list[int]:
-    """The spots from best to worst, without those within the reach of a better one."""
+def best_apart(
+    centres: np.ndarray, radii: np.ndarray, scores: np.ndarray, reach: float
+) -> list[int]:
+    """From best to worst, without those that repeat a better one of much the same size."""
+    is_near = cdist(centres, centres) < reach * np.maximum.outer(radii, radii)
+    repeats = is_near & (
+        np.maximum.outer(radii, radii) < SAME_SIZE * np.minimum.outer(radii, radii)
+    )
     kept: list[int] = []
+    is_free = np.ones(len(scores), bool)
     for index in np.argsort(-scores, kind="stable"):
-        distances = np.linalg.norm(centres[kept] - centres[index], axis=1)
-        if (distances > reaches[kept]).all():
+        if is_free[index]:
             kept.append(int(index))
+            is_free &= ~repeats[index]
     return kept
+
+
+def peaks(response: np.ndarray, lowest: float, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The highest local maxima, as (x, y) to a fraction of a pixel, and their heights."""
+    # scikit-image's peak_local_max takes ten times as long.
+    middle = response[1:-1, 1:-1]
+    left, right, above, below = (
+        response[1:-1, :-2],
+        response[1:-1, 2:],
+        response[:-2, 1:-1],
+        response[2:, 1:-1],
+    )
+    is_peak = (middle > lowest) & (middle > left) & (middle >= right)
+    rows, columns = np.nonzero(is_peak & (middle > above) & (middle >= below))
+    highest = np.argsort(-middle[rows, columns], kind="stable")[:most]
+    at = rows[highest], columns[highest]
+    x = at[1] + 1 + _vertex(left[at], middle[at], right[at])
+    y = at[0] + 1 + _vertex(above[at], middle[at], below[at])
+    return np.column_stack([x, y]), middle[at]
 
 
 def _pyramid(layers: np.ndarray, octaves: int) -> Iterator[tuple[np.ndarray, float, int]]:
@@ -75,19 +103,6 @@ def _least_curvature(layers: np.ndarray) -> np.ndarray:
     yy = layers[:, 2:, 1:-1] + layers[:, :-2, 1:-1] - 2 * middle
     xy = (layers[:, 2:, 2:] + layers[:, :-2, :-2] - layers[:, 2:, :-2] - layers[:, :-2, 2:]) / 4
     return np.abs(xx + yy) / 2 - np.sqrt((xx - yy) ** 2 / 4 + xy**2)
-
-
-def _peaks(response: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The highest local maxima, as (x, y) to a fraction of a pixel, and their heights."""
-    rows, columns = np.nonzero(response[1:-1, 1:-1] > FAINTEST)
-    around = np.arange(3)
-    blocks = response[rows[:, None, None] + around[:, None], columns[:, None, None] + around]
-    heights = blocks[:, 1, 1]
-    peaks = np.flatnonzero(heights == blocks.max(axis=(1, 2)))
-    peaks = peaks[np.argsort(-heights[peaks], kind="stable")[:most]]
-    x = columns[peaks] + 1 + _vertex(*blocks[peaks, 1, :].T)
-    y = rows[peaks] + 1 + _vertex(*blocks[peaks, :, 1].T)
-    return np.column_stack([x, y]), heights[peaks]
 
 
 def _vertex(before: np.ndarray, peak: np.ndarray, after: np.ndarray) -> np.ndarray:
