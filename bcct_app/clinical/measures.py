@@ -138,7 +138,7 @@ _SCORES = (
         "Colour difference",
         "How much the skin's colour differs between the breasts.",
         spellings=("color", "colour score", "skin colour change"),
-        levels=("The same", "Slightly different", "Clear at a glance", "Severe or patchy"),
+        levels=("The same", "Slight", "Clear at a glance", "Severe"),
     ),
 )
 _COLOURS = (

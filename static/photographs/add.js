@@ -131,4 +131,3 @@ document.addEventListener("submit", holdBackIfUnseen, { capture: true }); // Bef
 form.addEventListener("htmx:beforeSend", () => (sending.hidden = false));
 form.addEventListener("htmx:afterRequest", () => (sending.hidden = true));
 form.addEventListener("htmx:xhr:progress", ({ detail }) => showProgress(sending, detail));
-document.getElementById("save").disabled = false;

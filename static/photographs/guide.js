@@ -51,6 +51,9 @@ export class Guide extends EventTarget {
     on("#tilt", "input", ({ target }) => this.#setTilt(target.valueAsNumber));
     on("[data-turn]", "click", ({ target }) => this.#setTilt((history.marks.tilt_degrees ?? 0) + Number(target.dataset.turn)));
     on("[data-for=scores]", "input", () => this.show());
+    // A drag can change the step, and a panel of another height would move the picture under it.
+    stage.addEventListener("gotpointercapture", () => (element.style.height = `${element.getBoundingClientRect().height}px`));
+    stage.addEventListener("lostpointercapture", () => (element.style.height = ""));
     history.addEventListener("travel", () => {
       // Undoing a point goes back to its step.
       if (NAMES.indexOf(this.#firstDue) < NAMES.indexOf(this.#chosen)) this.#chosen = null;
@@ -151,6 +154,7 @@ export class Guide extends EventTarget {
   #choose(step) {
     this.#chosen = step;
     this.show();
+    this.#find("#prompt").scrollIntoView({ block: "nearest" }); // The tools are far below it on a phone.
     if (step === "scar") this.#focus();
     if (step === "level") this.#find("#tilt").focus({ preventScroll: true });
   }

@@ -147,7 +147,7 @@ class NewMarkingForm(MarkingForm, NewAssessmentForm):
     ) -> None:
         super().__init__(data, actor=actor, initial=initial)
         self.patient, self.photograph = patient, photograph
-        hint = "Optional. Give it before you mark: it is fixed once you have seen the model's."
+        hint = "Optional. Give it first: it is fixed once you have seen the model's."
         self.fields["grade"].help_text = hint
         if photograph:
             visit = photograph.visit

@@ -160,5 +160,7 @@ def test_on_a_phone_the_picture_stays_in_sight_beside_the_scores(page, open_mark
     marker, _ = open_marking(PLAIN)
     confirm(marker)
     expect(page.get_by_role("group", name="Scar visibility")).to_contain_text("Hard to see")
+    choose(page, "Colour difference", "Poor")
+    expect(page.locator("#stage img")).to_be_in_viewport(ratio=0.99)
     assert page.locator("#stage img").bounding_box()["width"] > 0.8 * PHONE["width"]
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
