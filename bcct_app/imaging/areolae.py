@@ -10,7 +10,11 @@ from bcct_app.imaging.pixels import Pixels
 from bcct_app.imaging.rims import Circles, Rays, at_share
 
 USUAL_RADII_CM = np.array([1, 1.4, 2, 2.8])
-MOST_CANDIDATES = 12
+AREOLA_TO_NIPPLE = np.array([2.8, 3.7, 4.8, 6.2, 8])  # Ratios of their radii.
+LARGEST_NIPPLE_PIXELS = 8
+MOST_NIPPLES = 6
+MOST_EVIDENCE = 5  # A perfect disc may still be a mole or a button.
+MOST_CANDIDATES = 14
 FAINTEST_NIPPLE = 0.012
 HIDDEN_RAYS = rims.RAYS // 4  # So many may be lost to the breast's edge, a scar or glare.
 
@@ -27,10 +31,9 @@ def find_areolae(patch: Patch) -> list[Areola]:
     circles = rims.find_circles(patch)
     if not len(circles.radii):
         return []
-    discs = _judged(patch, circles)
-    centres, radii, _, evidence = (np.array(column) for column in zip(*discs, strict=True))
-    order = spots.best_apart(centres, radii, evidence, reach=0.6)
-    return [discs[i] for i in order if evidence[i] > -1][:MOST_CANDIDATES]
+    discs = _best_apart(_judged(patch, circles))
+    discs += _around_nipples(patch, discs)
+    return [disc for disc in _best_apart(discs) if disc.evidence > 0][:MOST_CANDIDATES]
 
 
 def areola_at(patch: Patch, nipple: np.ndarray, pixels_per_cm: float) -> Areola:
@@ -58,6 +61,25 @@ def nipple_in(pixels: Pixels, areola: Areola) -> np.ndarray:
     return found.centres[strengths.argmax()]
 
 
+def _best_apart(discs: list[Areola]) -> list[Areola]:
+    centres, radii, _, evidence = (np.array(column) for column in zip(*discs, strict=True))
+    return [discs[i] for i in spots.best_apart(centres, radii, evidence, reach=0.6)]
+
+
+def _around_nipples(patch: Patch, discs: list[Areola]) -> list[Areola]:
+    """Take each small disc for a nipple, and look for its areola, however faint or ragged."""
+    small = [disc for disc in discs if disc.radius < LARGEST_NIPPLE_PIXELS * patch.step]
+    found = []
+    for nipple in [disc for disc in small if disc.evidence > 0.5][:MOST_NIPPLES]:
+        centres = np.tile(nipple.centre, (len(AREOLA_TO_NIPPLE), 1))
+        around = _judged(patch, Circles(centres, nipple.radius * AREOLA_TO_NIPPLE))
+        best = max(around, key=lambda disc: disc.evidence)
+        if best.evidence > 0.5:
+            evidence = min(best.evidence + min(nipple.evidence, 3) / 1.5, MOST_EVIDENCE)
+            found.append(best._replace(centre=nipple.centre, evidence=evidence))
+    return found
+
+
 def _judged(patch: Patch, circles: Circles) -> list[Areola]:
     """Each circle before and after fitting, since a scar or a dark nipple can mislead the fit."""
     circles = Circles(*map(np.concatenate, zip(circles, rims.fitted(patch, circles), strict=True)))
@@ -74,7 +96,7 @@ def _rim_evidence(rays: Rays) -> np.ndarray:
     step = inside - outside + slope
     doubt = np.abs(step - 1) + (np.abs(inner) + np.abs(outer)) / 2
     doubt = np.sort(doubt, axis=1)[:, :-HIDDEN_RAYS].mean(axis=1) + rays.grain
-    return np.minimum(1.5 - 3.5 * np.log(doubt + 1e-6), 5)
+    return np.minimum(1.5 - 3.5 * np.log(doubt + 1e-6), MOST_EVIDENCE)
 
 
 def _colour_cost(rays: Rays) -> np.ndarray:

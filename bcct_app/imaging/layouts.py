@@ -14,15 +14,17 @@ from bcct_app.imaging.marks import Mark, likeness
 
 USUAL_AREOLA_CM, AREOLA_SPREAD = 1.9, 0.45  # Its radius, and the deviation of the log of that.
 LARGEST_MARK_CM = 0.9  # Its radius.
-SAME_PEN = 2.5
+SAME_PEN = 2.5  # Won by two marks that are alike, and lost by two that are not.
+LONE_SPOT = 2.0  # Lost by a spot that has no fellow and is the colour of a mole.
+MISSING_NIPPLE = 3.0
 # What a mark must be worth, after its place is paid for, to be better than no mark.
-LEAST_NOTCH, LEAST_SCALE_MARK = 0.5, 0.5
+LEAST_MARK = 0.5
 ODDEST = 12  # No real layout is as odd as this.
 
 
 @dataclass(frozen=True)
 class Layout:
-    """It has at least two of the notch and nipples. A point that was given has a radius of 0."""
+    """It has at least two of the notch and nipples. A given point may have a radius of 0."""
 
     left: Areola | None
     right: Areola | None
@@ -55,6 +57,8 @@ class Layout:
         for areola in found:
             size = np.log(areola.radius / self.chest.pixels_per_cm / USUAL_AREOLA_CM)
             score -= _misfit(size / AREOLA_SPREAD)
+        if len(areolae) == 1:
+            score -= MISSING_NIPPLE
         if len(found) == 2:
             a, b = found
             boldness = np.linalg.norm(a.contrast) + np.linalg.norm(b.contrast) + 1e-9
@@ -64,12 +68,15 @@ class Layout:
 
     def _of_marks(self) -> float:
         score = 0.0
-        for mark, least in ((self.notch, LEAST_NOTCH), (self.scale_mark, LEAST_SCALE_MARK)):
+        for mark in (self.notch, self.scale_mark):
             if mark:
                 excess = max(mark.radius / self.chest.pixels_per_cm - LARGEST_MARK_CM, 0)
-                score += mark.evidence - least - 6 * excess
+                score += mark.evidence - LEAST_MARK - 6 * excess
         if self.notch and self.scale_mark and self.notch.radius and self.scale_mark.radius:
-            score += SAME_PEN * (2 * likeness(self.notch, self.scale_mark) - 1)
+            return score + SAME_PEN * (2 * likeness(self.notch, self.scale_mark) - 1)
+        for mark in (self.notch, self.scale_mark):
+            if mark and mark.radius:
+                score -= LONE_SPOT * (1 - mark.foreignness)
         return score
 
 

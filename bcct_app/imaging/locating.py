@@ -3,7 +3,7 @@
 Spots can lie like landmarks by chance, so a layout must also have breasts' edges below it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +21,12 @@ from bcct_app.imaging.search import Search, best_first
 
 # Scores, in the units of `Layout.score`.
 LEAST_SCORE = 3.0  # Not worth tracing below this.
-SURE_SCORE = 11.0  # Believed above this even if no edge is seen.
+SURE_SCORE = 8.5  # Believed above this even if no edge is seen.
 CLEAR_AREOLA = 2.5
 CLEAR_LEAD = 1.5
 SAME_PLACE_CM = 1.5
 MOST_TRACED = 2
+MOST_LOOKALIKES = 2
 INKY = 0.3  # In foreignness, or in likeness to the other mark.
 
 
@@ -40,7 +41,9 @@ def locate(pixels: Pixels, given: Mapping[str, np.ndarray]) -> Located:
     search = Search(pixels, given)
     layouts = search.with_both_nipples()
     if given.keys() >= {LEFT, RIGHT}:
-        return Located(_points(pixels, layouts[0]) | dict(given), _doubts(layouts[0], layouts), {})
+        return Located(
+            _points(pixels, layouts[0]) | dict(given), _doubts(layouts[0], layouts, given), {}
+        )
 
     if not layouts or not _has_clear_nipples(layouts[0]):
         layouts = best_first(layouts + search.with_one_nipple())
@@ -49,7 +52,7 @@ def locate(pixels: Pixels, given: Mapping[str, np.ndarray]) -> Located:
         chest = Chest.completing(points)
         outlines = {side: trace(pixels, chest, side) for side in SIDES}
         if _is_a_torso(pixels, layout, chest, list(outlines.values())):
-            return Located(points, _doubts(layout, layouts), outlines)
+            return Located(points, _doubts(layout, layouts, given), outlines)
     return Located(dict(given), [], {})
 
 
@@ -98,11 +101,11 @@ def _seen_upside_down(pixels: Pixels, chest: Chest) -> float:
     return _seen([trace(turned, Chest.completing(nipples), side) for side in SIDES])
 
 
-def _doubts(layout: Layout, layouts: list[Layout]) -> list[Doubt]:
+def _doubts(layout: Layout, layouts: list[Layout], given: Container[str]) -> list[Doubt]:
     rivals = [other for other in layouts if abs(layout.score - other.score) < CLEAR_LEAD]
     doubts = []
     for name, part in layout.parts.items():
-        if not part.radius:
+        if name in given:
             continue
         if isinstance(part, Areola) and part.evidence < CLEAR_AREOLA:
             doubts.append(Doubt(name, Cause.FAINT))
@@ -118,9 +121,9 @@ def _is_ink(mark: Mark, layout: Layout) -> bool:
     if mark.foreignness > INKY:
         return True
     other = layout.scale_mark if mark is layout.notch else layout.notch
-    if not other or mark.lookalikes > 1.5:
+    if not other or not other.radius or mark.lookalikes > MOST_LOOKALIKES:
         return False
-    return not other.radius or likeness(mark, other) > INKY
+    return likeness(mark, other) > INKY
 
 
 def _differ(a: Layout, b: Layout, name: str) -> bool:

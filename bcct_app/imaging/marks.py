@@ -9,6 +9,7 @@ from bcct_app.imaging import spots
 from bcct_app.imaging.patch import RED, SHADE, YELLOW, Patch, could_be_skin
 
 MIXES = np.diag([1, 1, 0.8])
+PEN_WEIGHTS = np.array([1, 1.6, 1.3])  # Hue tells two pens apart better than darkness does.
 RAYS = 16
 CORE = np.array([0, 0.35, 0.7])  # Shares of a spot's radius.
 SURROUND = np.array([2.2, 2.8])
@@ -54,14 +55,15 @@ def find_marks(patch: Patch, octaves: int = 3) -> list[Mark]:
 def _among(mark: Mark, marks: list[Mark]) -> Mark:
     """Less likely if the skin has many like it."""
     others = [other for other in marks if math.dist(mark.centre, other.centre) > 4 * mark.radius]
-    lookalikes = sum(likeness(mark, other) for other in others)
-    cost = 1.5 * (1 - mark.foreignness) * math.log(max(lookalikes, 1))
+    lookalikes = sum(likeness(mark, other) ** 2 for other in others)
+    cost = 1.2 * (1 - mark.foreignness) * math.log(max(lookalikes, 1))
     return mark._replace(evidence=mark.evidence - cost, lookalikes=lookalikes)
 
 
 def likeness(a: Mark, b: Mark) -> float:
     """From 1 for two marks of one pen, down to 0."""
-    colour_gap = math.dist(a.contrast, b.contrast) / (math.hypot(*a.contrast, *b.contrast) + 1e-9)
+    first, second = a.contrast * PEN_WEIGHTS, b.contrast * PEN_WEIGHTS
+    colour_gap = math.dist(first, second) / (math.hypot(*first, *second) + 1e-9)
     size_gap = math.log(a.radius / b.radius)
     return math.exp(-((colour_gap / 0.42) ** 2) - (size_gap / 0.9) ** 2)
 
@@ -81,6 +83,7 @@ def _foreignness(contrast: np.ndarray) -> np.ndarray:
         (red - 0.3 * np.abs(shade) - 0.1) / 0.3,  # Red.
         (yellow - 0.5 * np.abs(shade) - 0.1) / 0.3,  # Yellow.
         (-shade - 0.9) / 0.6,  # Darker than a mole.
+        np.minimum((-0.3 * shade - red - yellow - 0.04) / 0.15, -shade - 0.1),  # Thin black ink.
         (shade - 0.15) / 0.4,  # A light sticker.
     ]
     return np.clip(np.max(signs, axis=0), 0, 1)

@@ -18,7 +18,7 @@ RADII = (5.8, 7.3, 9.2)
 OCTAVES = 4
 FAINTEST_SLOPE = 0.002
 LEAST_VOTES = 0.02
-MOST_CIRCLES = 32
+MOST_PER_SIZE, MOST_SMALL, MOST_LARGE = 10, 14, 24
 
 RAYS = 32
 SHARES = np.linspace(0.4, 1.7, 14)  # Of the radius: where each ray is sampled.
@@ -64,13 +64,16 @@ def find_circles(patch: Patch) -> Circles:
         places, inwards, weights = _edge_pixels(pigment)
         for radius in FINEST_RADII + RADII if zoom == 1 else RADII:
             votes = _tally(places + radius * inwards, weights, pigment.shape) / radius
-            peaks, heights = spots.peaks(votes, LEAST_VOTES, MOST_CIRCLES // 3)
+            peaks, heights = spots.peaks(votes, LEAST_VOTES, MOST_PER_SIZE)
             centres = patch.origin + patch.step * (zoom * peaks + 0.5)
             radii = np.full(len(peaks), radius * zoom * patch.step)
             found.append(np.column_stack([centres, radii, heights]))
     table = np.vstack(found)
     centres, radii, heights = table[:, :2], table[:, 2], table[:, 3]
-    kept = spots.best_apart(centres, radii, heights, reach=0.6)[:MOST_CIRCLES]
+    order = np.array(spots.best_apart(centres, radii, heights, reach=0.6), int)
+    # Moles and nipples are many and round, and would crowd the areolae out of a single list.
+    is_small = radii[order] < RADII[1] * patch.step
+    kept = np.concatenate([order[is_small][:MOST_SMALL], order[~is_small][:MOST_LARGE]])
     return Circles(centres[kept], radii[kept])
 
 

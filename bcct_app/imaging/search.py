@@ -1,5 +1,6 @@
 """Listing the layouts that a picture could hold, given the points that are known."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from itertools import islice, product
 import numpy as np
 
 from bcct_app.imaging.areolae import Areola, find_areolae
-from bcct_app.imaging.chest import LEFT, RIGHT, USUAL_SPAN_CM, Chest
+from bcct_app.imaging.chest import LEFT, RIGHT, Chest
 from bcct_app.imaging.layouts import ODDEST, Layout
 from bcct_app.imaging.marks import Mark, find_marks
 from bcct_app.imaging.patch import RED, Patch, could_be_skin
@@ -34,7 +35,7 @@ class Search:
 
     def with_both_nipples(self) -> list[Layout]:
         """The best first."""
-        notch = self._given_mark("notch")
+        notch = self._given_mark("notch", [])
         pairs = [Layout(a, b, notch) for a, b in product(self._nipples(LEFT), self._nipples(RIGHT))]
         if not self.given.keys() >= {LEFT, RIGHT}:
             pairs = best_first(pair for pair in pairs if pair.oddness < ODDEST)
@@ -59,12 +60,15 @@ class Search:
 
     def _marked(self, bare: Layout, marks: list[Mark]) -> Iterator[Layout]:
         """The layout with each plausible notch, and with each plausible scale mark below that."""
-        given_notch, given_mark = self._given_mark("notch"), self._given_mark("scale_mark")
+        given_notch, given_mark = (
+            self._given_mark("notch", marks),
+            self._given_mark("scale_mark", marks),
+        )
         for notch in [given_notch] if given_notch else marks:
             layout = replace(bare, notch=notch)
             if layout.oddness > ODDEST and not given_notch:
                 continue
-            if not bare.notch:
+            if not given_mark:
                 yield layout
             for mark in [given_mark] if given_mark else marks:
                 full = replace(layout, scale_mark=mark)
@@ -76,10 +80,15 @@ class Search:
             return [Areola(self.given[name], 0, np.zeros(3), GIVEN_EVIDENCE)]
         return self._areolae
 
-    def _given_mark(self, name: str) -> Mark | None:
-        if name in self.given:
-            return Mark(self.given[name], 0, np.zeros(3), GIVEN_EVIDENCE)
-        return None
+    def _given_mark(self, name: str, marks: list[Mark]) -> Mark | None:
+        """With the look of any ink that is there, which helps to find the other mark."""
+        if name not in self.given:
+            return None
+        point = self.given[name]
+        for mark in marks:
+            if math.dist(mark.centre, point) < 3 * mark.radius:
+                return mark._replace(centre=point, evidence=GIVEN_EVIDENCE)
+        return Mark(point, 0, np.zeros(3), GIVEN_EVIDENCE)
 
     @cached_property
     def _overview(self) -> Patch:
@@ -98,8 +107,6 @@ class Search:
             return []
         cm = chest.pixels_per_cm
         box = (chest.left + chest.right) / 2 + cm * MIDLINE_CM
-        if "notch" in self.given:
-            box[0, 1] = chest.notch[1] + cm * USUAL_SPAN_CM / 2
         return find_marks(Patch.around(self.pixels, box, MARK_STEP_CM * cm))
 
     def _could_be_a_chest(self, layout: Layout) -> bool:

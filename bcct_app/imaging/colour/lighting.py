@@ -27,11 +27,21 @@ OTHER_LIGHTNESS = 30
 
 # Skin is blotchy, so in even light the bands differ by up to about the first of these, in ΔE.
 # Correcting for that would only add noise. The correction is whole from the second.
-EVEN_LIGHT = (0.8, 1.8)
+EVEN_LIGHT = (0.5, 1.5)
 # The error of the correction, as shares of three signs of trouble, found on synthetic torsos.
-SHARE_OF_CORRECTION = 0.2
-SHARE_OF_MODELLING = 0.12
-SHARE_OF_DISAGREEMENT = 0.2
+SHARE_OF_CORRECTION = 0.15
+SHARE_OF_MODELLING = 0.15
+SHARE_OF_DISAGREEMENT = 0.25
+
+
+class Difference(NamedTuple):
+    """The right of the picture less the left, in L*, a* and b*, before allowing for the light."""
+
+    mean: Array
+    trend: Array  # Its change with each cm outwards.
+    aside: float  # How far the middle of a breast is from the midline, in cm.
+    coverage: float  # The share of a breast's width that was compared.
+    skins: Array  # Each breast's own colour, (2, 3).
 
 
 class Light(NamedTuple):
@@ -41,14 +51,10 @@ class Light(NamedTuple):
     error: Array
 
 
-def estimate_light(pixels: Pixels, body: Body, skin: Array, aside: float, trend: Array) -> Light:
-    """The light's part in the difference at `aside` cm from the midline.
-
-    `skin` is the breasts' colour. `trend` is how their difference changes with each cm outwards,
-    which a change in one breast's whole skin would leave at 0.
-    """
-    across_breasts = trend * aside
-    witnesses = [gradient * aside for gradient in _chest_gradients(pixels, body, skin)]
+def estimate_light(pixels: Pixels, body: Body, seen: Difference) -> Light:
+    # A change in the whole of one breast's skin has no trend, so this too shows the light.
+    across_breasts = seen.trend * seen.aside
+    witnesses = [each * seen.aside for each in _chest_gradients(pixels, body, seen.skins)]
     if not witnesses:
         return Light(np.zeros(3), np.abs(across_breasts))
     first, second, *_ = [*witnesses, across_breasts]
@@ -57,16 +63,17 @@ def estimate_light(pixels: Pixels, body: Body, skin: Array, aside: float, trend:
     agreed = np.median([first, second, np.zeros(3)], axis=0)
     # Light from one side models each breast, which a mere falloff does not.
     modelling = across_breasts - agreed
+    disagreement = (np.abs(first - second) - EVEN_LIGHT[0]).clip(0)
     errors = [
         SHARE_OF_CORRECTION * agreed,
         SHARE_OF_MODELLING * modelling,
-        SHARE_OF_DISAGREEMENT * (first - second),
+        SHARE_OF_DISAGREEMENT * disagreement,
     ]
     share = np.interp(delta_e(agreed), EVEN_LIGHT, (0, 1))
-    return Light(share * agreed, np.linalg.norm(errors, axis=0))
+    return Light(share * agreed, np.linalg.norm(errors, axis=0) / seen.coverage)
 
 
-def _chest_gradients(pixels: Pixels, body: Body, skin: Array) -> list[Array]:
+def _chest_gradients(pixels: Pixels, body: Body, skins: Array) -> list[Array]:
     """For each band that shows enough skin, its sides' difference for each cm from the midline."""
     outlines = np.vstack(list(body.contours.values()))
     half_width = np.ptp(outlines[:, 0]) / 2
@@ -74,19 +81,21 @@ def _chest_gradients(pixels: Pixels, body: Body, skin: Array) -> list[Array]:
     above = np.clip(outlines[:, 1].min() - CLEAR_OF_BREASTS_CM, *COLLARBONES_CM)
     below = outlines[:, 1].max() + CLEAR_OF_BREASTS_CM
 
-    gradients = []
+    gradients: list[Array] = []
     for top, bottom in ((0, above), (below, below + LOWER_BAND_CM)):
         cells = np.stack(np.meshgrid(x, np.linspace(top, bottom, 8)), axis=-1)
         left = Patch.sample(pixels, body.pixels(cells * (-1, 1)), CELL_CM * body.per_cm)
         right = Patch.sample(pixels, body.pixels(cells), CELL_CM * body.per_cm)
-        usable = _is_skin(left, skin) & _is_skin(right, skin)
+        usable = _is_skin(left, skins) & _is_skin(right, skins)
         if usable.mean() >= 1 / 4:
             per_cm = (right.lab - left.lab) / cells[..., :1]
             gradients.append(np.median(per_cm[usable], axis=0))
     return gradients
 
 
-def _is_skin(patch: Patch, skin: Array) -> Mask:
-    same_tint = np.linalg.norm(tint(patch.lab) - tint(skin), axis=-1) < OTHER_TINT
-    same_lightness = np.abs(patch.lab[..., 0] - skin[0]) < OTHER_LIGHTNESS
-    return patch.seen & ~patch.clipped & same_tint & same_lightness
+def _is_skin(patch: Patch, skins: Array) -> Mask:
+    """Like either breast, since we do not know which is the treated one."""
+    lab = patch.lab[..., None, :]
+    same_tint = np.linalg.norm(tint(lab) - tint(skins), axis=-1) < OTHER_TINT
+    same_lightness = np.abs(lab - skins)[..., 0] < OTHER_LIGHTNESS
+    return patch.seen & ~patch.clipped & (same_tint & same_lightness).any(axis=-1)

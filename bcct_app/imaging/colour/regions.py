@@ -15,14 +15,16 @@ from bcct_app.imaging.pixels import Pixels
 GRID = 48  # Cells along each side of a breast, so that each is about 3 mm.
 # The edge is in shade, and operators differ by some millimetres in where they put it.
 MARGIN_CM = 1.2
+LARGEST_MARGIN = 0.075  # As a share of the width, so that a small breast keeps some skin.
 SCAR_MARGIN_CM = 0.8
 AREOLA_RADII_CM = np.arange(0.6, 5.1, 0.2)
+USUAL_AREOLA_RADIUS_CM = 2.0
 AREOLA_MARGIN_CM = 0.4
 # In ΔE: how far an areola's edge, a mole and a dressing stand out from the skin, at the least.
 AREOLA_EDGE = 2.0
 SPOT = 4.0
 NOT_SKIN = 22.0
-GLARE = 0.12
+GLARE = 0.12  # The share of its saturation that skin loses under a highlight.
 
 TOO_LITTLE_SKIN = (
     "Skin colour was not measured, because too little plain skin shows inside the outlines. "
@@ -78,14 +80,15 @@ class Breast:
         if side == "image_left":
             cells = cells[:, ::-1]
         patch = Patch.sample(pixels, body.pixels(cells), 0.25 * body.per_cm)
-        region = _enclosed(contour)
-        inside = patch.seen & _within(region.buffer(-MARGIN_CM), cells)
+        region = shapely.make_valid(shapely.Polygon(contour))
+        margin = min(MARGIN_CM, LARGEST_MARGIN * float(np.ptp(contour[:, 0])))
+        inside = patch.seen & _within(region.buffer(-margin), cells)
         if not inside.any():
             raise Withheld(TOO_LITTLE_SKIN)
 
         nipple = body.centimetres(np.array(marking[f"{side}_nipple"]))
         from_nipple = np.linalg.norm(cells - nipple, axis=-1)
-        around_nipple = patch.seen & _within(region.buffer(-MARGIN_CM / 3), cells)
+        around_nipple = patch.seen & _within(region.buffer(-margin / 2), cells)
         skin = inside & (from_nipple > _areola_radius(patch.lab, from_nipple, around_nipple))
         if "scar_line" in marking:
             scar = shapely.LineString(body.centimetres(np.array(marking["scar_line"])))
@@ -94,6 +97,12 @@ class Breast:
             raise Withheld(TOO_LITTLE_SKIN)
         patch.check_exposure(skin)
         return cls(patch, cells, skin & ~_blemishes(patch.lab, skin) & ~_glare(patch, skin))
+
+    def area(self, part: Mask) -> float:
+        """In cm². The rows differ in width."""
+        height = self.cells[1, 0, 1] - self.cells[0, 0, 1]
+        widths = np.abs(self.cells[:, 1, 0] - self.cells[:, 0, 0])
+        return float(height * widths @ part.sum(axis=1))
 
 
 def _cells(contour: Array) -> Array:
@@ -111,10 +120,6 @@ def _cells(contour: Array) -> Array:
     return np.stack(np.broadcast_arrays(x, y[:, None]), axis=-1)
 
 
-def _enclosed(contour: Array) -> shapely.Geometry:
-    return shapely.make_valid(shapely.Polygon(contour))
-
-
 def _within(region: shapely.Geometry, cells: Array) -> Mask:
     return shapely.contains_xy(region, cells[..., 0], cells[..., 1])
 
@@ -128,14 +133,13 @@ def _areola_radius(lab: Array, from_nipple: Array, on_breast: Mask) -> float:
             radii.append(radius)
             colours.append(np.median(lab[ring], axis=0))
     reach = 3  # Rings, since the edge may be soft, or not quite round.
-    usual = 2.0
     if len(radii) <= reach:
-        return usual + AREOLA_MARGIN_CM
+        return USUAL_AREOLA_RADIUS_CM + AREOLA_MARGIN_CM
     changes = delta_e(np.subtract(colours[reach:], colours[:-reach]))
     if changes.max() < AREOLA_EDGE:
-        return usual + AREOLA_MARGIN_CM
+        return USUAL_AREOLA_RADIUS_CM + AREOLA_MARGIN_CM
     # The nipple's own edge may be sharper still, so take the outermost that comes near.
-    strong = changes >= max(AREOLA_EDGE, 0.6 * changes.max())
+    strong = changes >= max(AREOLA_EDGE, 0.7 * changes.max())
     return float(radii[np.flatnonzero(strong)[-1] + reach - 1] + AREOLA_MARGIN_CM)
 
 
@@ -154,5 +158,6 @@ def _glare(patch: Patch, skin: Mask) -> Mask:
     saturation = np.linalg.norm(tint(lab), axis=-1)
     washed_out = saturation < (1 - GLARE) * np.quantile(saturation[skin], 0.7)
     matt = skin & ~washed_out
+    # Only the lightest skin can be glare, or a faint sheen would take half of the breast.
     lighter = lightness > max(np.median(lightness[matt]) + 2, np.quantile(lightness[skin], 0.7))
     return ndimage.binary_opening(washed_out & lighter, np.ones((2, 2))) | patch.clipped

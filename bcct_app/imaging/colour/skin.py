@@ -1,28 +1,26 @@
 """The skin of one breast against the other's."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from bcct_app.clinical.landmarks import SIDES, Marking
-from bcct_app.imaging.colour.lighting import Light, estimate_light
+from bcct_app.imaging.colour.lighting import Difference, Light, estimate_light
 from bcct_app.imaging.colour.patches import Array, Comparison, Mask, Withheld, delta_e
 from bcct_app.imaging.colour.regions import GRID, TOO_LITTLE_SKIN, Body, Breast
 from bcct_app.imaging.pixels import Pixels
 
 # The columns that a breast has once its margin is off.
 COLUMNS = np.arange(GRID // 10, GRID - GRID // 10)
-LEAST_CELLS = 0.04 * GRID**2  # About 8 cm² of a usual breast.
+LEAST_AREA_CM2 = 8
 LEAST_IN_A_COLUMN = 3
 LEAST_COLUMNS = GRID // 6
 DRAWN_TO_CM = 0.2
 
-# In ΔE. A difference under the first can hardly be seen, so that is what we would report of it.
+# In ΔE. A smaller difference can hardly be seen, so it misleads nobody even if it is the light's.
 JUST_VISIBLE = 1.9
-LARGEST_ERROR = 1.8
-LARGEST_RELATIVE_ERROR = 0.2
+LARGEST_ERROR = 2.0
+LARGEST_RELATIVE_ERROR = 0.15
 # The light could explain a difference that is within this many errors of a negligible one.
-ERRORS_ALLOWED = 3
+ERRORS_ALLOWED = 4
 NEGLIGIBLE = 1.0
 
 NEEDS_OUTLINES = "Skin colour was not measured, because it needs both outlines. Trace both breasts."
@@ -30,14 +28,6 @@ UNEVEN_LIGHT = (
     "Skin colour was not measured, because the light is uneven and could pass for a difference "
     "in the skin. Take the photograph again with the same light on both sides, away from windows."
 )
-
-
-class Difference(NamedTuple):
-    """The right of the picture less the left, in L*, a* and b*, before allowing for the light."""
-
-    mean: Array
-    trend: Array  # Its change with each cm outwards.
-    aside: float  # How far the middle of a breast is from the midline, in cm.
 
 
 def compare_breasts(pixels: Pixels, marking: Marking, per_cm: float) -> Comparison:
@@ -48,9 +38,7 @@ def compare_breasts(pixels: Pixels, marking: Marking, per_cm: float) -> Comparis
     # What is left out of one breast is left out of the other, or their shading would differ.
     used = left.plain & right.plain
     seen = _compare_columns(left, right, used)
-
-    skin = np.median([*left.patch.lab[used], *right.patch.lab[used]], axis=0)
-    light = estimate_light(pixels, body, skin, seen.aside, seen.trend)
+    light = estimate_light(pixels, body, seen)
     difference = seen.mean - light.difference
     if _is_in_doubt(difference, light):
         raise Withheld(UNEVEN_LIGHT)
@@ -64,10 +52,11 @@ def compare_breasts(pixels: Pixels, marking: Marking, per_cm: float) -> Comparis
 
 
 def _compare_columns(left: Breast, right: Breast, used: Mask) -> Difference:
-    """Every column counts alike, so that side light's gain on one flank is its loss on the other."""
+    """Columns count alike, so that what side light adds to one flank it takes from the other."""
     counts = used.sum(axis=0)
     columns = np.flatnonzero(counts >= LEAST_IN_A_COLUMN)
-    if used.sum() < LEAST_CELLS or len(columns) < LEAST_COLUMNS:
+    area = min(left.area(used), right.area(used))
+    if area < LEAST_AREA_CM2 or len(columns) < LEAST_COLUMNS:
         raise Withheld(TOO_LITTLE_SKIN)
     differences = np.where(used[..., None], right.patch.lab - left.patch.lab, np.nan)
     medians = np.nanmedian(differences[:, columns], axis=0)
@@ -75,7 +64,13 @@ def _compare_columns(left: Breast, right: Breast, used: Mask) -> Difference:
 
     aside = (right.cells - left.cells)[used.any(axis=1), :, 0].mean(axis=0) / 2
     trend, _ = np.polyfit(aside[columns], medians, 1, w=np.sqrt(counts[columns]))
-    return Difference(np.mean(filled_in, axis=1), trend, aside[COLUMNS].mean())
+    return Difference(
+        mean=np.mean(filled_in, axis=1),
+        trend=trend,
+        aside=aside[COLUMNS].mean(),
+        coverage=min(1, len(columns) / len(COLUMNS)),
+        skins=np.median([left.patch.lab[used], right.patch.lab[used]], axis=1),
+    )
 
 
 def _is_in_doubt(difference: Array, light: Light) -> bool:
