@@ -6,7 +6,7 @@ The outlines are real and are given exactly. The scar's clicks are up to 3 mm of
 import io
 import math
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,8 +16,8 @@ from bcct_app.clinical.landmarks import SIDES, Marking, clean_marking
 from bcct_app.imaging.colour import measure_colours
 from bcct_app.imaging.pixels import Pixels
 from benchmarks._report import milliseconds, print_table, seconds, verdict
+from benchmarks._tones import count, print_by_tone, row
 from benchmarks._torsos import (
-    TONES,
     Conditions,
     Scar,
     Shift,
@@ -66,8 +66,8 @@ class Trial:
 def run() -> bool:
     markings = held_out_markings()
 
-    def trials(start: int, count: int, *, shift: bool, even: bool) -> list[Trial]:
-        seeds = range(FIRST_SEED + start, FIRST_SEED + start + count)
+    def trials(start: int, many: int, *, shift: bool, even: bool) -> list[Trial]:
+        seeds = range(FIRST_SEED + start, FIRST_SEED + start + many)
         return [_trial(markings[n % len(markings)], _conditions(n, shift, even)) for n in seeds]
 
     shifted = trials(0, 200, shift=True, even=True)
@@ -83,18 +83,18 @@ def run() -> bool:
         return trial.withheld or trial.shows_no_difference()
 
     rows = [
-        _row("Shift, even light: skin_de within 20% or 1", shifted, recovered),
-        _row("... and so are L*, a* and b*", shifted, lambda trial: trial.recovers(*SKIN)),
-        _row("... withheld", shifted, _withheld),
-        _row("No shift, side light: under 2, or withheld", side_lit, not_misled),
-        _row("... withheld", side_lit, _withheld),
-        _row("No shift, even light: under 2", plain, Trial.shows_no_difference),
-        _row("... withheld", plain, _withheld),
-        _row("Shift, side light: right, or withheld", both, lambda t: t.withheld or recovered(t)),
-        _row("... withheld", both, _withheld),
-        _row("Mild side light, shift or none: withheld", mild, _withheld),
+        count("Shift, even light: skin_de within 20% or 1", shifted, recovered),
+        count("... and so are L*, a* and b*", shifted, lambda trial: trial.recovers(*SKIN)),
+        count("... withheld", shifted, _withheld),
+        count("No shift, side light: under 2, or withheld", side_lit, not_misled),
+        count("... withheld", side_lit, _withheld),
+        count("No shift, even light: under 2", plain, Trial.shows_no_difference),
+        count("... withheld", plain, _withheld),
+        count("Shift, side light: right, or withheld", both, lambda t: t.withheld or recovered(t)),
+        count("... withheld", both, _withheld),
+        count("Mild side light, shift or none: withheld", mild, _withheld),
     ]
-    print_table("Skin colour on synthetic torsos, by skin tone", ["", *TONES, "All"], rows)
+    print_by_tone("Skin colour", rows)
     _print_scars(shifted)
 
     shares = {
@@ -159,21 +159,17 @@ def _print_scars(trials: list[Trial]) -> None:
     for low, high in ((1, 2), (2, 4), (4, 6)):
         scarred = [trial for trial in trials if low <= _scar_width_mm(trial) < high]
         name = f"Scar {low} to {high} mm wide: within 20% or 1"
-        rows.append(_row(name, scarred, lambda trial: trial.recovers("scar_de")))
-        rows.append(_medians("... median share of its ΔE found", scarred, _share_found))
+        rows.append(count(name, scarred, lambda trial: trial.recovers("scar_de")))
+        rows.append(row("... median share of its ΔE found", scarred, _median_share_found))
     unscarred = [trial for trial in trials if not _scar_width_mm(trial)]
-    rows.append(_row("A line on plain skin: under 2", unscarred, _shows_no_scar))
-    rows.append(_row("Any line: withheld", trials, lambda trial: "scar_de" not in trial.measured))
-    print_table("scar_de on synthetic torsos, by skin tone", ["", *TONES, "All"], rows)
+    rows.append(count("A line on plain skin: under 2", unscarred, _shows_no_scar))
+    rows.append(count("Any line: withheld", trials, lambda trial: "scar_de" not in trial.measured))
+    print_by_tone("scar_de", rows)
 
 
 def _scar_width_mm(trial: Trial) -> float:
     scar = trial.conditions.scar
     return 10 * scar.width_cm if scar and any(scar.lab) else 0
-
-
-def _share_found(trial: Trial) -> float:
-    return trial.measured.get("scar_de", 0) / trial.painted["scar_de"]
 
 
 def _shows_no_scar(trial: Trial) -> bool:
@@ -184,14 +180,6 @@ def _withheld(trial: Trial) -> bool:
     return trial.withheld
 
 
-def _by_tone(trials: list[Trial]) -> list[list[Trial]]:
-    return [*([t for t in trials if t.conditions.tone == tone] for tone in TONES), trials]
-
-
-def _row(name: str, trials: list[Trial], holds: Callable[[Trial], bool]) -> list[str]:
-    return [name, *(f"{sum(map(holds, group))}/{len(group)}" for group in _by_tone(trials))]
-
-
-def _medians(name: str, trials: list[Trial], value: Callable[[Trial], float]) -> list[str]:
-    medians = (np.median([value(trial) for trial in group]) for group in _by_tone(trials))
-    return [name, *(f"{median:.0%}" for median in medians)]
+def _median_share_found(trials: Sequence[Trial]) -> str:
+    shares = [trial.measured.get("scar_de", 0) / trial.painted["scar_de"] for trial in trials]
+    return f"{np.median(shares):.0%}"

@@ -1,10 +1,7 @@
 """The largest picture of each kind that is accepted should be stored in under 500 MB of memory."""
 
-import multiprocessing
-import re
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +10,8 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageCms
 
 from bcct_app.photographs import pictures
-from benchmarks._report import print_table, seconds, verdict
+from benchmarks._memory import in_a_new_process
+from benchmarks._report import print_table, verdict
 
 TARGET_MB = 500
 SQUARE = (7200, 7200)
@@ -27,7 +25,7 @@ def run() -> bool:
         path = Path(folder) / "picture"
         for name, write in _kinds().items():
             write(path)
-            before, peak, duration = _in_a_new_process(path)
+            before, peak, duration = in_a_new_process(partial(_prepare, path))
             peaks.append(peak)
             rows.append((name, peak, peak - before, f"{duration:.1f} s", verdict(peak < TARGET_MB)))
     print_table(
@@ -84,20 +82,6 @@ def _write_heic(size: tuple[int, int], mode: str, path: Path, **options: Any) ->
     pillow_heif.encode(mode, size, pixels, path, exif=_sideways(), enc_params=quickly, **options)
 
 
-def _in_a_new_process(path: Path) -> tuple[int, int, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_measure, path).result()
-
-
-def _measure(path: Path) -> tuple[int, int, float]:
-    """The peak before and after, and the time."""
-    before = _peak_megabytes()
+def _prepare(path: Path) -> None:
     with path.open("rb") as file:
-        duration = seconds(lambda: pictures.prepare(file))
-    return before, _peak_megabytes(), duration
-
-
-def _peak_megabytes() -> int:
-    """Linux only. `getrusage` would start from the peak of the parent, which wrote the file."""
-    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return round(int(kilobytes) * 1024 / 10**6)
+        pictures.prepare(file)

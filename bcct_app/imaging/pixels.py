@@ -3,10 +3,7 @@
 from dataclasses import dataclass
 from typing import IO, Self
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
-from skimage.color import rgb2lab
 
 # About three pixels to a millimetre of a torso, which is enough to see a scar.
 LONGEST_SIDE = 2016
@@ -24,9 +21,3 @@ class Pixels:
         size = image.size
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BOX, reducing_gap=1)
         return cls(image.convert("RGB"), size)
-
-    def lab(self, longest_side: int) -> tuple[NDArray[np.float32], float]:
-        """CIELAB as (rows, columns, 3), and how many of its pixels make one of the picture's."""
-        image = self.image.copy()
-        image.thumbnail((longest_side, longest_side), Image.Resampling.BOX)
-        return rgb2lab(np.asarray(image, np.float32) / 255), image.width / self.size[0]
