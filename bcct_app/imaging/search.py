@@ -56,6 +56,9 @@ class Search:
         layouts: list[Layout] = []
         for single in singles:
             layouts += self._marked(single, self._marks_anywhere)
+        if not self.given:
+            # Almost any two spots could be a nipple and a notch.
+            layouts = [layout for layout in layouts if layout.scale_mark]
         return best_first(filter(self._could_be_a_chest, layouts))
 
     def _marked(self, bare: Layout, marks: list[Mark]) -> Iterator[Layout]:

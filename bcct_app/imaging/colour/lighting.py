@@ -27,7 +27,7 @@ OTHER_LIGHTNESS = 30
 
 # Skin is blotchy, so in even light the bands differ by up to about the first of these, in ΔE.
 # Correcting for that would only add noise. The correction is whole from the second.
-EVEN_LIGHT = (0.5, 1.5)
+EVEN_LIGHT = (1.0, 3.0)
 # The error of the correction, as shares of three signs of trouble, found on synthetic torsos.
 SHARE_OF_CORRECTION = 0.15
 SHARE_OF_MODELLING = 0.15
