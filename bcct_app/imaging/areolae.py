@@ -9,7 +9,7 @@ from bcct_app.imaging.patch import RED, SHADE, YELLOW, Patch, could_be_skin
 from bcct_app.imaging.pixels import Pixels
 from bcct_app.imaging.rims import Circles, Rays, at_share
 
-USUAL_RADII_CM = np.array([1, 1.4, 2, 2.8])
+USUAL_RADII_CM = np.array([1, 1.4, 1.9, 2.5, 3.3])
 AREOLA_TO_NIPPLE = np.array([2.8, 3.7, 4.8, 6.2, 8])  # Ratios of their radii.
 LARGEST_NIPPLE_PIXELS = 8
 MOST_NIPPLES = 6

@@ -54,12 +54,12 @@ def resampled(values: np.ndarray, count: int) -> np.ndarray:
     return np.column_stack(columns)
 
 
-def edge_evidence(colours: np.ndarray, usable: np.ndarray, veers: np.ndarray) -> np.ndarray:
+def edge_evidence(colours: np.ndarray, weights: np.ndarray, veers: np.ndarray) -> np.ndarray:
     """For each piece (PIECES, veers, lanes), from the colours at `Band.points`.
 
     Responses are averaged along a piece with their signs, so grain cancels and an edge does not.
     """
-    responses = _along_pieces(_responses(colours) * usable, veers)
+    responses = _along_pieces(_responses(colours) * weights, veers)
     straight = responses[:, :, len(veers) // 2]
     noise = 1.5 * np.median(np.abs(straight), axis=(1, 2)) + FAINTEST_STEP
     step, crease, soft_crease, hue = responses / noise[:, None, None, None].astype(np.float32)

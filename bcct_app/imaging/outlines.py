@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from bcct_app.imaging import prior, shapes
-from bcct_app.imaging.areolae import areola_at
+from bcct_app.imaging.areolae import Areola, areola_at
 from bcct_app.imaging.chest import Chest
 from bcct_app.imaging.doubts import Cause
 from bcct_app.imaging.edges import LANE_CM, PIECES, SAMPLES, Band, edge_evidence, resampled
@@ -26,6 +26,7 @@ PASSING_COST = 0.5  # Of the best edge further in: the first edge out from the n
 MOST_AT_SIDE = 1.1
 WORTH_STOPPING = 0.4  # Evidence below this is free to pass.
 FORBIDDEN = 20.0
+WEIGHT_OF_RIM = 0.1
 SEEN = 0.6  # The evidence above which a piece is on an edge.
 RIVAL_CM = 0.7  # A path this far from the best is another answer,
 CLEAR_LEAD = 1.2  # which is ruled out if it scores this much less.
@@ -81,13 +82,8 @@ class _Search:
         cm = chest.pixels_per_cm
         patch = Patch.around(pixels, points[:, [0, -1]].reshape(-1, 2), LANE_CM * cm)
 
-        # The areola's rim is often the boldest edge of all.
-        areola = areola_at(patch, nipple, cm)
-        usable = patch.holds(points)
-        if areola.evidence > 1:
-            from_rim = np.linalg.norm(points - areola.centre, axis=-1) - areola.radius
-            usable &= np.abs(from_rim) > 0.15 * cm + 0.1 * areola.radius
-        return cls(band, edge_evidence(patch.at(points), usable, VEERS))
+        weights = patch.holds(points) * _clear_of(areola_at(patch, nipple, cm), points, cm)
+        return cls(band, edge_evidence(patch.at(points), weights, VEERS))
 
     def gains(self, shape: Shape, nipple: np.ndarray, pins: np.ndarray) -> np.ndarray:
         band = self.band
@@ -119,6 +115,16 @@ class _Search:
         spine, across = self.band.spine[::SAMPLES], self.band.across[::SAMPLES]
         piece = int(cdist([point], spine).argmin())
         return piece, float((point - spine[piece]) @ across[piece])
+
+
+def _clear_of(areola: Areola, points: np.ndarray, cm: float) -> np.ndarray:
+    """Up to 1, away from its rim. That is often the boldest edge, but the breast's may touch it."""
+    if areola.evidence <= 1:
+        return np.ones(points.shape[:-1], np.float32)
+    from_rim = np.abs(np.linalg.norm(points - areola.centre, axis=-1) - areola.radius)
+    # The larger an areola, the further it strays from a circle.
+    on, beside = 0.1 * cm + 0.05 * areola.radius, 0.3 * cm + 0.2 * areola.radius
+    return np.interp(from_rim, [on, beside], [WEIGHT_OF_RIM, 1]).astype(np.float32)
 
 
 def _passed(evidence: np.ndarray) -> np.ndarray:
