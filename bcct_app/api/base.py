@@ -42,6 +42,11 @@ class KeyedView(APIView):
     def as_view(cls, **attributes: Any) -> Any:
         return public(super().as_view(**attributes))  # To the sign-in check only.
 
+    @property
+    def post_stores(self) -> bool:
+        """A POST that stores nothing is answered afresh, and its reply is not kept."""
+        return self.write_scope != Scope.READ
+
     def audit_patients(self, *patients: Patient) -> None:
         """Name each patient whose data the reply holds, for her trail and for her erasure."""
         self._patients.update(patient.public_id for patient in patients)
@@ -84,8 +89,7 @@ class KeyedView(APIView):
         length = request.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > self.most_bytes:
             raise Problem(413, f"The body may be at most {self.most_bytes // 2**20} MB.")
-        stores = request.method == "POST" and self.write_scope != Scope.READ
-        if stores and idempotency.HEADER in request.headers:
+        if request.method == "POST" and self.post_stores and idempotency.HEADER in request.headers:
             vars(self)["post"] = partial(self._once, getattr(self, "post"))  # noqa: B009
 
     def check_permissions(self, request: Request) -> None:

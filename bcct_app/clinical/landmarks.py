@@ -122,6 +122,15 @@ def is_of_size(marking: Marking, size: tuple[int, int]) -> bool:
     return tuple(marking.get("image_size", size)) == size
 
 
+def lies_within(marking: Marking, size: tuple[int, int]) -> bool:
+    """But for its outlines, which may be traced on past the edge of a picture cropped too close."""
+    points: list[asymmetry.Point] = []
+    for name in (marking.keys() & POINTS) - set(CONTOURS):
+        points += marking[name] if name in ("ruler", "scar_line") else [marking[name]]
+    width, height = size
+    return all(0 <= x <= width and 0 <= y <= height for x, y in points)
+
+
 def cm_per_pixel(marking: Marking) -> float | None:
     level = levelled(marking)
     return asymmetry.cm_per_unit(

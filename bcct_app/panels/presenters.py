@@ -9,6 +9,8 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from bcct_app.accounts.models import Invitation
+from bcct_app.clinical.harris import GRADES
+from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.panels import rating, rounds
 from bcct_app.panels.models import (
     ANSWER_CHOICES,
@@ -119,6 +121,7 @@ class Choice(NamedTuple):
     key: str
     value: str
     label: str
+    description: str
     is_chosen: bool
     # In the last round in which the case was rated.
     votes: int
@@ -133,8 +136,15 @@ def choices(
     for question, label in QUESTIONS.items():
         votes = Counter(each[question] for each in last.values())
         now, then = answers.get(question), last.get(rater.pk, {}).get(question)
+        levels = _levels(question)
         offered = [
-            Choice(key, value, text, value == now, votes[value], value == then)
+            Choice(key, value, text, levels[value], value == now, votes[value], value == then)
             for key, (value, text) in zip(KEYS, ANSWER_CHOICES, strict=True)
         ]
         yield question, label, offered
+
+
+def _levels(question: str) -> dict[str, str]:
+    """What each answer looks like, where the question is a score."""
+    described = zip(GRADES, MEASURES[question].levels, strict=True) if question in SCORES else ()
+    return defaultdict(str, described)

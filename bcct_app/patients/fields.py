@@ -40,7 +40,7 @@ OCCASION = ("patient_id", "assessed_on", "visit")  # These name a visit.
 OF_PATIENT = ("patient_id", *TREATMENT)
 OF_ASSESSMENT = (*IDENTITY, *JUDGEMENTS, *FINDINGS)
 # The parts of a marking that say which skin its colours were measured on.
-_COLOUR_REGIONS = ("photograph", *landmarks.ANCHORS[1:], *landmarks.CONTOURS, "scar_line")
+_COLOUR_REGIONS = ("photograph", *landmarks.ANCHORS, *landmarks.CONTOURS, "scar_line")
 
 LABELS = {
     "patient_id": "Patient identifier",
@@ -95,6 +95,7 @@ def corrections(values: Values, stored: Values) -> FlatRecord:
     """
     values = {**values, **dict.fromkeys(outdated_colours(values, stored))}
     if values.get("landmarks"):
+        values["landmarks"] = _keeping_origin(values["landmarks"], stored["landmarks"] or {})
         return differing({**dict.fromkeys(landmarks.DERIVED), **values}, stored)
     changes = differing(values, stored)
     by_hand = pick(changes, landmarks.DERIVED)
@@ -102,6 +103,13 @@ def corrections(values: Values, stored: Values) -> FlatRecord:
         fault = "comes from points marked on a photograph. Correct the marking, or remove it first."
         raise Conflict({name: f"{LABELS[name]} {fault}" for name in by_hand})
     return changes | dict.fromkeys(outdated_ratios(values, stored))
+
+
+def _keeping_origin(marking: Values, stored: Values) -> Values:
+    """Mending a confirmed proposal does not make it a marking by hand."""
+    if "photograph" in stored and marking.get("photograph") == stored["photograph"]:
+        return {**pick(stored, ["origin"]), **marking}
+    return marking
 
 
 def outdated_ratios(values: Values, stored: Values) -> list[str]:

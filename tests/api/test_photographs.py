@@ -52,6 +52,7 @@ def test_a_photograph_is_added_proposed_on_and_graded_once_confirmed(api):
 
     proposal = api.get(f"{route}proposal/").json()
     assert "synthetic" in proposal["caveat"]
+    assert proposal["landmarks"]["image_size"] == list(stored.size)
     assert not Assessment.objects.exists()
 
     confirmed = {"landmarks": proposal["landmarks"], "operator": "ana", "scar": 2}
@@ -128,6 +129,8 @@ def test_a_file_that_is_no_picture_is_refused_by_name(api):
         ({"landmarks": None}, "landmarks"),
         ({"landmarks": torso().marking | {"image_size": [500, 375]}}, "landmarks"),
         ({"landmarks": torso().marking | {"photograph": "0" * 32}}, "landmarks"),
+        ({"landmarks": torso().marking | {"scale_mark": [500, 751]}}, "landmarks"),
+        ({"landmarks": torso().marking | {"scar_line": [[900, 300], [1001, 300]]}}, "landmarks"),
     ],
 )
 def test_a_marking_needs_a_person_and_this_very_picture(api, route, change, field):
@@ -144,3 +147,10 @@ def test_with_proposals_off_a_marking_is_still_taken(api, route, settings):
     settings.PROPOSALS = False
     assert [each.status_code for each in every_call(api, route)] == [200, 200, 409, 409, 201]
     assert Assessment.objects.get().landmarks["origin"] == "hand"
+
+
+def test_a_proposal_is_not_replayed_once_she_has_withdrawn_her_consent(api, route):
+    api.headers["Idempotency-Key"] = "once"
+    assert api.post(f"{route}proposal/", {"landmarks": {}}).status_code == 200
+    record_consent(actor=ACTOR, patient=Patient.objects.get(), purpose=Purpose.CARE, given=False)
+    assert api.post(f"{route}proposal/", {"landmarks": {}}).status_code == 403

@@ -9,6 +9,7 @@ from bcct_app.clinical.measures import COLOURS
 from bcct_app.exchange.exporting import COLUMNS
 from bcct_app.grading.models import ModelVersion
 from bcct_app.patients.models import Assessment
+from benchmarks._torsos import Conditions
 from tests.api.clients import Api
 from tests.clinical.markings import FIVE_POINTS, without
 from tests.exchange.files import command, load, text
@@ -75,6 +76,30 @@ def test_taking_away_the_scars_line_takes_away_its_measure_alone(clinician, mark
 @pytest.mark.parametrize("marking", [FIVE_POINTS, None])
 def test_they_do_not_outlive_the_outlines_that_they_came_from(marked, marking):
     assert correct(marked, landmarks=marking).measures.keys().isdisjoint(COLOURS)
+
+
+def test_they_do_not_outlive_the_notch(marked):
+    x, y = marked.landmarks["notch"]
+    corrected = correct(marked, landmarks=marked.landmarks | {"notch": [x + 20, y]})
+    assert corrected.measures.keys().isdisjoint(COLOURS)
+
+
+def test_one_that_is_withheld_does_not_stand_from_before(clinician):
+    side_lit = Conditions(side_light=1.5)
+    stored = stored_torso(conditions=side_lit)
+    assessment = assess(skin_de=34.6, scar_de=30)
+    address = reverse("edit_marking", args=[assessment.public_id, stored.public_id])
+    marking = marking_on(stored, side_lit)
+    page = mark(clinician, address, marking, revision=assessment.revision, reason="Measured")
+    assert fresh(assessment).landmarks
+    assert fresh(assessment).measures.keys().isdisjoint(COLOURS)
+    assert "goes: Skin ΔE and Scar ΔE." in page.text
+
+
+def test_a_confirmed_proposal_that_is_mended_stays_one(marked):
+    proposed = correct(marked, landmarks=marked.landmarks | {"origin": "proposal"})
+    mended = correct(proposed, landmarks=without(proposed.landmarks, "origin") | {"scale_cm": 24})
+    assert mended.landmarks["origin"] == "proposal"
 
 
 def test_they_outlive_a_change_of_scale_or_of_a_score(marked):

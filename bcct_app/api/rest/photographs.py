@@ -144,6 +144,10 @@ class PictureView(Base):
 
 
 class ProposalView(Base):
+    @property
+    def post_stores(self) -> bool:
+        return False
+
     @operation("read_a_proposal", {200: ProposalSerializer})
     def get(self, request: Request, id: UUID) -> Response:
         """Points for a person to check on the picture. They are no assessment."""
@@ -163,9 +167,10 @@ class ProposalView(Base):
         if not settings.PROPOSALS:
             raise Problem(409, proposals.TURNED_OFF)
         proposal = proposals.carry_on(photograph, known, {})
+        size = [photograph.width, photograph.height]
         return Response(
             {
-                "landmarks": proposal["landmarks"],
+                "landmarks": proposal["landmarks"] | {"image_size": size},
                 "doubts": [doubt["sentence"] for doubt in proposal["doubts"]],
                 "caveat": proposals.CAVEAT,
             }
@@ -201,10 +206,11 @@ class MarkingView(Base, assessments.Base):
 
 def _require_marked_on(photograph: Photograph, marking: Marking) -> None:
     own_id, size = str(photograph.public_id), (photograph.width, photograph.height)
-    if marking.get("photograph", own_id) != own_id or not landmarks.is_of_size(marking, size):
+    fits = landmarks.is_of_size(marking, size) and landmarks.lies_within(marking, size)
+    if marking.get("photograph", own_id) != own_id or not fits:
         fault = (
-            "These points name another photograph or size. Give them in the pixels of this one, "
-            f"which is {size[0]} by {size[1]}."
+            "These points lie off this photograph, or name another photograph or size. "
+            f"Give them in the pixels of this one, which is {size[0]} by {size[1]}."
         )
         raise serializers.ValidationError({"landmarks": fault})
 

@@ -4,8 +4,6 @@ from django import template
 
 from bcct_app.accounts.models import User
 from bcct_app.clinical.consensus import CANNOT_ASSESS
-from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.core.templatetags.grades import badge
 from bcct_app.panels import provenance, rating
 from bcct_app.panels.models import ANSWER_CHOICES, Panel, State
@@ -13,16 +11,6 @@ from bcct_app.panels.rating import Sitting
 from bcct_app.patients.models import Visit
 
 register = template.Library()
-
-
-@register.simple_tag
-def score_levels() -> dict[str, list[tuple[str, str]]]:
-    """For the scar and the colour, each grade's word and what it looks like."""
-    words = [grade.label for grade in GRADES]
-    return {
-        MEASURES[name].label: list(zip(words, MEASURES[name].levels, strict=True))
-        for name in SCORES
-    }
 
 
 @register.simple_tag

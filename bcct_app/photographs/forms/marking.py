@@ -89,7 +89,8 @@ class MarkingForm(AssessmentForm):
             with suppress(landmarks.BadMarking):  # It is reported with the other values' faults.
                 marking = landmarks.clean_marking(self.cleaned_data.get("landmarks"))
                 self.colours = colours_of(self.photograph, marking)
-                self.cleaned_data |= self.colours.measures
+                # One that is withheld now must not stand from before.
+                self.cleaned_data |= dict.fromkeys(COLOURS) | self.colours.measures
         super().clean()
 
     @property
@@ -114,7 +115,8 @@ class MarkingForm(AssessmentForm):
 
     @property
     def colour_rows(self) -> list[tuple[Measure, float]]:
-        return [(MEASURES[name], self.values[name]) for name in COLOURS if name in self.values]
+        measured = self.colours.measures if self.colours else {}
+        return [(MEASURES[name], value) for name, value in measured.items()]
 
     def _queries(self) -> Iterator[str]:
         marking = self.values.get("landmarks")

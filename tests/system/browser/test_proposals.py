@@ -164,3 +164,12 @@ def test_on_a_phone_the_picture_stays_in_sight_beside_the_scores(page, open_mark
     expect(page.locator("#stage img")).to_be_in_viewport(ratio=0.99)
     assert page.locator("#stage img").bounding_box()["width"] > 0.8 * PHONE["width"]
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_on_a_phone_a_doubt_does_not_cover_the_picture(page, open_marking):
+    page.set_viewport_size(PHONE)
+    open_marking(Conditions(missing_nipple="image_left"))
+    expect(page.locator("#doubts")).to_contain_text("Could not find")
+    expect(page.locator("#doubts")).to_be_in_viewport()
+    stage, doubts = (page.locator(each).bounding_box() for each in ("#stage", "#doubts"))
+    assert doubts["y"] >= stage["y"] + stage["height"]
