@@ -19,7 +19,7 @@ from bcct_app.imaging.pixels import Pixels
 from bcct_app.imaging.proposing import Proposal, propose
 from bcct_app.photographs import pictures
 from benchmarks._memory import in_a_new_process
-from benchmarks._report import median_times, milliseconds, print_table, verdict
+from benchmarks._report import median_times, print_table, verdict
 from benchmarks._tones import count, print_by_tone, row
 from benchmarks._torsos import Conditions, View, draw, hard_conditions, held_out_markings
 
@@ -171,7 +171,6 @@ def _cost(markings: list[Marking]) -> list[Target]:
         store = partial(_store, picture.jpeg)
         analyse = partial(_analyse, store(), picture.marking)
         storing, analysing = median_times([store, analyse], repeats=5)
-        print(f"Storing {milliseconds(storing)}, analysing {milliseconds(analysing)}")
         ratios.append(analysing / storing)
         peaks.append(in_a_new_process(analyse).peak_megabytes)
     ratio, peak = max(ratios), max(peaks)

@@ -11,11 +11,13 @@ from bcct_app.imaging.rims import Circles, Rays, at_share
 
 USUAL_RADII_CM = np.array([1, 1.4, 1.9, 2.5, 3.3])
 AREOLA_TO_NIPPLE = np.array([2.8, 3.7, 4.8, 6.2, 8])  # Ratios of their radii.
+NIPPLE_COLOUR = np.array([-1, 1, 0])  # Darker and redder.
 LARGEST_NIPPLE_PIXELS = 8
-MOST_NIPPLES = 6
+MOST_NIPPLES = 10
 MOST_EVIDENCE = 5  # A perfect disc may still be a mole or a button.
-MOST_CANDIDATES = 14
-FAINTEST_NIPPLE = 0.012
+MOST_CANDIDATES = 24
+FAINTEST_NIPPLE = 0.003
+PALE_NIPPLE = 0.25  # What a light spot counts for. Most are glare, or the backdrop.
 HIDDEN_RAYS = rims.RAYS // 4  # So many may be lost to the breast's edge, a scar or glare.
 
 
@@ -50,15 +52,22 @@ def nipple_in(pixels: Pixels, areola: Areola) -> np.ndarray:
     (centre,), (radius,) = rims.fitted(
         patch, Circles(areola.centre[None], np.array([areola.radius]))
     )
-    found = spots.find_spots(patch, np.array([[-1, 1, 0]]), octaves=2, most_per_size=10)
+    found = spots.find_spots(patch, NIPPLE_COLOUR[None], octaves=2, most_per_size=10)
     aside = np.linalg.norm(found.centres - centre, axis=1) / radius
     # The less of the rim was seen, the further its centre may be from the nipple.
-    spread = np.interp(areola.evidence, [2, 5], [0.45, 0.2])
+    spread = np.interp(areola.evidence, [2, 5], [0.35, 0.23])
     strengths = found.strengths * np.exp(-((aside / spread) ** 2) / 2)
+    strengths[_is_pale(patch, found)] *= PALE_NIPPLE
     strengths[(found.radii > 0.4 * radius) | (aside > 0.85)] = 0
     if strengths.max(initial=0) < FAINTEST_NIPPLE:
         return centre
     return found.centres[strengths.argmax()]
+
+
+def _is_pale(patch: Patch, found: spots.Spots) -> np.ndarray:
+    colours = patch.at(spots.rings(found.centres, found.radii, np.array([0, 1.8]), rims.RAYS))
+    middle, around = np.median(np.tensordot(NIPPLE_COLOUR, colours, axes=1), axis=1).T
+    return middle < around
 
 
 def _best_apart(discs: list[Areola]) -> list[Areola]:

@@ -18,7 +18,7 @@ RADII = (5.8, 7.3, 9.2)
 OCTAVES = 4
 FAINTEST_SLOPE = 0.002
 LEAST_VOTES = 0.02
-MOST_PER_SIZE, MOST_SMALL, MOST_LARGE = 10, 14, 24
+MOST_PER_SIZE, MOST_SMALL, MOST_LARGE = 20, 24, 50
 
 RAYS = 32
 SHARES = np.linspace(0.4, 1.7, 14)  # Of the radius: where each ray is sampled.
@@ -70,7 +70,7 @@ def find_circles(patch: Patch) -> Circles:
             found.append(np.column_stack([centres, radii, heights]))
     table = np.vstack(found)
     centres, radii, heights = table[:, :2], table[:, 2], table[:, 3]
-    order = np.array(spots.best_apart(centres, radii, heights, reach=0.6), int)
+    order = np.array(spots.best_apart(centres, radii, heights, reach=0.3), int)
     # Moles and nipples are many and round, and would crowd the areolae out of a single list.
     is_small = radii[order] < RADII[1] * patch.step
     kept = np.concatenate([order[is_small][:MOST_SMALL], order[~is_small][:MOST_LARGE]])
@@ -110,9 +110,9 @@ def _octaves(layer: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
 
 def _edge_pixels(pigment: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Their places, unit vectors towards more pigment, and weights that level off at 1."""
-    dy, dx = np.gradient(pigment - ndimage.uniform_filter(pigment, 9))
+    dy, dx = np.gradient(pigment - ndimage.uniform_filter(pigment, 7))
     slope = np.sqrt(dx**2 + dy**2)
-    faint = 1.5 * np.median(slope[::3, ::3]) + FAINTEST_SLOPE
+    faint = 0.8 * np.median(slope[::3, ::3]) + FAINTEST_SLOPE
     rows, columns = np.nonzero(slope > faint)
     slopes = slope[rows, columns]
     inwards = np.column_stack([dx[rows, columns], dy[rows, columns]]) / slopes[:, None]
