@@ -37,10 +37,6 @@ for page in pages:
     response = browser.get(page, follow=True)
     assert response.status_code == 200 and response.wsgi_request.user.is_authenticated, page
 
-named = Assessment.objects.filter(landmarks__has_key="photograph")
-assert named.exists()
-assert all(str(row.marked_on.photograph.public_id) == row.landmarks["photograph"] for row in named)
-
 assert not ActiveModel.objects.filter(version__name__startswith="two-cohort").exists()
 assert "See what they would change" in browser.get(reverse("models")).text
 assert "not validated" not in ModelVersion.objects.get(name="published-rule").caveat

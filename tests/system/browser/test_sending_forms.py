@@ -130,7 +130,7 @@ def test_a_marking_is_not_saved_under_whoever_signed_in_next(installation, page,
     # When the network fails, the measures leave the picture and Save keeps the work
     page.context.set_offline(True)
     marker.score("Good", "Good")
-    expect(page.locator("#stage")).to_contain_text("The server gave no measures")
+    expect(page.locator("#warning")).to_contain_text("The server gave no measures")
     expect(page.locator("#stage")).not_to_contain_text("LBC")
     press(page, "Save assessment")
     expect(notice(page, "Not saved. The server could not be reached.")).to_be_visible()
