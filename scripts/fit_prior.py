@@ -17,7 +17,7 @@ from scipy.spatial.transform import Rotation
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
-from bcct_app.clinical.landmarks import SIDES
+from bcct_app.clinical.landmarks import KNOTS, SIDES
 from bcct_app.imaging import prior
 from bcct_app.imaging.chest import Chest
 
@@ -55,7 +55,7 @@ def _marking(row: dict[str, str]) -> Points:
     marking = {"notch": point("notch"), "scale_mark": point("scale_mark")}
     for side in SIDES:
         marking[f"{side}_nipple"] = point(f"{side}_nipple")
-        contour = [point(f"{side}_contour_{n + 1}") for n in range(prior.KNOTS)]
+        contour = [point(f"{side}_contour_{n + 1}") for n in range(KNOTS)]
         marking[f"{side}_contour"] = np.array(contour)
     return marking
 

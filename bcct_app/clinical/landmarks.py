@@ -26,7 +26,7 @@ DECIMALS = 4
 CONTOUR_POINTS = range(5, 66)
 LARGEST_COORDINATE = 1_000_000
 LONGEST_SCALE_CM = 100
-MOST_DRAGGED = 17  # A proposed outline has this many points.
+KNOTS = 17  # The points of a proposed outline.
 MOST_TILT_DEGREES = 20
 
 ANCHORS = ("notch", "image_left_nipple", "image_right_nipple")  # Every marking has these.
@@ -61,7 +61,7 @@ def clean_dragged(value: object) -> dict[str, list[list[float]]]:
     """By contour, the points that a person has put on it, which a new tracing has to keep."""
     if not isinstance(value, dict) or value.keys() - CONTOURS:
         raise BadMarking(f"Points to trace through are listed under {' or '.join(CONTOURS)}.")
-    return {name: _points(range(MOST_DRAGGED + 1), name, each) for name, each in value.items()}
+    return {name: _points(range(KNOTS + 1), name, each) for name, each in value.items()}
 
 
 def clean_marking(value: object) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from bcct_app.clinical.landmarks import KNOTS
+
 FILE = Path(__file__).with_name("prior.json")
-KNOTS = 17
 # Student's t with this many degrees of freedom, since surgery gives the layout long tails.
 TAILS = 8
 # Each point may also stray by itself, so that a shape unlike any in the cohort can be followed.

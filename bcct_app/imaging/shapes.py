@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from bcct_app.clinical import asymmetry
-from bcct_app.imaging.prior import KNOTS
+from bcct_app.clinical.landmarks import KNOTS
 
 SPLINE = asymmetry.curve(np.eye(KNOTS).tolist())  # SPLINE @ knots is the curve.
 ROUNDS = 4

@@ -119,7 +119,7 @@ def test_an_outline_passes_through_a_dragged_point(plain):
     dragged = np.add(landmarks.lowest_point(truth, "image_left"), (0, 20)).tolist()
     found, _ = propose(pixels, only(truth, *ANCHORS), {"image_left_contour": [dragged]})
     assert dragged in found["image_left_contour"]
-    assert len(found["image_left_contour"]) == prior.KNOTS
+    assert len(found["image_left_contour"]) == landmarks.KNOTS
 
 
 @pytest.mark.parametrize("view", [View.SIDE, View.WALL, View.HALF])

@@ -11,7 +11,7 @@ from scipy import ndimage
 from skimage.color import rgb2lab
 from skimage.measure import find_contours
 
-from bcct_app.clinical import asymmetry
+from bcct_app.clinical import landmarks
 from bcct_app.clinical.landmarks import SIDES, Marking
 from bcct_app.imaging.pixels import Pixels
 
@@ -93,12 +93,7 @@ def pixels_per_cm(marking: Marking) -> float:
     perimeter = math.dist(notch, left) + math.dist(left, right) + math.dist(right, notch)
     guess = perimeter / 3 / USUAL_TRIANGLE_CM
     try:
-        cm_per_pixel = asymmetry.cm_per_unit(
-            notch=notch,
-            scale_mark=marking.get("scale_mark"),
-            ruler=marking.get("ruler"),
-            scale_cm=marking.get("scale_cm", asymmetry.USUAL_SCALE_CM),
-        )
+        cm_per_pixel = landmarks.cm_per_pixel(marking)
     except ValueError:
         return guess
     if cm_per_pixel and 0.5 < guess * cm_per_pixel < 2:
