@@ -9,7 +9,7 @@ from typing import TypeVar
 from bcct_app.audit.trail import Actor
 from bcct_app.patients import fields, operation_dates
 from bcct_app.patients.fields import FlatRecord, Values
-from bcct_app.patients.models import Assessment, Patient, Source, Visit
+from bcct_app.patients.models import Assessment, Patient, Source, Variable, Visit
 
 # As many rows as are compared and stored together: a few queries' worth, and little memory.
 CHUNK = 900
@@ -41,16 +41,16 @@ class Entry:
     @property
     def written_to_patient(self) -> FlatRecord:
         """The patient's fields that this entry would write."""
-        return fields.pick(self.changes if self.patient else self.values, _OF_PATIENT)
+        return about_patient(self.changes if self.patient else self.values)
 
     @property
     def before(self) -> FlatRecord:
-        return {name: self.stored[name] for name in self.changes}
+        return fields.as_stored(self.changes, self.stored)
 
     @property
     def overwritten(self) -> FlatRecord:
         """The stored values that would be lost, as against blanks that would be filled."""
-        return fields.filled(fields.pick(self.before, fields.LABELS))
+        return fields.filled({**self.before, "grade_source": ""})
 
     def change_source(self, visit: Visit) -> None:
         """Make the visit's grade count as this entry's source's, though the grade stays."""
@@ -110,7 +110,12 @@ class Stored:
             stored |= fields.assessment_values(assessment)
         elif visit:
             stored |= {name: getattr(visit, name) for name in fields.JUDGEMENTS}
+            stored |= visit.variables or {}
         given = fields.pick(values, stored) if stored else {}
+        if patient:
+            given |= fields.variables_in(values, Variable.Level.PATIENT)
+        if visit:
+            given |= fields.variables_in(values, Variable.Level.VISIT)
         if assessment:
             changes = fields.corrections(given, stored)
         else:
@@ -135,6 +140,11 @@ class Stored:
             return []
         operator = values.get("operator", "")
         return [each for each in self.assessments[visit.pk] if each.operator == operator]
+
+
+def about_patient(values: Values) -> FlatRecord:
+    """Her treatment, later operations and variables."""
+    return fields.pick(values, _OF_PATIENT) | fields.variables_in(values, Variable.Level.PATIENT)
 
 
 def visit_key(values: Values) -> VisitKey:

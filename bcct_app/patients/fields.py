@@ -16,14 +16,16 @@ from bcct_app.clinical.eligibility import Procedure, Side
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import COLOURS, MEASURES, RATIOS, Measure
 from bcct_app.core.models import Conflict
-from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient, Visit
+from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient, Variable, Visit
 
 # A flat record holds some of the names in LABELS, each with the type that its cleaner returns: a
-# float for a measure, a date, a marking, or text. A name that is left out is left alone.
+# float for a measure, a date, a marking, or text. It may also hold the unit's own variables, by
+# their names. A name that is left out is left alone.
 FlatRecord = dict[str, Any]
 Values = Mapping[str, Any]  # A flat record that is only read.
 
 NOTES_LENGTH = 2000
+LARGEST_VARIABLE = 1_000_000  # A longer number is likely to be an identifier or a date.
 EARLIEST_DATE = date(1950, 1, 1)
 # How far a measure sent with its landmarks may be from what they give, by unit: room for rounding.
 AGREEMENT = {"cm": 0.05, "cm²": 0.5, "": 0.01}
@@ -34,8 +36,9 @@ LISTED = ("surgeon", "technique", "arm")
 TREATMENT = ("treated_side", "surgery_date", "radiotherapy_end", *LISTED)
 OPERATIONS = {f"{each}_date": each.value for each in Procedure}  # Only files have these.
 JUDGEMENTS = ("grade", "patient_opinion")  # These belong to the visit.
+GRADED = (*JUDGEMENTS, "bcct_core_grade")  # These hold a grade.
 OF_VISIT = (*JUDGEMENTS, "grade_source")
-FINDINGS = (*MEASURES, "landmarks", "notes")  # These belong to the assessment.
+FINDINGS = (*MEASURES, "landmarks", "notes", "bcct_core_grade")  # These belong to the assessment.
 OCCASION = ("patient_id", "assessed_on", "visit")  # These name a visit.
 OF_PATIENT = ("patient_id", *TREATMENT)
 OF_ASSESSMENT = (*IDENTITY, *JUDGEMENTS, *FINDINGS)
@@ -58,24 +61,32 @@ LABELS = {
     "mastectomy_date": "Date of mastectomy",
     "grade": "Reference grade",
     "patient_opinion": "Patient's own opinion",
+    "bcct_core_grade": "BCCT.core's grade",
     "landmarks": "Landmarks",
     "notes": "Notes",
 } | {name: measure.label for name, measure in MEASURES.items()}
 OF_BOTH = tuple(name for name in LABELS if name not in OPERATIONS)  # Patient and assessment.
 
 
-def clean(values: Values, allowed: Collection[str] = OF_BOTH) -> FlatRecord:
+def clean(
+    values: Values,
+    allowed: Collection[str] = OF_BOTH,
+    variables: Mapping[str, Variable] | None = None,
+) -> FlatRecord:
     """Tidy typed values, or raise every fault at once by field. Empty text is "", all else None.
 
-    Landmarks set all 14 asymmetry measures, to None where they give none.
+    Landmarks set all 14 asymmetry measures, to None where they give none. `variables` are those
+    of the unit's own that are allowed too.
     """
     cleaned, faults = {}, {}
     for name, value in values.items():
-        if name not in allowed:
-            faults[name] = f"{name} is not a field that can be set here."
-            continue
         try:
-            cleaned[name] = _CLEANERS[name](LABELS[name], value)
+            if name in allowed:
+                cleaned[name] = _CLEANERS[name](LABELS[name], value)
+            elif variables and name in variables:
+                cleaned[name] = _variable(variables[name], value)
+            else:
+                faults[name] = f"{name} is not a field that can be set here."
         except ValidationError as fault:
             faults[name] = str(fault.message)
     if cleaned.get("patient_id") == "":
@@ -138,7 +149,7 @@ def refuse_overwriting(stored: Values) -> None:
     if stored:
         raise Conflict(
             {
-                name: f"{LABELS[name]} is already recorded as {value}. {way_out}"
+                name: f"{label_of(name)} is already recorded as {value}. {way_out}"
                 for name, value in stored.items()
             }
         )
@@ -163,10 +174,21 @@ def clean_reason(reason: str) -> str:
     return reason
 
 
+def label_of(name: str) -> str:
+    """A variable's own label is in the database, so its name stands in for it."""
+    return LABELS.get(name, name)
+
+
+def variables_in(values: Values, level: Variable.Level) -> FlatRecord:
+    """The unit's own variables of the patient, or of the visit."""
+    prefix = f"{level}_"
+    return {n: value for n, value in values.items() if n.startswith(prefix) and n not in LABELS}
+
+
 def patient_values(patient: Patient) -> FlatRecord:
     values = {name: getattr(patient, name) for name in TREATMENT}
     values |= {name: str(values[name] or "") for name in LISTED}
-    return {"patient_id": patient.identifier, **values}
+    return {"patient_id": patient.identifier, **values, **(patient.variables or {})}
 
 
 def visit_values(visit: Visit) -> FlatRecord:
@@ -181,6 +203,7 @@ def assessment_values(assessment: Assessment) -> FlatRecord:
         **visit_values(visit),
         "operator": assessment.operator,
         **{name: getattr(visit, name) for name in JUDGEMENTS},
+        **(visit.variables or {}),
         **{name: getattr(assessment, name) for name in FINDINGS},
     }
 
@@ -198,7 +221,13 @@ def pick(values: Values, names: Collection[str]) -> FlatRecord:
 
 
 def differing(values: Values, stored: Values) -> FlatRecord:
-    return {name: value for name, value in values.items() if value != stored[name]}
+    """A variable that has no value is not among the stored ones."""
+    return {name: value for name, value in values.items() if value != stored.get(name)}
+
+
+def as_stored(changes: Values, stored: Values) -> FlatRecord:
+    """What each of these changes would replace."""
+    return {name: stored.get(name) for name in changes}
 
 
 def _text(label: str, value: Any, *, length: int = NAME_LENGTH, lines: bool = False) -> str:
@@ -249,6 +278,23 @@ def _measure(measure: Measure, label: str, value: Any) -> float | None:
     return float(value)
 
 
+def _variable(variable: Variable, value: Any) -> str | float | None:
+    label = variable.label
+    if is_empty(value):
+        return None
+    if variable.categories:
+        return _choice(variable.categories, label, value)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValidationError(f"{label} must be a number.")
+    if not abs(value) < LARGEST_VARIABLE:
+        raise ValidationError(f"{label} must be a number of at most six digits before the point.")
+    if variable.minimum is not None and value < variable.minimum:
+        raise ValidationError(f"{label} must be at least {variable.minimum:g}.")
+    if variable.maximum is not None and value > variable.maximum:
+        raise ValidationError(f"{label} must be at most {variable.maximum:g}.")
+    return float(value)
+
+
 def _landmarks(label: str, value: Any) -> dict[str, Any] | None:
     if is_empty(value):
         return None
@@ -281,7 +327,7 @@ def _marked_measures(values: Values) -> dict[str, float | None]:
 _CLEANERS: dict[str, Callable[[str, Any], Any]] = {
     **dict.fromkeys(("patient_id", "visit", "operator", *LISTED), _text),
     **dict.fromkeys((*DATES, *OPERATIONS), clean_date),
-    **dict.fromkeys(JUDGEMENTS, partial(_choice, GRADES)),
+    **dict.fromkeys(GRADED, partial(_choice, GRADES)),
     "treated_side": partial(_choice, tuple(Side)),
     "notes": partial(_text, length=NOTES_LENGTH, lines=True),
     "landmarks": _landmarks,

@@ -22,6 +22,7 @@ from bcct_app.patients.visibility import (
 )
 
 NAME_LENGTH = 100
+VARIABLE_NAME_LENGTH = 28  # Stata allows 32, and a row for each patient adds the visit.
 
 
 def _in_range(column: str, measure: str) -> models.CheckConstraint:
@@ -63,6 +64,33 @@ class Term(Public):
         return "".join(name.casefold().split())
 
 
+class Variable(Public):
+    """A number or a category that the unit has chosen to record. It never affects a grade."""
+
+    class Level(models.TextChoices):
+        PATIENT = "patient"
+        VISIT = "visit"
+
+    # In flat records, files and the API. It starts with its level, and never changes.
+    name = models.CharField(max_length=VARIABLE_NAME_LENGTH, unique=True, editable=False)
+    label = models.CharField(max_length=NAME_LENGTH)
+    categories = models.JSONField(default=list, blank=True)  # A number has none.
+    unit = models.CharField(max_length=20, blank=True)
+    minimum = models.FloatField(null=True, blank=True)
+    maximum = models.FloatField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = "own variable"
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def level(self) -> "Variable.Level":
+        return self.Level(self.name.partition("_")[0])
+
+
 class Identified(models.Model):
     """A row that is found by an identifier. Set all its columns by `identifiers.columns`."""
 
@@ -85,6 +113,7 @@ class Patient(Record, Identified):
     surgeon = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
     technique = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
     arm = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
+    variables = models.JSONField(null=True, blank=True)  # By each Variable's name.
     # The public ids of records merged into hers, so that her history and erasure reach theirs.
     merged_ids = models.JSONField(default=list, editable=False)
 
@@ -181,6 +210,7 @@ class Visit(Record):
     panel_scar = models.FloatField(null=True, blank=True)
     panel_colour = models.FloatField(null=True, blank=True)
     patient_opinion = models.CharField(max_length=10, blank=True, choices=GRADE_CHOICES)
+    variables = models.JSONField(null=True, blank=True)  # By each Variable's name.
 
     objects = OfPatientQuerySet["Visit"].as_manager()
 
@@ -269,6 +299,8 @@ class Assessment(Record):
     operator = models.CharField(max_length=NAME_LENGTH, blank=True)
     notes = models.TextField(blank=True)
     landmarks = models.JSONField(null=True, blank=True)
+    # A peer's result, kept for comparison. It is never a training label.
+    bcct_core_grade = models.CharField(max_length=10, blank=True, choices=GRADE_CHOICES)
     prediction = models.OneToOneField(
         "Prediction", models.SET_NULL, null=True, blank=True, related_name="+"
     )
@@ -288,6 +320,7 @@ class Assessment(Record):
                 condition=Q(withdrawn_at=None),
                 name="one_assessment_per_operator",
             ),
+            one_of("bcct_core_grade", ["", *GRADES], name="bcct_core_grade"),
             *(_in_range(name, name) for name in MEASURES),
         ]
         indexes = [

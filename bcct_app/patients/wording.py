@@ -23,8 +23,7 @@ LABELS = fields.LABELS | {
 }
 _DATES = (*fields.DATES, *fields.OPERATIONS, "date")
 _CHOICES: dict[str, dict[str, Any]] = {
-    "grade": dict(GRADE_CHOICES),
-    "patient_opinion": dict(GRADE_CHOICES),
+    **{name: dict(GRADE_CHOICES) for name in fields.GRADED},
     "grade_source": dict(Source.choices),
     "procedure": dict(Operation.PROCEDURES),
 }

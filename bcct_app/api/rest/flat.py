@@ -21,7 +21,7 @@ GRADE_NAMES = [grade.value for grade in GRADES]
 
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _CHOICES = {"treated_side": [side.value for side in Side]} | dict.fromkeys(
-    fields.JUDGEMENTS, GRADE_NAMES
+    fields.GRADED, GRADE_NAMES
 )
 
 

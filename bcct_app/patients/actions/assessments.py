@@ -9,14 +9,14 @@ from django.utils import timezone
 from bcct_app.audit.trail import Actor
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.patients import fields, terms
+from bcct_app.patients import fields, terms, variables
 from bcct_app.patients.actions import judgements, moving, records, steps
 from bcct_app.patients.actions.locks import lock_assessment
 from bcct_app.patients.actions.storing import store
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.entries import Stored
 from bcct_app.patients.fields import Values
-from bcct_app.patients.models import Assessment, Source, Visit
+from bcct_app.patients.models import Assessment, Source, Variable, Visit
 
 
 class AlreadyStored(Conflict):
@@ -39,7 +39,8 @@ def record_assessment(
     blanks on the patient and the visit, but a value that contradicts a stored one is a Conflict.
     """
     lists = terms.Lists(adding=True)
-    values = fields.clean({**dict.fromkeys(fields.IDENTITY), **values})
+    values = {**dict.fromkeys(fields.IDENTITY), **values}
+    values = fields.clean(values, variables=variables.defined())
     given = fields.filled(lists.respell(values))
     records.lock_or_create(actor=actor, identifier=given["patient_id"])
     entry = Stored(actor, [given["patient_id"]]).compare(given, grade_source)
@@ -75,7 +76,8 @@ def correct_assessment(
     to be among those `confirmed`. Without a `grade_source`, a mended grade keeps the source that
     it had, and a first one is a clinician's.
     """
-    values = terms.respell(fields.clean(values, allowed=fields.OF_ASSESSMENT))
+    of_visit = variables.defined(Variable.Level.VISIT)
+    values = terms.respell(fields.clean(values, fields.OF_ASSESSMENT, of_visit))
     reason = fields.clean_reason(reason)
     assessment = lock_assessment(assessment, revision)
     if assessment.withdrawn_at:

@@ -4,12 +4,12 @@ from django.db import IntegrityError, transaction
 
 from bcct_app.audit.trail import Actor
 from bcct_app.core.models import Conflict
-from bcct_app.patients import fields, operation_dates, terms
+from bcct_app.patients import fields, operation_dates, terms, variables
 from bcct_app.patients.actions import steps
 from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.fields import Values
-from bcct_app.patients.models import Patient
+from bcct_app.patients.models import Patient, Variable
 
 
 @transaction.atomic
@@ -18,7 +18,7 @@ def register_patient(*, actor: Actor, values: Values) -> tuple[Patient, bool]:
 
     As with an assessment, it fills blanks, but a value that contradicts a stored one is a Conflict.
     """
-    values = fields.clean({"patient_id": None, **values}, allowed=fields.OF_PATIENT)
+    values = _clean({"patient_id": None, **values})
     given = fields.filled(terms.respell(values))
     patient, is_new = lock_or_create(actor=actor, identifier=given["patient_id"])
     stored = fields.patient_values(patient)
@@ -32,7 +32,7 @@ def correct_patient(
     *, actor: Actor, patient: Patient, revision: int, values: Values, reason: str
 ) -> Patient:
     """Set her identifier or treatment. A reason is needed unless only blanks are filled in."""
-    values = terms.respell(fields.clean(values, allowed=fields.OF_PATIENT))
+    values = terms.respell(_clean(values))
     patient = lock_patient(patient)
     patient.require_revision(revision)
     stored = fields.patient_values(patient)
@@ -59,6 +59,10 @@ def lock_or_create(*, actor: Actor, identifier: str) -> tuple[Patient, bool]:
     except IntegrityError:
         return locked.get(), False
     return patient, True
+
+
+def _clean(values: Values) -> Values:
+    return fields.clean(values, fields.OF_PATIENT, variables.defined(Variable.Level.PATIENT))
 
 
 def _change(actor: Actor, patient: Patient, changes: Values, reason: str = "") -> Patient:

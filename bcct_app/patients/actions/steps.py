@@ -9,12 +9,12 @@ from datetime import date
 from bcct_app.patients import fields, identifiers
 from bcct_app.patients.actions import judgements
 from bcct_app.patients.actions.write import Write
+from bcct_app.patients.entries import about_patient
 from bcct_app.patients.fields import Values
-from bcct_app.patients.models import Assessment, Patient, Source, Visit
+from bcct_app.patients.models import Assessment, Patient, Source, Variable, Visit
 from bcct_app.patients.predictions import predict
 
 _FINDINGS = frozenset(fields.FINDINGS)
-_OF_PATIENT = frozenset((*fields.OF_PATIENT, *fields.OPERATIONS))
 
 
 def create_patient(write: Write, identifier: str, treatment: Values) -> Patient:
@@ -26,13 +26,13 @@ def create_patient(write: Write, identifier: str, treatment: Values) -> Patient:
 
 
 def change_patient(write: Write, patient: Patient, changes: Values) -> None:
-    """Her identifier or her treatment."""
+    """Her identifier, her treatment or her variables."""
     if not changes:
         return
-    before = fields.pick(fields.patient_values(patient), changes)
+    before = fields.as_stored(changes, fields.patient_values(patient))
     if "patient_id" in changes:
         _rename(patient, changes["patient_id"])
-    _set_treatment(write, patient, fields.pick(changes, fields.TREATMENT))
+    _set_treatment(write, patient, changes)
     write.change(patient)
     action = "patient.corrected" if fields.filled(before) else "patient.completed"
     write.audit(action, patient, patient, before=before, after=changes)
@@ -59,6 +59,7 @@ def create_assessment(
     if findings.get("landmarks"):
         write.marked.append(assessment)
     judgements.give(write, assessment, values, source)
+    set_variables(write, visit, values)
     predict(assessment, write.grader, write.rows)
     after = _without_patient(values)
     write.audit("assessment.recorded", assessment, visit.patient, before=replacing, after=after)
@@ -74,7 +75,7 @@ def change_assessment(
     source: Source,
     others: Sequence[Assessment],
 ) -> None:
-    """Its findings, and its visit's grade and opinion. `others` are that visit's live ones."""
+    """Its findings, and what its visit holds. `others` are that visit's live ones."""
     changes = _without_patient(changes)
     if not changes:
         return
@@ -84,9 +85,20 @@ def change_assessment(
     if "landmarks" in changes:
         write.marked.append(assessment)
     judgements.mend(write, assessment, changes, before=before, source=source, others=others)
-    before = fields.pick(before, changes)
+    set_variables(write, assessment.visit, changes)
+    before = fields.as_stored(changes, before)
     patient = assessment.visit.patient
     write.audit("assessment.corrected", assessment, patient, before=before, after=changes)
+
+
+def set_variables(write: Write, record: Patient | Visit, values: Values) -> None:
+    """Those among these values that are of this kind of record. None clears one."""
+    level = Variable.Level.PATIENT if isinstance(record, Patient) else Variable.Level.VISIT
+    stored = record.variables or {}
+    changes = fields.differing(fields.variables_in(values, level), stored)
+    if changes:
+        record.variables = fields.filled(stored | changes) or None
+        write.change(record)
 
 
 def _rename(patient: Patient, identifier: str) -> None:
@@ -97,7 +109,8 @@ def _rename(patient: Patient, identifier: str) -> None:
 
 
 def _set_treatment(write: Write, patient: Patient, treatment: Values) -> None:
-    for name, value in treatment.items():
+    set_variables(write, patient, treatment)
+    for name, value in fields.pick(treatment, fields.TREATMENT).items():
         if name in fields.LISTED:
             value = write.lists.term(name, value)
         setattr(patient, name, value)
@@ -105,4 +118,5 @@ def _set_treatment(write: Write, patient: Patient, treatment: Values) -> None:
 
 
 def _without_patient(values: Values) -> Values:
-    return {name: value for name, value in values.items() if name not in _OF_PATIENT}
+    hers = about_patient(values)
+    return {n: value for n, value in values.items() if n not in hers and n != "patient_id"}

@@ -13,7 +13,7 @@ from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.models import Assessment, Patient, Visit
 from bcct_app.patients.terms import Lists
 
-_TREATMENT, _OPERATIONS = frozenset(fields.TREATMENT), frozenset(fields.OPERATIONS)
+_OPERATIONS = frozenset(fields.OPERATIONS)
 
 
 def store(
@@ -49,7 +49,7 @@ def _store_patients(write: Write, entries: Sequence[Entry]) -> dict[str, Patient
 
     patients, operations = {}, []
     for identifier, patient in stored.items():
-        treatment = fields.pick(written[identifier], _TREATMENT)
+        treatment = fields.pick(written[identifier], written[identifier].keys() - _OPERATIONS)
         if patient:
             steps.change_patient(write, patient, treatment)
         else:
@@ -64,7 +64,8 @@ def _store_patients(write: Write, entries: Sequence[Entry]) -> dict[str, Patient
 
 def _store_assessment(write: Write, entry: Entry, visit: Visit) -> Assessment:
     if entry.assessment is None:
-        replacing = fields.pick(fields.filled(entry.before), fields.OF_VISIT)
+        lost = fields.filled(entry.before)
+        replacing = fields.pick(lost, lost.keys() - entry.written_to_patient.keys())
         return steps.create_assessment(
             write, visit, entry.values, source=entry.source, replacing=replacing
         )

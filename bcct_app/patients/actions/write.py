@@ -21,8 +21,11 @@ Row = TypeVar("Row", bound=Record)
 
 # What a step may change, in the order in which new rows are inserted.
 _EDITABLE: dict[type[Record], Sequence[str]] = {
-    Patient: (*identifiers.columns(""), *fields.TREATMENT, "merged_ids"),
-    Visit: ("patient", "date", "label", *fields.OF_VISIT, "panel_scar", "panel_colour"),
+    Patient: (*identifiers.columns(""), *fields.TREATMENT, "variables", "merged_ids"),
+    Visit: (
+        *("patient", "date", "label", *fields.OF_VISIT),
+        *("panel_scar", "panel_colour", "variables"),
+    ),
     Assessment: (
         *("visit", "operator", "withdrawn_at", *fields.FINDINGS),
         *("given_grade", "given_grade_source", "given_opinion", "grade_overruled_at"),
