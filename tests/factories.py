@@ -14,6 +14,7 @@ from bcct_app.patients.actions.assessments import (
     withdraw_assessment,
 )
 from bcct_app.patients.actions.records import register_patient
+from bcct_app.patients.actions.variables import define_variable
 from bcct_app.patients.models import Assessment, Source
 from bcct_app.patients.terms import Lists
 
@@ -74,3 +75,7 @@ def model(weights=None, thresholds=(1, 2, 3), *, grades=GRADES, position=None):
 
 def use_only_the_published_rule():
     versions.set_active(actor=ACTOR, versions=[ModelVersion.objects.get(origin=Origin.PUBLISHED)])
+
+
+def variable(label, level="patient", **definition):
+    return define_variable(actor=ACTOR, level=level, label=label, **definition)

@@ -166,7 +166,7 @@ def check_treatment(patient: Patient) -> None:
 
 def clean_reason(reason: str) -> str:
     try:
-        reason = _text("The reason", reason, length=NOTES_LENGTH, lines=True)
+        reason = clean_text("The reason", reason, length=NOTES_LENGTH, lines=True)
     except ValidationError as fault:
         raise ValidationError({"reason": fault.message}) from fault
     if not reason:
@@ -230,7 +230,7 @@ def as_stored(changes: Values, stored: Values) -> FlatRecord:
     return {name: stored.get(name) for name in changes}
 
 
-def _text(label: str, value: Any, *, length: int = NAME_LENGTH, lines: bool = False) -> str:
+def clean_text(label: str, value: Any, *, length: int = NAME_LENGTH, lines: bool = False) -> str:
     if value is None:
         return ""
     if not isinstance(value, str):
@@ -278,21 +278,28 @@ def _measure(measure: Measure, label: str, value: Any) -> float | None:
     return float(value)
 
 
-def _variable(variable: Variable, value: Any) -> str | float | None:
-    label = variable.label
+def clean_number(label: str, value: Any) -> float | None:
     if is_empty(value):
         return None
-    if variable.categories:
-        return _choice(variable.categories, label, value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValidationError(f"{label} must be a number.")
     if not abs(value) < LARGEST_VARIABLE:
         raise ValidationError(f"{label} must be a number of at most six digits before the point.")
-    if variable.minimum is not None and value < variable.minimum:
-        raise ValidationError(f"{label} must be at least {variable.minimum:g}.")
-    if variable.maximum is not None and value > variable.maximum:
-        raise ValidationError(f"{label} must be at most {variable.maximum:g}.")
     return float(value)
+
+
+def _variable(variable: Variable, value: Any) -> str | float | None:
+    label = variable.label
+    if variable.categories:
+        return _choice(variable.categories, label, value) or None
+    number = clean_number(label, value)
+    if number is None:
+        return None
+    if variable.minimum is not None and number < variable.minimum:
+        raise ValidationError(f"{label} must be at least {variable.in_words(variable.minimum)}.")
+    if variable.maximum is not None and number > variable.maximum:
+        raise ValidationError(f"{label} must be at most {variable.in_words(variable.maximum)}.")
+    return number
 
 
 def _landmarks(label: str, value: Any) -> dict[str, Any] | None:
@@ -325,11 +332,11 @@ def _marked_measures(values: Values) -> dict[str, float | None]:
 
 
 _CLEANERS: dict[str, Callable[[str, Any], Any]] = {
-    **dict.fromkeys(("patient_id", "visit", "operator", *LISTED), _text),
+    **dict.fromkeys(("patient_id", "visit", "operator", *LISTED), clean_text),
     **dict.fromkeys((*DATES, *OPERATIONS), clean_date),
     **dict.fromkeys(GRADED, partial(_choice, GRADES)),
     "treated_side": partial(_choice, tuple(Side)),
-    "notes": partial(_text, length=NOTES_LENGTH, lines=True),
+    "notes": partial(clean_text, length=NOTES_LENGTH, lines=True),
     "landmarks": _landmarks,
     **{name: partial(_measure, measure) for name, measure in MEASURES.items()},
 }

@@ -23,6 +23,7 @@ from bcct_app.patients.visibility import (
 
 NAME_LENGTH = 100
 VARIABLE_NAME_LENGTH = 28  # Stata allows 32, and a row for each patient adds the visit.
+UNIT_LENGTH = 20
 
 
 def _in_range(column: str, measure: str) -> models.CheckConstraint:
@@ -75,7 +76,7 @@ class Variable(Public):
     name = models.CharField(max_length=VARIABLE_NAME_LENGTH, unique=True, editable=False)
     label = models.CharField(max_length=NAME_LENGTH)
     categories = models.JSONField(default=list, blank=True)  # A number has none.
-    unit = models.CharField(max_length=20, blank=True)
+    unit = models.CharField(max_length=UNIT_LENGTH, blank=True)
     minimum = models.FloatField(null=True, blank=True)
     maximum = models.FloatField(null=True, blank=True)
 
@@ -89,6 +90,11 @@ class Variable(Public):
     @property
     def level(self) -> "Variable.Level":
         return self.Level(self.name.partition("_")[0])
+
+    def in_words(self, value: str | float) -> str:
+        if isinstance(value, str):
+            return value
+        return f"{value:.15g} {self.unit}".strip()
 
 
 class Identified(models.Model):

@@ -1,8 +1,69 @@
-"""The unit's own variables. `fields` has the rules for their values."""
+"""The definitions of the unit's own variables. `fields` has the rules for their values."""
 
-from bcct_app.patients.models import Variable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from bcct_app.patients import fields
+from bcct_app.patients.models import UNIT_LENGTH, Term, Variable
+
+MOST_CATEGORIES = 30  # A longer list is free text by another name.
+CATEGORY_LENGTH = 60
 
 
 def defined(level: Variable.Level | None = None) -> dict[str, Variable]:
     """By name, in the order in which they were defined."""
     return {each.name: each for each in Variable.objects.all() if level in (None, each.level)}
+
+
+def clean_definition(
+    label: str, categories: Sequence[str], unit: str, minimum: float | None, maximum: float | None
+) -> dict[str, Any]:
+    """A variable's columns, tidied."""
+    with _fault_of("label"):
+        label = fields.clean_text("The label", label)
+    with _fault_of("categories"):
+        categories = _clean_categories(categories)
+    with _fault_of("unit"):
+        unit = fields.clean_text("The unit", unit, length=UNIT_LENGTH)
+    with _fault_of("minimum"):
+        minimum = fields.clean_number("The lowest value", minimum)
+    with _fault_of("maximum"):
+        maximum = fields.clean_number("The highest value", maximum)
+    if minimum is not None and maximum is not None and minimum >= maximum:
+        raise ValidationError({"maximum": "The highest value must be above the lowest."})
+    if categories and (unit or minimum is not None or maximum is not None):
+        fault = "A category has no unit, lowest or highest value. Leave those empty."
+        raise ValidationError({"categories": fault})
+    return {
+        "label": label,
+        "categories": categories,
+        "unit": unit,
+        "minimum": minimum,
+        "maximum": maximum,
+    }
+
+
+def _clean_categories(given: Sequence[str]) -> list[str]:
+    categories: dict[str, str] = {}
+    for each in given:
+        category = fields.clean_text("A category", each, length=CATEGORY_LENGTH)
+        if Term.key_for(category) in categories:
+            raise ValidationError(f"“{category}” is in the list twice. Give each category once.")
+        if category:
+            categories[Term.key_for(category)] = category
+    if len(categories) > MOST_CATEGORIES:
+        raise ValidationError(
+            f"A variable has at most {MOST_CATEGORIES} categories. Group the rarer ones."
+        )
+    return list(categories.values())
+
+
+@contextmanager
+def _fault_of(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as fault:
+        raise ValidationError({name: fault.messages}) from None
