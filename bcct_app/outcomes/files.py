@@ -32,12 +32,12 @@ def footer(actor: trail.Actor) -> str:
     return produced
 
 
-def as_pdf(actor: trail.Actor, report: Report, sections: Iterable[Section]) -> bytes:
-    return pdf.render(title=report.title, sections=sections, footer=footer(actor))
+def as_pdf(actor: trail.Actor, title: str, sections: Iterable[Section]) -> bytes:
+    return pdf.render(title=title, sections=sections, footer=footer(actor))
 
 
-def as_csv(actor: trail.Actor, report: Report, sections: Iterable[Section]) -> bytes:
-    return _csv([*blocks.as_rows(report.title, sections), [], [footer(actor)]], is_data=False)
+def as_csv(actor: trail.Actor, title: str, sections: Iterable[Section]) -> bytes:
+    return _csv([*blocks.as_rows(title, sections), [], [footer(actor)]], is_data=False)
 
 
 def export_rows(
@@ -63,7 +63,7 @@ def export_bundle(*, actor: trail.Actor, report: Report) -> bytes:
         for title, content in files.items()
     ]
     sections = [*report.sections(), Section("files", "The files behind this report", digests)]
-    files[download_name("report", "pdf")] = as_pdf(actor, report, sections)
+    files[download_name("report", "pdf")] = as_pdf(actor, report.title, sections)
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as bundle:
         for title, file in files.items():
             bundle.writestr(title, file)

@@ -15,8 +15,15 @@ def _report(form_class: type[QuestionForm]) -> list[URLPattern]:
     ]
 
 
+_BCCT_CORE = [
+    path("", views.bcct_core_page, name="bcct_core_comparison"),
+    path("report.pdf", views.bcct_core_download, {"kind": "pdf"}, name="bcct_core_comparison_pdf"),
+    path("tables.csv", views.bcct_core_download, {"kind": "csv"}, name="bcct_core_comparison_csv"),
+]
+
 urlpatterns = [
     path("outcomes/", include(_report(OverviewForm))),
     path("outcomes/compare/", include(_report(ComparisonForm))),
     path("outcomes/compare/report.zip", views.bundle, name="compare_groups_zip"),
+    path("outcomes/bcct-core/", include(_BCCT_CORE)),
 ]

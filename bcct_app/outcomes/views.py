@@ -11,8 +11,10 @@ from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.outcomes import files, listing
+from bcct_app.outcomes.bcct_core import BcctCoreComparison, graded_by_bcct_core
 from bcct_app.outcomes.forms import ComparisonForm, QuestionForm
 from bcct_app.patients.models import Patient
+from bcct_app.reports.blocks import Section
 
 PAGE_SIZE = 50
 
@@ -25,6 +27,7 @@ def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
         "title": form_class.report_class.title,
         "form": form,
         "has_patients": Patient.objects.visible_to(request.user).exists(),
+        "has_bcct_core_grades": graded_by_bcct_core(request.user).live().exists(),
         "question": report.question if report else None,
         "sections": report.sections() if report else [],
         "pdf": f"{reverse(f'{name}_pdf')}?{form.query}",
@@ -41,10 +44,8 @@ def download(request: UserRequest, form_class: type[QuestionForm], kind: str) ->
     report, section = form.report(), request.GET.get("section", "")
     if section and section not in report.parts:
         raise Http404
-    write = files.as_pdf if kind == "pdf" else files.as_csv
-    content = write(request.user, report, report.sections(section))
-    trail.record_read(actor=request.user, action="outcomes.downloaded", after={"format": kind})
-    return _file(content, "-".join(filter(None, (report.name, section))), kind)
+    stem = "-".join(filter(None, (report.name, section)))
+    return _figures(request, report.title, report.sections(section), stem, kind)
 
 
 @allow(CLINICIANS)
@@ -84,6 +85,28 @@ def bundle(request: UserRequest) -> HttpResponseBase:
         return redirect(form.address)
     report = form.report()
     return _file(files.export_bundle(actor=request.user, report=report), report.name, "zip")
+
+
+@allow(CLINICIANS)
+def bcct_core_page(request: UserRequest) -> HttpResponse:
+    report = BcctCoreComparison(request.user)
+    context = {"title": report.title, "sections": [] if report.is_empty else report.sections()}
+    return render(request, "outcomes/bcct_core_comparison.html", context)
+
+
+@allow(CLINICIANS)
+def bcct_core_download(request: UserRequest, kind: str) -> HttpResponseBase:
+    report = BcctCoreComparison(request.user)
+    return _figures(request, report.title, report.sections(), report.name, kind)
+
+
+def _figures(
+    request: UserRequest, title: str, sections: list[Section], stem: str, kind: str
+) -> FileResponse:
+    write = files.as_pdf if kind == "pdf" else files.as_csv
+    content = write(request.user, title, sections)
+    trail.record_read(actor=request.user, action="outcomes.downloaded", after={"format": kind})
+    return _file(content, stem, kind)
 
 
 def _file(content: bytes, stem: str, extension: str) -> FileResponse:

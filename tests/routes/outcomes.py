@@ -12,5 +12,8 @@ TABLE = {
     "/outcomes/compare/patients/": CLINICIANS,
     "/outcomes/compare/patients.csv": DATA_MANAGERS,
     "/outcomes/compare/report.zip": DATA_MANAGERS,
+    "/outcomes/bcct-core/": CLINICIANS,
+    "/outcomes/bcct-core/report.pdf": CLINICIANS,
+    "/outcomes/bcct-core/tables.csv": CLINICIANS,
     "/assessments/{assessment}/report.pdf": CLINICIANS,
 }
