@@ -1,16 +1,20 @@
-"""Tables as people save them: CSV, TSV and .xlsx in; CSV and .xlsx out."""
+"""Tables as people save them: text, workbooks, SPSS and Stata in; CSV and .xlsx out."""
 
+from bcct_app.tables.encodings import ENCODINGS, encoding_warning
 from bcct_app.tables.limits import MOST_BYTES, MOST_ROWS, Unreadable
-from bcct_app.tables.reading import SeveralSheets, Table, read_table, unpacked_size
+from bcct_app.tables.reading import SeveralSheets, read_table, unpacked_size
+from bcct_app.tables.table import Table
 from bcct_app.tables.writing import csv_lines, write_workbook
 
 __all__ = [
+    "ENCODINGS",
     "MOST_BYTES",
     "MOST_ROWS",
     "SeveralSheets",
     "Table",
     "Unreadable",
     "csv_lines",
+    "encoding_warning",
     "read_table",
     "unpacked_size",
     "write_workbook",

@@ -22,6 +22,11 @@ _ROUNDED_AWAY = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?) ?([cm]m\^?2?|%)?", re.A)
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}(?!\d)")
+_DITTO = re.compile(
+    r"""[-–— ]*(["“”„″〃]{1,2}|['‘’´`,]{2}|ditto\.?|dito|dto\.|[ií]dem\.?|ibid\.?|do\.|-do-"""
+    r"|(same )?as above)[-–— ]*",
+    re.I,
+)
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -79,13 +84,20 @@ def text(cell: str) -> str:
     return cell
 
 
+def name(cell: str) -> str:
+    """The text of a cell that names someone or something, which a ditto mark does not."""
+    if _DITTO.fullmatch(cell):
+        raise BadCell("This is a ditto mark. Write out the value that it stands for.")
+    return text(cell)
+
+
 def identifier(cell: str) -> str:
     if _ROUNDED_AWAY.fullmatch(cell):
         raise BadCell(
             "A spreadsheet has rounded this long identifier and lost its last digits. "
             "Format the column as text and enter it again."
         )
-    return text(cell)
+    return name(cell)
 
 
 def needs_guard(value: str) -> bool:
@@ -100,5 +112,5 @@ def is_special(value: str) -> bool:
         return False
     if is_missing(value) or value == NO_RESULT:
         return True
-    patterns = (_SUMMARY, _ERROR, _ROUNDED_AWAY, _FORCED_TEXT)
+    patterns = (_SUMMARY, _ERROR, _ROUNDED_AWAY, _FORCED_TEXT, _DITTO)
     return any(pattern.fullmatch(value) for pattern in patterns)

@@ -10,6 +10,8 @@ MOST_HELD_BYTES = 40 * MEGABYTE
 # The header is looked for in this many filled rows.
 OPENING_ROWS = 50
 
+SAVE_AS = "Save it as “CSV UTF-8” or as an Excel workbook (.xlsx)."
+
 
 class Unreadable(Exception):
     """The file as a whole cannot be read. The message names the cause and the way out."""

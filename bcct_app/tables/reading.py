@@ -2,19 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import chain, islice, zip_longest
 from typing import Any
 
-from bcct_app.tables import delimited, limits, workbooks
-from bcct_app.tables.cells import is_missing
-from bcct_app.tables.delimited import SAVE_AS, SEPARATORS
-from bcct_app.tables.limits import Unreadable
-
-Rows = Iterable[tuple[int, list[str]]]
-# What a header means to the caller, or "" if nothing.
-Recognise = Callable[[str], str]
+from bcct_app.tables import delimited, encodings, limits, workbooks
+from bcct_app.tables.delimited import SEPARATORS
+from bcct_app.tables.header_rows import Recognise, most_known_names, opening_rows, table_of
+from bcct_app.tables.limits import SAVE_AS, Unreadable
+from bcct_app.tables.table import Table
 
 _ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
@@ -29,7 +23,6 @@ _OTHER_FORMATS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "This is a web page or an XML file, "
     "whatever its name says. Open it in Excel.",
 }
-_UNIT = re.compile(r"[(\[]?\s*([cm]m\^?[2²]?|%|[01]\s*[-–]\s*[34]|[dmy]+([./-][dmy]+){2})\s*[)\]]?")
 
 
 class SeveralSheets(Unreadable):
@@ -38,65 +31,27 @@ class SeveralSheets(Unreadable):
         self.names = names
 
 
-@dataclass
-class Table:
-    """Every cell is text, without the spaces around it. Blank rows are left out."""
+def read_table(
+    content: bytes,
+    *,
+    recognise: Recognise = lambda _: "",
+    sheet: str = "",
+    encoding: str = "",
+    header_row: int | None = None,
+) -> Table:
+    """Raises Unreadable, or SeveralSheets where the caller has to name one.
 
-    headers: list[str]
-    form: str  # How it was saved, in words.
-    titles: list[str]  # The rows above the header.
-    sheet: str = ""
-    sheets: list[str] = field(default_factory=list)
-    hidden_rows: int = 0
-    separator: str = ""  # A workbook has none, and its cells cannot slip out of their columns.
-    # Rows are kept joined: as lists they would take ten times the memory.
-    _rows: list[tuple[int, str]] = field(default_factory=list, repr=False)
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row's number as a spreadsheet shows it, and a cell for every header at least."""
-        width = len(self.headers)
-        for number, joined in self._rows:
-            cells = joined.split("\0")
-            yield number, cells + [""] * (width - len(cells))
-
-    def misaligned(self, needed: int) -> dict[int, int]:
-        """The rows whose cells may have slipped, with the number of cells that each has.
-
-        Some programs end every row with a separator, and some drop empty cells from the end.
-        The second is believed only where the first `needed` columns are all there.
-        """
-        width = len(self.headers)
-        if not self.separator:
-            return {}
-        # By row: its number of cells, and that number without the empty cells at its end.
-        shapes = {}
-        for number, joined in self._rows:
-            shapes[number] = (joined.count("\0") + 1, joined.rstrip("\0").count("\0") + 1)
-        lengths = {length for length, _ in shapes.values()}
-        drops_empty_cells = all(length == filled for length, filled in shapes.values())
-        is_regular = len(lengths) == 1 or drops_empty_cells
-        misaligned = {}
-        for number, (length, filled) in shapes.items():
-            if length == width or filled == 1:  # A row of one cell is a footnote.
-                continue
-            if is_regular and needed <= length and filled <= width:
-                continue
-            misaligned[number] = length
-        return misaligned
-
-
-def read_table(content: bytes, *, recognise: Recognise = lambda _: "", sheet: str = "") -> Table:
-    """Raises Unreadable, or SeveralSheets where the caller has to name one."""
+    `header_row` is numbered as in a spreadsheet. It is found if None, and 0 says there is none.
+    """
+    if header_row is not None and header_row < 0:
+        raise Unreadable("The header's row is a number from 1, or 0 if the file has no header.")
     limits.check_size(len(content))
     if content.startswith(_ZIP):
-        return _read_workbook(content, recognise, sheet)
+        return _read_workbook(content, recognise, sheet, header_row)
     for signature, advice in _OTHER_FORMATS.items():
         if re.match(signature, content[:200]):
             raise Unreadable(f"{advice} {SAVE_AS}")
-    return _read_text(content, recognise)
+    return _read_text(content, recognise, encoding, header_row)
 
 
 def unpacked_size(content: bytes) -> int:
@@ -107,32 +62,40 @@ def unpacked_size(content: bytes) -> int:
     return len(content)
 
 
-def _read_text(content: bytes, recognise: Recognise) -> Table:
-    text, encoding = delimited.decode(content)
+def _read_text(content: bytes, recognise: Recognise, chosen: str, header_row: int | None) -> Table:
+    text, encoding = encodings.decode(content, chosen)
     declared, text = delimited.declared_separator(text)
 
     def fit(separator: str) -> tuple[int, int]:
-        opening = _opening(delimited.rows(text[:100_000], separator, strict=False))
+        opening = opening_rows(delimited.rows(text[:100_000], separator, strict=False))
         lengths = Counter(len(cells) for _, cells in opening if len(cells) > 1)
-        return _most_known_names(opening, recognise), max(lengths.values(), default=0)
+        return most_known_names(opening, recognise), max(lengths.values(), default=0)
 
     separator = declared or max(SEPARATORS, key=fit)
-    form = f"{encoding} text with {SEPARATORS[separator]} between the cells"
-    table = _table(delimited.rows(text, separator), recognise, form)
+    table, _ = table_of(delimited.rows(text, separator), recognise, header_row)
+    table.form = f"{encodings.title(encoding)} text with {SEPARATORS[separator]} between the cells"
+    table.encoding, table.is_encoding_detected = encoding, not chosen
     table.separator = separator
     return table
 
 
-def _read_workbook(content: bytes, recognise: Recognise, name: str) -> Table:
+def _read_workbook(
+    content: bytes, recognise: Recognise, name: str, header_row: int | None
+) -> Table:
     with workbooks.sheets(content) as sheets:
         name = _named_sheet(name, list(sheets)) if name else _likely_sheet(sheets, recognise)
         layout = workbooks.layout(sheets[name])
         rows = workbooks.rows(sheets[name], layout)
-        table = _table(rows, recognise, f"Sheet “{name}” of an Excel workbook")
+        table, above_row = table_of(rows, recognise, header_row)
+    table.form = f"Sheet “{name}” of an Excel workbook"
+    table.hidden_columns = layout.hidden_columns
+    for first, last in layout.across.get(above_row, ()):
+        last = min(last, len(table.headers))
+        table.above += [""] * (last - len(table.above))
+        table.above[first:last] = table.above[first - 1 : first] * (last - first)
     table.sheet, table.sheets, table.hidden_rows = name, list(sheets), layout.hidden_rows
     # A workbook does not store empty cells, so a column without a header shows only in the rows.
-    width = max(joined.count("\0") + 1 for _, joined in table._rows)
-    table.headers += [""] * (width - len(table.headers))
+    table.widen()
     return table
 
 
@@ -148,105 +111,12 @@ def _likely_sheet(sheets: dict[str, Any], recognise: Recognise) -> str:
     for name, sheet in sheets.items():
         if sheet.sheet_state != "visible":
             continue
-        opening = _opening(workbooks.rows(sheet, workbooks.Layout()))
+        opening = opening_rows(workbooks.rows(sheet, workbooks.Layout()))
         if len(opening) > 1:
             filled.append(name)
-            if _most_known_names(opening, recognise) > 1:
+            if most_known_names(opening, recognise) > 1:
                 recognised.append(name)
     likely = recognised or filled
     if len(likely) > 1:
         raise SeveralSheets("More than one sheet of the workbook holds a table.", list(sheets))
     return (likely or list(sheets))[0]
-
-
-def _table(rows: Rows, recognise: Recognise, form: str) -> Table:
-    filled = _filled(rows)
-    opening = list(islice(filled, limits.OPENING_ROWS))
-    if not opening:
-        raise Unreadable("The file is empty.")
-    start = _header_position([cells for _, cells in opening], recognise)
-    above, below = opening[:start], opening[start + 1 :]
-    _, header = opening[start]
-    headers = header
-    if above:
-        headers = _joined(above[-1][1], header, recognise)
-    if below and _is_row_of_units(below[0][1], headers):
-        _, units = below.pop(0)
-        headers = _with_units(headers, units)
-    table = Table(headers, form, titles=[" ".join(cells).strip() for _, cells in above])
-    for number, cells in chain(below, filled):
-        if cells != header:  # Files joined end to end repeat the header.
-            table._rows.append((number, "\0".join(cells)))
-            limits.check_rows(len(table))
-    if not table:
-        raise Unreadable("The file has no rows below its header.")
-    return table
-
-
-def _joined(uppers: list[str], lowers: list[str], recognise: Recognise) -> list[str]:
-    """The row above may be a title, or half of the header: "Surgery" over "Date" is one name."""
-    has_names = _known_names(uppers, recognise)
-    if not has_names:
-        uppers = uppers[: len(lowers)]
-    headers = []
-    for upper, lower in zip_longest(uppers, lowers, fillvalue=""):
-        both = f"{upper} {lower}"
-        if upper and lower and recognise(both):
-            headers.append(both)
-        elif has_names and not lower:
-            headers.append(upper)
-        else:
-            headers.append(lower)
-    return headers
-
-
-def _with_units(names: list[str], units: list[str]) -> list[str]:
-    headers = []
-    for name, unit in zip_longest(names, units, fillvalue=""):
-        if _adds_nothing(unit, name):
-            headers.append(name)
-        else:
-            headers.append(f"{name} ({unit.strip('()[]')})")
-    return headers
-
-
-def _filled(rows: Rows) -> Iterator[tuple[int, list[str]]]:
-    for number, cells in rows:
-        cells = [cell.strip() for cell in cells]
-        if any(cells):
-            limits.check_columns(len(cells))
-            yield number, cells
-
-
-def _opening(rows: Rows) -> list[tuple[int, list[str]]]:
-    return list(islice(_filled(rows), limits.OPENING_ROWS))
-
-
-def _known_names(cells: list[str], recognise: Recognise) -> int:
-    return len({recognise(cell) for cell in cells if cell} - {""})
-
-
-def _most_known_names(opening: Rows, recognise: Recognise) -> int:
-    return max((_known_names(cells, recognise) for _, cells in opening), default=0)
-
-
-def _header_position(opening: list[list[str]], recognise: Recognise) -> int:
-    """The row with the most names that we know; failing that, the first that is nearly full."""
-    scores = [_known_names(cells, recognise) for cells in opening]
-    if max(scores) > 1:
-        return scores.index(max(scores))
-    counts = [sum(map(bool, cells)) for cells in opening]
-    return next(place for place, count in enumerate(counts) if count > 0.7 * max(counts))
-
-
-def _is_row_of_units(cells: list[str], headers: list[str]) -> bool:
-    own = [cell for cell, header in zip(cells, headers, strict=False) if cell not in ("", header)]
-    units = [cell for cell in own if _UNIT.fullmatch(cell.lower())]
-    has_numbers = any(re.search(r"\d", cell) for cell in own if cell not in units)
-    return bool(units) and not has_numbers
-
-
-def _adds_nothing(unit: str, header: str) -> bool:
-    """A dash or "n/a" says that the column has no unit."""
-    unit = unit.strip("()[]")
-    return is_missing(unit) or bool(re.search(rf"(?<![a-z]){re.escape(unit)}\W*$", header, re.I))

@@ -12,8 +12,7 @@ from datetime import datetime, time
 from typing import Any
 
 from bcct_app.tables import limits
-from bcct_app.tables.delimited import SAVE_AS
-from bcct_app.tables.limits import Unreadable
+from bcct_app.tables.limits import SAVE_AS, Unreadable
 from bcct_app.tables.number_formats import shown
 
 # Stands for a formula whose result was not saved, which would otherwise pass for an empty cell.
@@ -22,7 +21,7 @@ NO_RESULT = "#FORMULA!"
 _ROW_END = re.compile(rb"</(?:\w+:)?row>")
 _VALUE = re.compile(rb"</(?:\w+:)?(?:v|is)>")
 _HIDDEN = re.compile(rb'<(?:\w+:)?row [^>]*hidden="(?:1|true)"')
-_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 _NO_RESULT = re.compile(
     rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[^>]*>)'
@@ -38,6 +37,8 @@ class Layout:
     hidden_rows: int = 0
     # The column and last row of each merged cell that starts in a row.
     merges: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    across: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    hidden_columns: set[int] = field(default_factory=set)
     no_result: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -89,6 +90,9 @@ def layout(sheet: Any) -> Layout:
     found, rest = Layout(), b""
     with sheet._get_source() as source:
         while block := source.read(limits.MEGABYTE):
+            for column in re.findall(rb'<(?:\w+:)?col [^>]*hidden="(?:1|true)"[^>]*>', block):
+                bounds = dict(re.findall(rb'(min|max)="(\d{1,5})"', column))
+                found.hidden_columns.update(range(int(bounds[b"min"]) - 1, int(bounds[b"max"])))
             *whole_rows, rest = _ROW_END.split(rest + block)
             for row in whole_rows:
                 if _VALUE.search(row):
@@ -101,8 +105,13 @@ def layout(sheet: Any) -> Layout:
                     found.no_result[int(number)].append(column_index_from_string(letters.decode()))
             limits.check_rows(found.filled_rows - limits.OPENING_ROWS)
             rest = rest[-8 * limits.MEGABYTE :]
-    for letters, first, last in _MERGE.findall(rest):
+    for letters, first, right, last in _MERGE.findall(rest):
         found.merges[int(first)].append((column_index_from_string(letters.decode()), int(last)))
+        columns = (
+            column_index_from_string(letters.decode()),
+            column_index_from_string(right.decode()),
+        )
+        found.across[int(first)].append(columns)
     return found
 
 

@@ -64,9 +64,9 @@ def test_rows_whose_cells_may_have_slipped_are_reported(rows, misaligned):
         (b"", "empty"),
         (b"id,a\n", "no rows below"),
         (b'id,a\n1,"open\n2,x\n3,y\n', "Row 2 has a quotation mark"),
-        (b"id,a\n1,x\0", "Line 2 holds a NUL"),
-        ("id,a\n1,Рубец".encode("cp1251"), "encoding.*line 2"),
-        ("id,a\n1,é\n".encode() + "2,é".encode("cp1252"), "encoding.*line 2"),
+        (b"id,a\n1,x\0", "holds NUL"),
+        (b"id,a\n1,x\0" + b"\n2,y" * 100, "Line 2 holds a NUL"),
+        (b"id,a\n1,\x81", "Line 2 is not Windows-1252 text.*--encoding"),
         (workbook(["id", "a"], [1, 2])[:-50], "damaged"),
     ],
     ids=lambda each: each[:20] if isinstance(each, str) else "",
@@ -150,9 +150,3 @@ def rewritten(content, change):
             part = change(old.read(name)) if "worksheets/" in name else old.read(name)
             new.writestr(name, part, zipfile.ZIP_DEFLATED)
     return file.getvalue()
-
-
-@pytest.mark.parametrize("name", ["José", "Müller", "João"])
-def test_an_old_macs_accents_are_refused_and_not_misspelt(name):
-    with pytest.raises(Unreadable, match="encoding"):
-        read_table(f"id,operator\rA,{name}\r".encode("mac_roman"))
