@@ -13,6 +13,7 @@ from bcct_app.audit.models import Event
 from bcct_app.exchange.exporting import export
 from bcct_app.patients.actions.assessments import withdraw_assessment
 from bcct_app.patients.actions.later_operations import add_operation
+from bcct_app.patients.fields import filled
 from bcct_app.patients.models import Patient, Source, Term
 from bcct_app.tables import csv_lines, write_workbook
 from tests.exchange.files import command, load, plan, stored, text, values
@@ -125,7 +126,8 @@ def test_text_stays_text_in_a_spreadsheet():
 def test_the_export_has_both_grades_and_no_withdrawn_assessment():
     assess(grade="fair")
     withdraw_assessment(actor=ACTOR, assessment=assess("P2"), revision=1, reason="Slip")
-    (row,) = command("export_assessments").rows
+    row, withdrawn = command("export_assessments").rows
+    assert filled(withdrawn) == {"patient_id": "P2", "length_unit": "cm", "score_scale": "0-3"}
     expected = {"grade": "fair", "predicted_grade": "good", "score": "1.706"}
     assert row.items() >= {**expected, "model": "published-rule"}.items()
     assert Event.objects.get(action="assessments.exported").detail.after["assessments"] == 1

@@ -118,7 +118,7 @@ def test_they_are_imported_exported_last_and_given_by_the_api():
     assert expected.items() <= Api().get("assessments/").json()["results"][0].items()
     (row,) = command("export_assessments").rows
     assert {name: float(row[name]) for name in COLOURS} == expected
-    assert COLUMNS[-5:] == COLOURS
+    assert COLUMNS[57:62] == COLOURS
 
 
 def test_they_are_offered_for_training(data_manager):

@@ -40,6 +40,7 @@ UNSCOPED = {
     "panels/provenance.py": "It is given visits that were found already.",
     "panels/report.py": "A panel's figures are of all its cases.",
     "cohorts/inclusion.py": "A model is trained on the whole unit's patients.",
+    "cohorts/visits.py": "It is given visits that were found already.",
     "training/": "A model is trained on the whole unit's patients, and grades them all.",
     "outcomes/reading.py": "It is given patients who were found already.",
 }

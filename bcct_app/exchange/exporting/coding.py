@@ -1,0 +1,75 @@
+"""The coded export: codes in place of people, and days from surgery in place of dates."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from django.db.models import Count, QuerySet
+
+from bcct_app.clinical.eligibility import Standing, standing, whole_months
+from bcct_app.exchange.exporting.columns import NUMBER
+from bcct_app.exchange.models import CodeKey
+from bcct_app.patients import fields
+from bcct_app.patients.fields import FlatRecord, Values
+from bcct_app.patients.models import Patient, Visit
+from bcct_app.spreadsheets.columns import DATES
+from bcct_app.spreadsheets.day_columns import STEMS
+from bcct_app.tables import dates
+
+FEWEST_SHARING = 5  # A label that fewer patients have could point to one of them.
+# A year, a spreadsheet's day number, or a day, month and year in figures.
+_DATE_IN_FIGURES = re.compile(r"(19|20)\d\d|\d{5}|\d\d?([ ./-])\d\d?\2\d\d")
+
+
+@dataclass(frozen=True)
+class Coder:
+    key: CodeKey
+    shared_labels: Collection[str]
+    today: date
+
+    def rows(self, patient: Patient, rows: Sequence[Values]) -> list[FlatRecord]:
+        """All of one patient's."""
+        known = [row[name] for row in rows for name in DATES if name in row]
+        day_0 = patient.surgery_date or min(known, default=None)
+        hers: FlatRecord = {"patient_id": self.key.code("P", patient.public_id)}
+        if patient.surgery_date:
+            hers["surgery_day"] = 0
+            hers["follow_up_months"] = whole_months(patient.surgery_date, self.today)
+        return [self._row(row, day_0) | hers for row in rows]
+
+    def _row(self, row: Values, day_0: date | None) -> FlatRecord:
+        coded = fields.pick(row, row.keys() - {*DATES, "notes", "visit"})
+        for name, prefix in (("operator", "O"), ("surgeon", "S")):
+            if name in row:
+                coded[name] = self.key.code(prefix, row[name])
+        if NUMBER in row:
+            coded["visit"] = f"visit {row[NUMBER]}"
+        if row.get("visit") in self.shared_labels:
+            coded["shared_label"] = row["visit"]
+        for name, stem in STEMS.items():
+            if day_0 and name in row:
+                coded[f"{stem}_day"] = (row[name] - day_0).days
+                coded[f"{stem}_month"] = whole_months(day_0, row[name])
+        return coded
+
+
+def shared_labels(visits: QuerySet[Visit]) -> set[str]:
+    """Those of these visits' labels that a coded export may show."""
+    counted = visits.exclude(label="").values("label").annotate(n=Count("patient", distinct=True))
+    shared = set()
+    for label, patients in counted.values_list("label", "n"):
+        # Without this label, an undated visit before surgery would be graded after an import.
+        is_needed = standing(visited_on=None, label=label) is Standing.LABELLED_BEFORE_SURGERY
+        if is_needed or (patients >= FEWEST_SHARING and not _holds_date(label)):
+            shared.add(label)
+    return shared
+
+
+def _holds_date(label: str) -> bool:
+    """Part of one is enough: everyone seen at one clinic may share "Review 14 March"."""
+    if dates.readings(label) or _DATE_IN_FIGURES.search(label):
+        return True
+    words = re.findall(r"[^\W\d_]+", label)
+    names_month = any(dates.readings(f"1 {word} 2000") for word in words)
+    return names_month and any(each.isdigit() for each in label)
