@@ -23,7 +23,7 @@ class ExportForm(Form):
 
     format = forms.ChoiceField(
         label="Format",
-        help_text="For Excel, choose the workbook: it drops identifiers' leading zeros from CSV.",
+        help_text="In a CSV file, Excel drops the leading zeros of identifiers.",
         choices=list(FORMATS.items()),
         initial="xlsx",
         widget=forms.RadioSelect,

@@ -63,9 +63,8 @@ def export(
     if model and model.cannot_grade_because:
         raise ValidationError(f"{model.name} cannot grade patients. {model.cannot_grade_because}")
     if landmarks and averaged:
-        raise ValidationError(
-            "Landmarks cannot be averaged. Choose a row for each assessment, or leave them out."
-        )
+        fault = "Landmarks cannot be averaged. Choose a row for each assessment, or leave them out."
+        raise ValidationError({"landmarks": fault})
     own = defined() if variables or not coded else {}
     names = column_names(coded=coded, averaged=averaged, variables=own)
     records = Records(actor, averaged=averaged, model=model, landmarks=landmarks)

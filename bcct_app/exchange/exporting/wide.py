@@ -83,11 +83,12 @@ def _in_order(members: Mapping[Group, Sequence[Values]]) -> list[Group]:
 def _check_width(width: int) -> None:
     """Within this limit, every edition of Stata opens the file, and so does our importer."""
     if width > MOST_COLUMNS:
-        raise ValidationError(
+        fault = (
             f"A row for each patient would need {width:,} columns, and the limit is "
             f"{MOST_COLUMNS:,}. Choose a row for each visit, or merge visit labels that mean "
             "the same."
         )
+        raise ValidationError({"rows": fault})
 
 
 def _suffixes(
@@ -132,7 +133,7 @@ def _names(
     groups_of = defaultdict(list)
     for group, column in cells:
         groups_of[column.name].append(group)
-    names = {}
+    names: dict[tuple[Group, str], str] = {}
     for name, groups in groups_of.items():
         room = longest - 1 - max(len(suffixes[group]) for group in groups)
         for stem in _stems(name, room):
