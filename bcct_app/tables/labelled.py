@@ -20,6 +20,7 @@ LONGEST_STATA_NAME = 32
 _LONGEST_STATA_LABEL = 80  # Characters.
 _LONGEST_SPSS_LABEL = 255  # Bytes.
 _LONGEST_SPSS_VALUE_LABEL = 120  # Bytes.
+_LONGEST_PADDED_TEXT = 200  # Stata pads a plain string column to its longest value.
 _SPSS_EPOCH = date(1582, 10, 14)
 _SECONDS_A_DAY = 86_400
 
@@ -84,11 +85,13 @@ def write_dta(file: IO[bytes], columns: Sequence[Column], rows: Iterable[Row]) -
     frame = _frame(columns, rows)
     dates = [each.name for each in columns if each.kind is Kind.DATE]
     frame = frame.astype(dict.fromkeys(dates, "datetime64[s]"))
+    text = [each.name for each in columns if each.is_text]
     frame.to_stata(
         file,
         version=118,  # The first with Unicode. Stata 14 and later open it.
         write_index=False,
         convert_dates=dict.fromkeys(dates, "td"),
+        convert_strl=[name for name in text if frame[name].map(len).max() > _LONGEST_PADDED_TEXT],
         variable_labels={each.name: _label(each, _LONGEST_STATA_LABEL) for each in columns},
         value_labels=_value_labels(columns),
     )
