@@ -13,9 +13,9 @@ from bcct_app.patients.actions.assessments import (
     reinstate_assessment,
     withdraw_assessment,
 )
-from bcct_app.patients.actions.records import register_patient
+from bcct_app.patients.actions.records import correct_patient, register_patient
 from bcct_app.patients.actions.variables import define_variable
-from bcct_app.patients.models import Assessment, Source
+from bcct_app.patients.models import Assessment, Patient, Source
 from bcct_app.patients.terms import Lists
 
 ACTOR = Named("user:tester")
@@ -40,6 +40,13 @@ def term(kind, name):
 
 def correct(assessment, **values):
     return correct_assessment(**_as_it_stands(assessment), values=values)
+
+
+def correct_her(patient, **values):
+    revision = Patient.objects.get(pk=patient.pk).revision
+    return correct_patient(
+        actor=ACTOR, patient=patient, revision=revision, values=values, reason="A slip"
+    )
 
 
 def withdraw(assessment):

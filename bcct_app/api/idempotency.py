@@ -78,6 +78,12 @@ def blank_replies(patient: Patient) -> None:
     Reply.objects.filter(hers).update(request="", body="", patient=None)
 
 
+def blank_replies_holding(name: str) -> None:
+    """Those that may give a value of this variable, as a reply about an uploaded file may."""
+    holding = Q(body__contains=json.dumps(name)) | Q(patient=None)
+    Reply.objects.filter(holding).update(request="", body="", patient=None)
+
+
 def _keep(reply: Reply, response: Response, patients: Collection[UUID]) -> None:
     reply.status = response.status_code
     reply.headers = {name: value for name, value in response.items() if name != "Content-Type"}
@@ -90,8 +96,8 @@ def _replay(reply: Reply, fingerprint: str, patients: set[UUID]) -> Response:
     if not reply.request:
         raise Problem(
             410,
-            "This call was carried out, but its reply went when a patient was erased. "
-            "Do not send it again.",
+            "This call was carried out, but its reply went when a patient or a variable was "
+            "erased. Do not send it again.",
             headers={name: value for name, value in reply.headers.items() if name == "Location"},
         )
     if reply.request != fingerprint:

@@ -12,6 +12,7 @@ from bcct_app.api.rest import (
     records,
     score,
     training,
+    variables,
 )
 
 # A route's name is also what the audit trail calls it.
@@ -30,6 +31,7 @@ _VIEWS = {
     "picture": ("photographs/<uuid:id>/picture/", photographs.PictureView),
     "proposal": ("photographs/<uuid:id>/proposal/", photographs.ProposalView),
     "marking": ("photographs/<uuid:id>/marking/", photographs.MarkingView),
+    "variables": ("variables/", variables.VariablesView),
     "removals": ("removals/", records.RemovalsView),
     "imports": ("imports/", imports.ImportsView),
     "import": ("imports/<uuid:id>/", imports.ImportView),

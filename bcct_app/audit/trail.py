@@ -19,6 +19,7 @@ from bcct_app.core.rows import PLAIN, Rows
 from bcct_app.core.sqlite.busy import Busy, without_waiting
 
 _READINGS = r"\.(viewed|viewed_for_review|read|listed|downloaded)$|^api\."
+_AT_ONCE = 900
 
 
 class Actor(Protocol):
@@ -153,3 +154,21 @@ def changes(ids: Collection[UUID]) -> QuerySet[Event]:
 def forget(ids: Collection[UUID]) -> None:
     """Leave the events whole, but no longer about anyone."""
     Detail.objects.filter(event__in=about(ids).values("pk")).delete()
+
+
+def holding(name: str) -> QuerySet[Detail]:
+    """The details that have a value of this name."""
+    return Detail.objects.filter(Q(before__has_key=name) | Q(after__has_key=name))
+
+
+def forget_value(name: str) -> None:
+    """Erase one value from every detail, and leave the rest of each as it was written."""
+    keys = list(holding(name).values_list("pk", flat=True))
+    for start in range(0, len(keys), _AT_ONCE):
+        chunk = Detail.objects.filter(pk__in=keys[start : start + _AT_ONCE])
+        details = list(chunk.select_for_update())
+        for detail in details:
+            detail.before.pop(name, None)
+            detail.after.pop(name, None)
+        chunk.delete()  # A trigger refuses any update.
+        Detail.objects.bulk_create(details)

@@ -25,6 +25,7 @@ _ACTIONS = {
     "patient.read": "Patient read through the API",
     "term.merged": "Spellings merged",
     "user.sign_in_failed": "Sign-in failed",
+    "variable.value_removed": "Values removed with their variable",
     "visit.judgements_brought": "Grade or opinion added with its assessment",
     "visit.judgements_taken": "Grade or opinion removed with its assessment",
 }
@@ -69,6 +70,9 @@ class Entry:
     def rounded_changes(self) -> Iterator[str]:
         return self._changes(self.in_words, _PAGE_DIGITS)
 
+    def label_of(self, name: str) -> str:
+        return self.labels.get(name) or _in_words(name)
+
     def in_words(self, name: str, value: Any, digits: int) -> str:
         """For a page. A subclass knows what its values mean."""
         return as_stored(name, value, digits)
@@ -82,7 +86,7 @@ class Entry:
             return
         before, after = self.event.detail.before, self.event.detail.after
         for name in before | after:
-            label = self.labels.get(name) or _in_words(name)
+            label = self.label_of(name)
             if name not in before:
                 yield f"{label}: {show(name, after[name], digits)}"
             elif name not in after:

@@ -13,7 +13,7 @@ from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
 from bcct_app.pages import assessment_pdf
-from bcct_app.patients import leaving
+from bcct_app.patients import leaving, variables
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.assessment import HerAssessmentForm, NewAssessmentForm
 from bcct_app.patients.forms.correction import CorrectionForm, MoveForm
@@ -72,6 +72,7 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
         "assessment": assessment,
         "outcome": Outcome(assessment),
         "given": given_with(assessment),
+        "variables": variables.defined(),
         "earlier": [each for each in predictions if each != assessment.prediction],
     }
     return render(request, "pages/assessment.html", context)

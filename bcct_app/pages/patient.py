@@ -12,13 +12,14 @@ from bcct_app.audit import trail
 from bcct_app.core.access import ADMINISTRATORS, CLINICIANS, allow
 from bcct_app.core.pages import posted
 from bcct_app.grading.grader import Grader
+from bcct_app.patients import variables
 from bcct_app.patients.actions import erasure, later_operations, merging, records
 from bcct_app.patients.course import Course
 from bcct_app.patients.forms import patient as forms
 from bcct_app.patients.forms.merge import MergeForm, SameVisitsForm
 from bcct_app.patients.forms.search import PatientFilter
 from bcct_app.patients.history import entries, ids_in_trail
-from bcct_app.patients.models import Assessment, Operation, Patient
+from bcct_app.patients.models import Assessment, Operation, Patient, Variable
 
 PAGE_SIZE = 25
 
@@ -51,7 +52,14 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     )
     visits = patient.visits_by_date.prefetch_related(Prefetch("assessments", assessments))
     hers = [each for visit in visits for each in visit.assessments.all()]
-    context = {"patient": patient, "visits": visits, "course": Course.of(hers, Grader.active())}
+    defined = variables.defined()
+    context = {
+        "patient": patient,
+        "visits": visits,
+        "course": Course.of(hers, Grader.active()),
+        "variables": defined,
+        "has_own_variables": any(each.level == Variable.Level.PATIENT for each in defined.values()),
+    }
     return render(request, "pages/patient.html", context)
 
 
@@ -80,7 +88,8 @@ def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
             )
             messages.success(request, "Details saved.")
             return redirect(patient)
-    return _form_page(request, patient, title="Identifier and treatment", form=form, button="Save")
+    title = "Identifier, treatment and variables" if form.variables else "Identifier and treatment"
+    return _form_page(request, patient, title=title, form=form, button="Save")
 
 
 @allow(CLINICIANS)
@@ -146,7 +155,8 @@ def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
             messages.success(request, "The two records are now one.")
             return redirect(into)
     trail.record_read(actor=request.user, action="patient.viewed", subject=into, patient=into)
-    return render(request, "pages/merge.html", context | {"into": into, "visits": visits})
+    context |= {"into": into, "visits": visits, "variables": variables.defined()}
+    return render(request, "pages/merge.html", context)
 
 
 @allow(ADMINISTRATORS)

@@ -17,7 +17,10 @@ from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
 from bcct_app.patients import terms
 from bcct_app.patients.actions.term_merging import merge_terms
-from bcct_app.patients.models import Patient, Term
+from bcct_app.patients.models import Patient, Term, Variable
+from bcct_app.patients.variable_admin import VariableAdmin
+
+admin.site.register(Variable, VariableAdmin)
 
 
 class TermMergeForm(Form):

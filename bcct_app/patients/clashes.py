@@ -10,7 +10,7 @@ from django.utils import formats
 from bcct_app.clinical.eligibility import Procedure
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.patients import fields, operation_dates, wording
+from bcct_app.patients import fields, operation_dates, variables, wording
 from bcct_app.patients.models import Assessment, Patient, Source, Visit
 
 
@@ -34,12 +34,18 @@ def refuse(clashes: Iterable[Clash]) -> None:
 
 
 def between_patients(duplicate: Patient, into: Patient) -> Iterator[Clash]:
-    """In their treatment, and in the visits that both have."""
+    """In their treatment and variables, and in the visits that both have."""
     links = [
         Link(f"Edit {each.identifier}", reverse("edit_patient", args=[each.public_id]))
         for each in (duplicate, into)
     ]
     for problem in _treatment_problems(duplicate, into):
+        yield Clash(problem, "Correct the wrong one first.", links)
+    for label, absorbed, staying in _differing_variables(duplicate, into):
+        problem = (
+            f"{label} is {absorbed} for {duplicate.identifier}, "
+            f"but {staying} for {into.identifier}."
+        )
         yield Clash(problem, "Correct the wrong one first.", links)
     yield from _differing_operations(duplicate, into)
     kept = {(visit.date, visit.label): visit for visit in into.visits.all()}
@@ -53,6 +59,8 @@ def between_visits(visit: Visit, other: Visit) -> Iterator[Clash]:
         one, another = getattr(visit, name), getattr(other, name)
         if not fields.is_empty(one) and not fields.is_empty(another) and one != another:
             yield _differing_judgement(name, visit, other)
+    for label, one, another in _differing_variables(visit, other):
+        yield _differing_on_visits(label, {visit: one, other: another})
     measured = {each.operator: each for each in other.assessments.live()}
     for assessment in visit.assessments.live():
         if twin := measured.get(assessment.operator):
@@ -126,6 +134,31 @@ def _differing_judgement(name: str, visit: Visit, other: Visit) -> Clash:
     if correctable:
         return Clash(problem, "Correct or clear the wrong one first.", correctable)
     return Clash(problem, "Ask a data manager to withdraw one of the two from its panel.", [])
+
+
+def _differing_variables(
+    record: Patient | Visit, other: Patient | Visit
+) -> Iterator[tuple[str, str, str]]:
+    """Each one's label, and its two values in words."""
+    ours, theirs = record.variables, other.variables
+    if not (ours and theirs):
+        return
+    for name, variable in variables.defined().items():
+        if name in ours and name in theirs and ours[name] != theirs[name]:
+            yield variable.label, variable.in_words(ours[name]), variable.in_words(theirs[name])
+
+
+def _differing_on_visits(label: str, values: dict[Visit, str]) -> Clash:
+    said, links = [], []
+    for visit, value in values.items():
+        said.append(f"{value} for {visit.patient.identifier} ({visit.title})")
+        if assessment := visit.assessments.live().first():
+            url = reverse("correct_assessment", args=[assessment.public_id])
+            links.append(Link(f"Correct the {value}", url))
+    remedy = "Correct or clear the wrong one first."
+    if len(links) < len(values):
+        remedy += " A visit needs an assessment for that, so you may have to reinstate one."
+    return Clash(f"{label} is {said[0]}, but {said[1]}.", remedy, links)
 
 
 def _measured_twice(assessment: Assessment, twin: Assessment) -> Clash:

@@ -66,6 +66,7 @@ LABELS = {
     "notes": "Notes",
 } | {name: measure.label for name, measure in MEASURES.items()}
 OF_BOTH = tuple(name for name in LABELS if name not in OPERATIONS)  # Patient and assessment.
+_BUILT_IN = frozenset((*LABELS, *OF_VISIT))
 
 
 def clean(
@@ -143,16 +144,17 @@ def outdated_colours(values: Values, stored: Values) -> list[str]:
     return [name for name in COLOURS if name not in values and stored[name] is not None]
 
 
-def refuse_overwriting(stored: Values) -> None:
+def refuse_overwriting(stored: Values, variables: Mapping[str, Variable]) -> None:
     """`stored` holds the values that a new record would contradict."""
     way_out = "Leave it out here, or correct the record first."
-    if stored:
-        raise Conflict(
-            {
-                name: f"{label_of(name)} is already recorded as {value}. {way_out}"
-                for name, value in stored.items()
-            }
-        )
+    faults = {}
+    for name, value in stored.items():
+        label = label_of(name)
+        if variable := variables.get(name):
+            label, value = variable.label, variable.in_words(value)
+        faults[name] = f"{label} is already recorded as {value}. {way_out}"
+    if faults:
+        raise Conflict(faults)
 
 
 def check_treatment(patient: Patient) -> None:
@@ -179,9 +181,16 @@ def label_of(name: str) -> str:
     return LABELS.get(name, name)
 
 
-def variables_in(values: Values, level: Variable.Level) -> FlatRecord:
-    """The unit's own variables of the patient, or of the visit."""
-    prefix = f"{level}_"
+def has_only_built_in(values: Values) -> bool:
+    """A quick test, which spares the rows of a large import any search for variables."""
+    return _BUILT_IN.issuperset(values)
+
+
+def variables_in(values: Values, level: Variable.Level | None = None) -> FlatRecord:
+    """The unit's own variables of the patient, of the visit, or of either."""
+    if has_only_built_in(values):
+        return {}
+    prefix = tuple(f"{each}_" for each in Variable.Level if level in (None, each))
     return {n: value for n, value in values.items() if n.startswith(prefix) and n not in LABELS}
 
 

@@ -1,6 +1,6 @@
 """A patient's history: the events of the audit trail that concern her, in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -8,18 +8,28 @@ from uuid import UUID
 
 from bcct_app.audit.models import Detail, Event
 from bcct_app.audit.wording import Entry
-from bcct_app.patients import wording
-from bcct_app.patients.models import Patient, Visit
+from bcct_app.patients import variables, wording
+from bcct_app.patients.models import Patient, Variable, Visit
 
 _ABOUT_A_VISIT = ("assessment.", "visit.", "photograph.")
 
 
+@dataclass(frozen=True)
 class RecordEntry(Entry):
     """An event whose values may be those of a patient's record."""
 
+    variables: Mapping[str, Variable]
+
     labels = wording.LABELS
 
+    def label_of(self, name: str) -> str:
+        if name in self.variables:
+            return self.variables[name].label
+        return super().label_of(name)
+
     def in_words(self, name: str, value: Any, digits: int) -> str:
+        if name in self.variables and value is not None:
+            return self.variables[name].in_words(value)
         return wording.in_words(name, value, digits)
 
     def summary_of_change(self, name: str, before: Any, after: Any) -> str:
@@ -50,7 +60,11 @@ def entries(patient: Patient, events: Iterable[Event]) -> list[HistoryEntry]:
         names[visit.public_id] = visit.title
         for assessment in visit.assessments.all():
             names[assessment.public_id] = assessment.title
-    return [HistoryEntry(event, names.get(event.subject) or _as_then(event)) for event in events]
+    defined = variables.defined()
+    return [
+        HistoryEntry(event, defined, names.get(event.subject) or _as_then(event))
+        for event in events
+    ]
 
 
 def _as_then(event: Event) -> str:

@@ -1,11 +1,12 @@
 """The definitions of the unit's own variables. `fields` has the rules for their values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from bcct_app.core.models import Conflict
 from bcct_app.patients import fields
 from bcct_app.patients.models import UNIT_LENGTH, Term, Variable
 
@@ -16,6 +17,28 @@ CATEGORY_LENGTH = 60
 def defined(level: Variable.Level | None = None) -> dict[str, Variable]:
     """By name, in the order in which they were defined."""
     return {each.name: each for each in Variable.objects.all() if level in (None, each.level)}
+
+
+def in_words(
+    values: fields.Values | None, variables: Mapping[str, Variable]
+) -> list[tuple[str, str]]:
+    """The label and the value of each variable among these values, in the variables' order."""
+    values = fields.filled(values or {})
+    given = [each for each in variables.values() if each.name in values]
+    return [(each.label, each.in_words(values[each.name])) for each in given]
+
+
+def require_valid(values: Iterable[tuple[str, str | float]]) -> None:
+    """A definition may have changed since a file was checked, or before an import is undone."""
+    variables = defined()
+    for name, value in values:
+        if name not in variables:
+            raise Conflict(f"The variable {name} has been deleted. Leave it out, and try again.")
+        try:
+            fields.clean({name: value}, (), variables)
+        except ValidationError as fault:
+            changed = "A variable has been edited, and no longer takes one of these values."
+            raise Conflict([changed, *fault.messages]) from None
 
 
 def clean_definition(

@@ -10,6 +10,11 @@ HOOKS = {
         "bcct_app.exchange.undoing.forget_former_values",
         "bcct_app.api.idempotency.blank_replies",
     ],
+    # (name) A variable is being deleted with its values. For any copies of them.
+    "variable_erased": [
+        "bcct_app.exchange.erased_variables.forget_copies",
+        "bcct_app.api.idempotency.blank_replies_holding",
+    ],
     # (actor, duplicate, into) For rows that cannot simply be pooled. No row has moved yet.
     "merge": ["bcct_app.photographs.consent.keep_refusals"],
     # (visit, other) Yields a Clash for each thing that keeps two visits from becoming one.

@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     operator: str
     measures: dict[str, float]
     given: dict[str, str]  # The grade and the opinion that come with it.
+    variables: dict[str, float]  # Of her, or of the visit.
 
 
 @dataclass(eq=False)
@@ -24,6 +25,7 @@ class Woman:
     identifier: str
     exists_only_by_imports: bool
     mastectomy: date | None = None
+    variables: dict[str, float] = field(default_factory=dict)
 
     def __str__(self):
         return self.identifier
@@ -38,6 +40,7 @@ class Visit:
     photographs: int = 0
     verdict: str = ""
     panel_scar: int | None = None
+    variables: dict[str, float] = field(default_factory=dict)
 
     def __str__(self):
         return " ".join(map(str, self.key))
@@ -84,6 +87,12 @@ class Import:
 
     def __str__(self):
         return " and ".join(map(str, [*self.created, *self.measures_before]))
+
+
+def pool(holder, variables):
+    """The product has to have refused any step that would lose a value."""
+    for name, value in variables.items():
+        assert holder.variables.setdefault(name, value) == value
 
 
 class Record:
@@ -134,6 +143,8 @@ class Record:
         visit = self.visit(entry.key, is_imported=is_imported)
         assessment = Assessment(entry.name, visit, entry.operator, entry.measures, entry.given)
         self.assessments.append(assessment)
+        for name, value in entry.variables.items():
+            pool(visit if name.startswith("visit_") else visit.woman, {name: value})
         return assessment
 
     def import_entries(self, run, entries):
@@ -173,6 +184,7 @@ class Record:
 
     def merge(self, duplicate, into):
         into.mastectomy = into.mastectomy or duplicate.mastectomy
+        pool(into, duplicate.variables)
         for visit in self.visits_of(duplicate):
             self._relocate(visit, (into.identifier, visit.day, visit.label))
         self.women.remove(duplicate)
@@ -204,6 +216,7 @@ class Record:
         if is_new:
             target.is_imported = visit.is_imported
         target.photographs += visit.photographs
+        pool(target, visit.variables)
         target.verdict = target.verdict or visit.verdict
         if target.panel_scar is None:
             target.panel_scar = visit.panel_scar

@@ -19,7 +19,8 @@ from bcct_app.grading import versions
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.actions.merging import merge_patients
-from bcct_app.patients.models import Assessment, Patient, Source, Visit
+from bcct_app.patients.actions.variables import delete_variable
+from bcct_app.patients.models import Assessment, Patient, Source, Variable, Visit
 from bcct_app.photographs.models import Purpose
 from bcct_app.spreadsheets import Refused
 from tests import factories
@@ -36,6 +37,8 @@ STEPS = {
     "enter": 4,
     "correct_a_length": 1,
     "correct_a_judgement": 2,
+    "correct_a_variable": 2,
+    "erase_a_variable": 0.3,
     "move": 4,
     "withdraw": 2,
     "reinstate": 2,
@@ -52,6 +55,7 @@ OCCASIONS = [(date(2023, 3, 1), ""), (date(2024, 3, 1), ""), (date(2024, 3, 1), 
 OPERATORS = ["ann", "bea", "cat"]
 LENGTHS = [0.4, 1.4, 2.4, 3.4]
 JUDGEMENTS = ["", "", "good", "poor"]
+VARIABLES = {"patient_age": ("Age", "patient"), "visit_pain": ("Pain", "visit")}
 MASTECTOMY = date(2024, 1, 1)
 
 
@@ -92,12 +96,14 @@ class History:
         measures = {"lbc": self.choose(LENGTHS), "scar": self.choose(range(4))}
         given = {"grade": self.choose(JUDGEMENTS), "patient_opinion": self.choose(JUDGEMENTS)}
         name = self.choose([next(self.names)])
-        return expected.Entry(name, key, operator, measures, given)
+        return expected.Entry(name, key, operator, measures, given, {})
 
     def enter(self):
         entry = self.entry()
         entry.measures.update(self.choose([{}, {"plbc": 0.05}, {"plbc": 0.25}]))
+        entry.variables.update(self.choose([{}, {"patient_age": 1}, {"visit_pain": 0}]))
         values = {**occasion(entry.key), **entry.measures, **entry.given, "colour": None}
+        values |= entry.variables
         factories.assess(
             source=Source.CLINICIAN, operator=entry.operator, notes=entry.name, **values
         )
@@ -115,6 +121,25 @@ class History:
         old = getattr(stored.visit, name)
         factories.correct(stored, **{name: new})
         self.record.mend(assessment, name, old, new)
+
+    def correct_a_variable(self):
+        assessment, name = self.choose(self.record.assessments), self.choose(list(VARIABLES))
+        holder, value = assessment.visit, self.choose([None, 0, 1])
+        if name == "visit_pain":
+            factories.correct(stored_assessment(assessment), visit_pain=value)
+        else:
+            holder = holder.woman
+            factories.correct_her(stored_patient(holder), patient_age=value)
+        holder.variables.pop(name, None)
+        if value is not None:
+            holder.variables[name] = value
+
+    def erase_a_variable(self):
+        name = self.choose(list(VARIABLES))
+        delete_variable(actor=ACTOR, variable=Variable.objects.get(name=name), erasing=True)
+        factories.variable(*VARIABLES[name])
+        for holder in (*self.record.women, *self.record.visits):
+            holder.variables.pop(name, None)
 
     def move(self):
         assessment, key = self.choose(self.record.assessments), self.visit_key()
@@ -215,6 +240,8 @@ def check_visits(record):
         assert (found.grade_source == Source.PANEL) == bool(wanted.verdict)
         assert found.panel_scar == wanted.panel_scar
         assert len(found.photographs.all()) == wanted.photographs
+        assert (found.variables or {}) == wanted.variables
+        assert (found.patient.variables or {}) == wanted.woman.variables
 
 
 def check_that_nothing_is_counted_twice(record):
@@ -234,6 +261,8 @@ def test_the_record_stays_true_through_any_history(seed, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
     models = [factories.model(weights, expected.THRESHOLDS) for weights in expected.MODELS]
     versions.set_active(actor=ACTOR, versions=models)
+    for label, level in VARIABLES.values():
+        factories.variable(label, level)
     history, taken = History(seed), set()
     for _ in range(70):
         taken.add(history.take_step())

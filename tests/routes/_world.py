@@ -13,7 +13,7 @@ from bcct_app.patients.models import Term
 from bcct_app.training import comparison
 from tests import routes
 from tests.accounts.people import person
-from tests.factories import ACTOR, DAY
+from tests.factories import ACTOR, DAY, variable
 from tests.panels import factories as panels
 from tests.training import cohorts
 
@@ -60,6 +60,7 @@ def build(people):
         "operation": later_operations.add_operation(
             actor=ACTOR, patient=visit.patient, procedure="revision", date=DAY
         ),
+        "variable": variable("Fibrosis", "visit", categories=["Mild", "Marked"]),
         "term": Term.objects.get(name="Ames"),
         "import": uploads.upload(actor=CLINICIAN, name="a.csv", content=content),
         "panel": finished,

@@ -8,6 +8,10 @@ TABLE = {
     "/admin/jobs/job/": DATA_MANAGERS,
     "/admin/patients/term/": DATA_MANAGERS,
     "/admin/patients/term/{term}/merge/": DATA_MANAGERS,
+    "/admin/patients/variable/": DATA_MANAGERS,
+    "/admin/patients/variable/new/": DATA_MANAGERS,
+    "/admin/patients/variable/{variable}/edit/": DATA_MANAGERS,
+    "/admin/patients/variable/{variable}/delete/": DATA_MANAGERS,
     "/admin/trail/": ADMINISTRATORS,
     "/patients/{patient}/trail/": ADMINISTRATORS,
 }

@@ -3,7 +3,7 @@ from bcct_app.jobs.models import Job
 from tests.routes import ANYONE, KEY
 
 _KEYED = """
-    score/ score/batch/ removals/
+    score/ score/batch/ removals/ variables/
     assessments/ assessments/{assessment}/
     assessments/{assessment}/withdraw/ assessments/{assessment}/reinstate/
     patients/ patients/{patient}/ patients/{patient}/operations/

@@ -34,6 +34,7 @@ UNSCOPED = {
     "photographs/measured.py": "It looks within the record of a patient who was found already.",
     "photographs/moving.py": "It looks within the record of a patient who was found already.",
     "photographs/storing.py": "Erasure has to reach every file.",
+    "exchange/erased_variables.py": "Erasing a variable has to reach every import's notes.",
     "exchange/undo_notes.py": "An import cannot be undone if anything at all rests on it.",
     "exchange/undoing.py": "Undoing and erasure have to reach every import's notes.",
     "panels/locks.py": "A panel locks every patient that it writes to.",

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bcct_app.api.problems import problem_from
-from bcct_app.api.rest import flat
+from bcct_app.api.rest import flat, variables
 from bcct_app.api.rest.grades import Graded, graded
 from bcct_app.api.rest.inputs import Reason
 from bcct_app.api.rest.openapi import operation
@@ -16,23 +16,29 @@ from bcct_app.api.rest.records import ByPatient, Revised, page_by_patient, revis
 from bcct_app.api.rest.views import RestView, etag, find
 from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields, leaving
-from bcct_app.patients.actions import assessments
-from bcct_app.patients.models import Assessment, AssessmentQuerySet, Source
+from bcct_app.patients.actions import assessments, moving
+from bcct_app.patients.models import Assessment, AssessmentQuerySet, Source, Variable
 from bcct_app.patients.presenters import Outcome, correction_notes
 
 EXAMPLE = {"patient_id": "P001", "assessed_on": "2024-03-14", "lbc": 1.2, "scar": 1, "colour": 1}
 # A system's reference grades count as a file's do.
 SOURCE = Source.IMPORT
 
-NewAssessment = flat.sent("NewAssessment", fields.OF_BOTH, needed=["patient_id"])
+NewAssessment = flat.sent(
+    "NewAssessment", fields.OF_BOTH, needed=["patient_id"], variables=variables.sent_field()
+)
 Correction = flat.sent(
-    "AssessmentCorrection", fields.OF_ASSESSMENT, reason=Reason().get_fields()["reason"]
+    "AssessmentCorrection",
+    fields.OF_ASSESSMENT,
+    variables=variables.sent_field(),
+    reason=Reason().get_fields()["reason"],
 )
 Values: Any = flat.shown(fields.OF_BOTH)
 
 
 class AssessmentSerializer(Revised, Graded, Values):
     patient = serializers.UUIDField(help_text="The `id` of her record.")
+    variables = variables.shown_field()
     withdrawn_at = serializers.DateTimeField(allow_null=True)
     grade_source = serializers.ChoiceField(Source.values, allow_null=True)
     panel_scar = serializers.FloatField(allow_null=True, help_text="Used instead of `scar`.")
@@ -121,8 +127,9 @@ class AssessmentsView(Base):
         """Stores and grades it, and creates the patient if she is new. An assessment is known by
         its patient, date, visit label and operator: if that one is stored just so, the answer is
         200, and if it is stored differently, 409. `Location` leads to it in each case."""
-        values = flat.parse_dates(request.data)
-        return self.store(values, self.doubts_about(values))
+        values = variables.flatten(flat.parse_dates(request.data))
+        with variables.naming_faults():
+            return self.store(values, self.doubts_about(values))
 
 
 class AssessmentView(Base):
@@ -141,25 +148,30 @@ class AssessmentView(Base):
     )
     def patch(self, request: Request, id: UUID) -> Response:
         """Sets the fields sent, where null clears one, and grades it again. A new `patient_id`,
-        `assessed_on` or `visit` moves it. Her treatment is corrected on the patient."""
-        values = flat.parse_dates(request.data)
+        `assessed_on` or `visit` moves it. Her treatment and her own variables are corrected on the
+        patient."""
+        values = variables.flatten(flat.parse_dates(request.data), Variable.Level.VISIT)
         reason = values.pop("reason", "")
         before = find(self.rows, id)
         revision = self.revision_meant(before)
         doubts = self.doubts_about(fields.assessment_values(before) | values, moving=before.visit)
         notes = list(leaving.notes_on_moving(before)) if "patient_id" in values else []
-        after = assessments.correct_assessment(
-            actor=self.key,
-            assessment=before,
-            revision=revision,
-            values=values,
-            reason=reason,
-            grade_source=SOURCE,
-        )
+        is_one_of_several = bool(moving.others_on_visit(before))
+        with variables.naming_faults():
+            after = assessments.correct_assessment(
+                actor=self.key,
+                assessment=before,
+                revision=revision,
+                values=values,
+                reason=reason,
+                grade_source=SOURCE,
+            )
         response = self.reply(id)
         response.data["warnings"] += [*doubts, *correction_notes(before, after)]
         if after.visit.patient != before.visit.patient:
             response.data["warnings"] += notes
+        elif is_one_of_several and after.visit != before.visit:
+            response.data["warnings"] += leaving.notes_on_visit(before)
         return response
 
 
@@ -172,7 +184,8 @@ class WithdrawView(Base):
     def post(self, request: Request, id: UUID) -> Response:
         """It stays on record, but leaves every grade, list, export and model."""
         given = Reason.validated(request.data)
-        notes = list(leaving.notes_on_treatment(find(self.rows, id)))
+        before = find(self.rows, id)
+        notes = [*leaving.notes_on_visit(before), *leaving.notes_on_treatment(before)]
         response = self.change(assessments.withdraw_assessment, id, **given)
         response.data["warnings"] += notes
         return response
@@ -198,5 +211,5 @@ def _shown(assessment: Assessment, grader: Grader) -> dict[str, Any]:
         "withdrawn_at": assessment.withdrawn_at,
         "patient": visit.patient.public_id,
         **graded(Outcome(assessment, grader)),
-        **flat.written(values),
+        **variables.nest(flat.written(values)),
     }

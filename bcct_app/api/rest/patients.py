@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bcct_app.api.rest import flat
+from bcct_app.api.rest import flat, variables
 from bcct_app.api.rest.inputs import Closed
 from bcct_app.api.rest.openapi import operation
 from bcct_app.api.rest.records import ByPatient, Revised, page_by_patient, revised, warnings_field
@@ -16,14 +16,17 @@ from bcct_app.api.rest.views import RestView, etag, find
 from bcct_app.clinical.eligibility import Procedure
 from bcct_app.patients import fields
 from bcct_app.patients.actions import later_operations, records
-from bcct_app.patients.models import Patient
+from bcct_app.patients.models import Patient, Variable
 
 EXAMPLE = {"patient_id": "P001", "treated_side": "left", "surgery_date": "2022-11-02"}
 
-NewPatient = flat.sent("NewPatient", fields.OF_PATIENT, needed=["patient_id"])
+NewPatient = flat.sent(
+    "NewPatient", fields.OF_PATIENT, needed=["patient_id"], variables=variables.sent_field()
+)
 Correction = flat.sent(
     "PatientCorrection",
     fields.OF_PATIENT,
+    variables=variables.sent_field(),
     reason=serializers.CharField(required=False, help_text="Needed unless only blanks are filled."),
 )
 Values: Any = flat.shown(fields.OF_PATIENT)
@@ -35,6 +38,7 @@ class LaterOperation(Closed):
 
 
 class PatientSerializer(Revised, Values):
+    variables = variables.shown_field()
     operations = LaterOperation(many=True)
     warnings = warnings_field("Of a write: that she may have another record.")
 
@@ -74,9 +78,10 @@ class PatientsView(Base):
     def post(self, request: Request) -> Response:
         """If she is known, it fills the blanks in her record and answers 200. A value that
         contradicts a stored one answers 409."""
-        values = flat.parse_dates(request.data)
+        values = _values(request)
         doubts = self.doubts_about(fields.pick(values, ["patient_id"]))
-        patient, is_new = records.register_patient(actor=self.key, values=values)
+        with variables.naming_faults():
+            patient, is_new = records.register_patient(actor=self.key, values=values)
         response = self.reply(patient.public_id, 201 if is_new else 200, doubts)
         response["Location"] = reverse("api_patient", args=[patient.public_id])
         return response
@@ -85,7 +90,7 @@ class PatientsView(Base):
 class PatientView(Base):
     @operation("read_a_patient", {200: PatientSerializer}, has_etag=True)
     def get(self, request: Request, id: UUID) -> Response:
-        """Her treatment and later operations."""
+        """Her treatment, variables and later operations."""
         return self.reply(id)
 
     @operation(
@@ -98,16 +103,14 @@ class PatientView(Base):
     )
     def patch(self, request: Request, id: UUID) -> Response:
         """Sets the fields sent, where null clears one, and grades her assessments again."""
-        patient, values = (
-            find(Patient.objects.visible_to(self.key), id),
-            flat.parse_dates(request.data),
-        )
+        patient, values = find(Patient.objects.visible_to(self.key), id), _values(request)
         reason = values.pop("reason", None) or ""
         revision = self.revision_meant(patient)
         doubts = self.doubts_about(fields.pick(values, ["patient_id"]), renaming=patient)
-        records.correct_patient(
-            actor=self.key, patient=patient, revision=revision, values=values, reason=reason
-        )
+        with variables.naming_faults():
+            records.correct_patient(
+                actor=self.key, patient=patient, revision=revision, values=values, reason=reason
+            )
         return self.reply(id, warnings=doubts)
 
 
@@ -122,7 +125,11 @@ class OperationsView(Base):
         return self.reply(id, 201)
 
 
+def _values(request: Request) -> fields.FlatRecord:
+    return variables.flatten(flat.parse_dates(request.data), Variable.Level.PATIENT)
+
+
 def _shown(patient: Patient) -> dict[str, Any]:
     operations = [{"procedure": o.procedure, "date": o.date} for o in patient.operations.all()]
-    values = flat.written(fields.patient_values(patient))
+    values = variables.nest(flat.written(fields.patient_values(patient)))
     return revised(patient) | values | {"operations": operations, "warnings": []}

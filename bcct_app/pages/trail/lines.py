@@ -12,8 +12,9 @@ from bcct_app.audit.trail import Actor
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
 from bcct_app.panels.models import Case, Panel, Round
+from bcct_app.patients import variables
 from bcct_app.patients.history import RecordEntry
-from bcct_app.patients.models import Assessment, Patient, Term, Visit
+from bcct_app.patients.models import Assessment, Patient, Term, Variable, Visit
 from bcct_app.photographs.models import Photograph
 from bcct_app.tables.writing import Row
 from bcct_app.training.models import Run
@@ -30,6 +31,7 @@ _NAMES = {
     Assessment: (("visit",), "{0.title}"),
     Photograph: (("visit",), "{0.visit.title}"),
     Term: ((), "{0}"),
+    Variable: ((), "Variable {0}"),
     Panel: ((), "Panel {0}"),
     Round: (("panel",), "{0} of panel {0.panel}"),
     Case: (("panel",), "{0} of panel {0.panel}"),
@@ -68,12 +70,13 @@ def lines(actor: Actor, pages: Iterable[Sequence[Event]]) -> Iterator[Line]:
     merged: dict[UUID | None, Patient] = {}
     for patient in visible.exclude(merged_ids=[]):
         merged |= dict.fromkeys(map(UUID, patient.merged_ids), patient)
+    defined = variables.defined()
     for events in pages:
         ids = {each.patient for each in events if each.patient}
         patients = merged | visible.in_bulk(ids, field_name="public_id")
         names = _names({each.subject for each in events if each.subject} - ids)
         for each in events:
-            yield Line(each, patients.get(each.patient), names.get(each.subject, ""))
+            yield Line(each, defined, patients.get(each.patient), names.get(each.subject, ""))
 
 
 def _names(ids: Collection[UUID]) -> dict[UUID | None, str]:

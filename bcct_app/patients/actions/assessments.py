@@ -38,9 +38,9 @@ def record_assessment(
     Returns it and whether it is new: sending the same values twice stores them once. It fills
     blanks on the patient and the visit, but a value that contradicts a stored one is a Conflict.
     """
-    lists = terms.Lists(adding=True)
+    lists, defined = terms.Lists(adding=True), variables.defined()
     values = {**dict.fromkeys(fields.IDENTITY), **values}
-    values = fields.clean(values, variables=variables.defined())
+    values = fields.clean(values, variables=defined)
     given = fields.filled(lists.respell(values))
     records.lock_or_create(actor=actor, identifier=given["patient_id"])
     entry = Stored(actor, [given["patient_id"]]).compare(given, grade_source)
@@ -51,7 +51,7 @@ def record_assessment(
         if entry.changes:
             store(actor=actor, entries=[entry], lists=lists)
         return _fresh(entry.assessment), False
-    fields.refuse_overwriting(entry.overwritten)
+    fields.refuse_overwriting(entry.overwritten, defined)
     entry.check_dates()
     (assessment,) = store(actor=actor, entries=[entry], lists=lists)
     if "grade" in given:
@@ -91,6 +91,9 @@ def correct_assessment(
         raise Conflict(
             "A grade or an opinion belongs to the visit. Save that change first, then move it."
         )
+    if is_moving and (changed := fields.variables_in(changes)):
+        fault = "belongs to the visit. Save that change first, then move it."
+        raise Conflict({name: f"{of_visit[name].label} {fault}" for name in changed})
     if not is_moving and visit.is_confirmed_by(values.get("grade"), source):
         before["grade_source"], changes["grade_source"] = visit.grade_source, source.value
     if not changes:

@@ -39,18 +39,22 @@ def erase_patient(*, actor: trail.Actor, patient: Patient) -> None:
     transaction.on_commit(_rewrite_sqlite)
 
 
-def _rewrite_sqlite() -> None:
-    """Her rows were blanked, but not the copies that SQLite left as it moved them, nor its log."""
+def overwrite_fragments() -> None:
+    """SQLite blanks a deleted row, but not the copies that it left as it moved it, nor its log."""
     if connection.vendor != "sqlite":
         return
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        # This waits for readers and writers, but not for another checkpoint.
+        deadline = time.monotonic() + CHECKPOINT_SECONDS
+        while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise OperationalError("database is locked")
+            time.sleep(0.1)
+
+
+def _rewrite_sqlite() -> None:
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("VACUUM")
-            # This waits for readers and writers, but not for another checkpoint.
-            deadline = time.monotonic() + CHECKPOINT_SECONDS
-            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                if time.monotonic() > deadline:
-                    raise OperationalError("database is locked")
-                time.sleep(0.1)
+        overwrite_fragments()
     except OperationalError as error:
         raise NotOverwritten from error

@@ -8,7 +8,7 @@ from django.db import transaction
 from bcct_app.audit.trail import Actor
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.patients import clashes, fields
+from bcct_app.patients import clashes, fields, variables
 from bcct_app.patients.actions import steps, visits
 from bcct_app.patients.actions.locks import lock_patient, lock_patients
 from bcct_app.patients.actions.write import Write
@@ -39,6 +39,7 @@ def merge_patients(
 
     write = Write(actor, reason)
     treatment = fields.filled(fields.pick(fields.patient_values(duplicate), fields.TREATMENT))
+    treatment |= fields.pick(duplicate.variables or {}, variables.defined())
     steps.change_patient(write, into, fields.differing(treatment, fields.patient_values(into)))
     hooks.run("merge", actor, duplicate, into)
     for visit in duplicate.visits.exclude(pk__in=[each.pk for each in same_visits or {}]):

@@ -1,4 +1,4 @@
-"""Writes to a patient's own record: her identifier and her treatment."""
+"""Writes to a patient's own record: her identifier, her treatment and her variables."""
 
 from django.db import IntegrityError, transaction
 
@@ -18,12 +18,13 @@ def register_patient(*, actor: Actor, values: Values) -> tuple[Patient, bool]:
 
     As with an assessment, it fills blanks, but a value that contradicts a stored one is a Conflict.
     """
-    values = _clean({"patient_id": None, **values})
+    hers = variables.defined(Variable.Level.PATIENT)
+    values = fields.clean({"patient_id": None, **values}, fields.OF_PATIENT, hers)
     given = fields.filled(terms.respell(values))
     patient, is_new = lock_or_create(actor=actor, identifier=given["patient_id"])
     stored = fields.patient_values(patient)
     changes = fields.differing(given, stored)
-    fields.refuse_overwriting(fields.filled(fields.pick(stored, changes)))
+    fields.refuse_overwriting(fields.filled(fields.pick(stored, changes)), hers)
     return _change(actor, patient, changes), is_new
 
 
@@ -31,8 +32,9 @@ def register_patient(*, actor: Actor, values: Values) -> tuple[Patient, bool]:
 def correct_patient(
     *, actor: Actor, patient: Patient, revision: int, values: Values, reason: str
 ) -> Patient:
-    """Set her identifier or treatment. A reason is needed unless only blanks are filled in."""
-    values = terms.respell(_clean(values))
+    """Set her identifier, treatment or variables. Only filling in blanks needs no reason."""
+    hers = variables.defined(Variable.Level.PATIENT)
+    values = terms.respell(fields.clean(values, fields.OF_PATIENT, hers))
     patient = lock_patient(patient)
     patient.require_revision(revision)
     stored = fields.patient_values(patient)
@@ -59,10 +61,6 @@ def lock_or_create(*, actor: Actor, identifier: str) -> tuple[Patient, bool]:
     except IntegrityError:
         return locked.get(), False
     return patient, True
-
-
-def _clean(values: Values) -> Values:
-    return fields.clean(values, fields.OF_PATIENT, variables.defined(Variable.Level.PATIENT))
 
 
 def _change(actor: Actor, patient: Patient, changes: Values, reason: str = "") -> Patient:

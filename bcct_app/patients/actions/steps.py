@@ -9,12 +9,13 @@ from datetime import date
 from bcct_app.patients import fields, identifiers
 from bcct_app.patients.actions import judgements
 from bcct_app.patients.actions.write import Write
-from bcct_app.patients.entries import about_patient
 from bcct_app.patients.fields import Values
 from bcct_app.patients.models import Assessment, Patient, Source, Variable, Visit
 from bcct_app.patients.predictions import predict
 
 _FINDINGS = frozenset(fields.FINDINGS)
+_TREATMENT = frozenset(fields.TREATMENT)
+_OF_PATIENT = frozenset((*fields.OF_PATIENT, *fields.OPERATIONS))
 
 
 def create_patient(write: Write, identifier: str, treatment: Values) -> Patient:
@@ -93,12 +94,15 @@ def change_assessment(
 
 def set_variables(write: Write, record: Patient | Visit, values: Values) -> None:
     """Those among these values that are of this kind of record. None clears one."""
+    if fields.has_only_built_in(values):
+        return
     level = Variable.Level.PATIENT if isinstance(record, Patient) else Variable.Level.VISIT
     stored = record.variables or {}
     changes = fields.differing(fields.variables_in(values, level), stored)
     if changes:
         record.variables = fields.filled(stored | changes) or None
         write.change(record)
+        write.variable_values.update(fields.filled(changes).items())
 
 
 def _rename(patient: Patient, identifier: str) -> None:
@@ -110,7 +114,7 @@ def _rename(patient: Patient, identifier: str) -> None:
 
 def _set_treatment(write: Write, patient: Patient, treatment: Values) -> None:
     set_variables(write, patient, treatment)
-    for name, value in fields.pick(treatment, fields.TREATMENT).items():
+    for name, value in fields.pick(treatment, _TREATMENT).items():
         if name in fields.LISTED:
             value = write.lists.term(name, value)
         setattr(patient, name, value)
@@ -118,5 +122,7 @@ def _set_treatment(write: Write, patient: Patient, treatment: Values) -> None:
 
 
 def _without_patient(values: Values) -> Values:
-    hers = about_patient(values)
-    return {n: value for n, value in values.items() if n not in hers and n != "patient_id"}
+    hers = _OF_PATIENT
+    if not fields.has_only_built_in(values):
+        hers = hers.union(fields.variables_in(values, Variable.Level.PATIENT))
+    return {name: value for name, value in values.items() if name not in hers}

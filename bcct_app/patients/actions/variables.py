@@ -1,14 +1,24 @@
-"""Defining the unit's own variables. Their values are written like the rest of a record."""
+"""Defining, editing and deleting the unit's own variables."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, OperationalError, transaction
+from django.db.models import QuerySet
 
 from bcct_app.audit import trail
+from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.patients import variable_names, variables
-from bcct_app.patients.models import Variable
+from bcct_app.patients import fields, variable_names, variables
+from bcct_app.patients.actions import steps
+from bcct_app.patients.actions.erasure import overwrite_fragments
+from bcct_app.patients.actions.locks import lock_patients
+from bcct_app.patients.actions.write import Write
+from bcct_app.patients.entries import CHUNK
+from bcct_app.patients.models import Patient, Variable, Visit
+
+_DEFINITION = ("label", "categories", "unit", "minimum", "maximum")
 
 
 @transaction.atomic
@@ -37,3 +47,109 @@ def define_variable(
     after = {"name": name, **definition}
     trail.record(actor=actor, action="variable.defined", subject=variable, after=after)
     return variable
+
+
+@transaction.atomic
+def edit_variable(*, actor: trail.Actor, variable: Variable, **changes: Any) -> Variable:
+    """Set any of `define_variable`'s arguments but the level. Stored values keep their meaning."""
+    variable = _lock(variable)
+    stored = {name: getattr(variable, name) for name in _DEFINITION}
+    definition = variables.clean_definition(**stored | changes)
+    changes = fields.differing(definition, stored)
+    if not changes:
+        return variable
+    if bool(definition["categories"]) != bool(variable.categories):
+        fault = "A category cannot become a number, nor a number a category. Define a new one."
+        raise ValidationError({"categories": fault})
+    if "label" in changes:
+        others = Variable.objects.exclude(pk=variable.pk)
+        if fault := variable_names.fault_of_label(changes["label"], variable.level, others):
+            raise ValidationError({"label": fault})
+    _refuse_changing_values(variable, definition)
+    for name, value in changes.items():
+        setattr(variable, name, value)
+    variable.save()
+    before = fields.pick(stored, changes)
+    trail.record(
+        actor=actor, action="variable.edited", subject=variable, before=before, after=changes
+    )
+    return variable
+
+
+@transaction.atomic
+def delete_variable(*, actor: trail.Actor, variable: Variable, erasing: bool = False) -> None:
+    """`erasing` lets its values go too, with every copy of them: they may be patients' names."""
+    variable = _lock(variable)
+    is_used = has_been_used(variable)
+    if is_used and not erasing:
+        raise Conflict("This variable has been given values. Only an administrator can erase them.")
+    trail.forget([variable.public_id])  # Its categories could be names too.
+    after = {"name": variable.name, "values_removed": holders(variable).count()}
+    if is_used:
+        _remove_values(actor, variable)
+        trail.forget_value(variable.name)
+        hooks.run("variable_erased", variable.name)
+        transaction.on_commit(_overwrite_fragments)
+    trail.record(actor=actor, action="variable.deleted", subject=variable, after=after)
+    variable.delete()
+
+
+def holders(variable: Variable) -> QuerySet[Any]:
+    """The patients, or the visits, that have a value of it."""
+    if variable.level == Variable.Level.PATIENT:
+        return Patient.objects.unscoped().filter(variables__has_key=variable.name)
+    return Visit.objects.unscoped().filter(variables__has_key=variable.name)
+
+
+def has_been_used(variable: Variable) -> bool:
+    """A value that was cleared is still in the audit trail."""
+    return holders(variable).exists() or trail.holding(variable.name).exists()
+
+
+def _lock(variable: Variable) -> Variable:
+    try:
+        return Variable.objects.select_for_update().get(pk=variable.pk)
+    except Variable.DoesNotExist:
+        raise Conflict("This variable has just been deleted. Look at the list again.") from None
+
+
+def _refuse_changing_values(variable: Variable, definition: fields.Values) -> None:
+    held = holders(variable).values_list("variables", flat=True)
+    values = {each[variable.name] for each in held.iterator()}
+    if not values:
+        return
+    faults = {}
+    if variable.unit and definition["unit"] != variable.unit:
+        faults["unit"] = f"Its values are in {variable.unit}. For another unit, define a new one."
+    if variable.categories and (lost := sorted(values - set(definition["categories"]))):
+        faults["categories"] = f"These are in use, and have to stay as they are: {', '.join(lost)}."
+    if definition["minimum"] is not None and min(values) < definition["minimum"]:
+        faults["minimum"] = f"A record holds {variable.in_words(min(values))}, which is lower."
+    if definition["maximum"] is not None and max(values) > definition["maximum"]:
+        faults["maximum"] = f"A record holds {variable.in_words(max(values))}, which is higher."
+    if faults:
+        raise Conflict(faults)
+
+
+def _remove_values(actor: trail.Actor, variable: Variable) -> None:
+    is_hers = variable.level == Variable.Level.PATIENT
+    patient_key = "pk" if is_hers else "patient_id"
+    keys = sorted(set(holders(variable).values_list(patient_key, flat=True)))
+    for start in range(0, len(keys), CHUNK):
+        locked = lock_patients(keys[start : start + CHUNK])
+        write = Write(actor)
+        for record in holders(variable).filter(**{f"{patient_key}__in": locked}):
+            steps.set_variables(write, record, {variable.name: None})
+        for patient in Patient.objects.unscoped().filter(pk__in=locked):
+            write.audit("variable.value_removed", patient, patient, after={"name": variable.name})
+        write.save()
+
+
+def _overwrite_fragments() -> None:
+    try:
+        overwrite_fragments()
+    except OperationalError as error:
+        raise Conflict(
+            "The variable has been deleted, but fragments may remain in the database's file, which "
+            "could not be rewritten. The disk may be full. Erasing any patient rewrites it again."
+        ) from error

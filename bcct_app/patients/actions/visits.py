@@ -61,7 +61,7 @@ def redate_visit(
 def remove_if_empty(visit: Visit) -> None:
     """Or a mistyped date would stay on her page for ever. The caller holds her lock."""
     visit.refresh_from_db()
-    if visit.grade or visit.patient_opinion or visit.panel_scores:
+    if visit.grade or visit.patient_opinion or visit.panel_scores or visit.variables:
         return
     for key in keys_to(Visit):
         if key.model._base_manager.filter(**{key.name: visit}).exists():
@@ -81,6 +81,7 @@ def relocate(
         clashes.refuse(clashes.between_visits(visit, target))
         hand_over(visit, target)
         judgements.pool(visit, target)
+        target.variables = (visit.variables or {}) | (target.variables or {}) or None
         write.delete(visit)
     target.save()  # At once, since the next visit to move has to find this one where it now is.
     write.change(target)

@@ -11,7 +11,7 @@ from bcct_app.core import hooks
 from bcct_app.core.models import Public, Record
 from bcct_app.core.rows import PLAIN, Rows
 from bcct_app.grading.grader import Grader
-from bcct_app.patients import fields, identifiers
+from bcct_app.patients import fields, identifiers, variables
 from bcct_app.patients.actions.regrading import regrade
 from bcct_app.patients.models import Assessment, Patient, Visit
 from bcct_app.patients.sync import stamp
@@ -54,6 +54,7 @@ class Write:
         self._changed: dict[type[Record], dict[int, Any]] = {model: {} for model in _EDITABLE}
         self._concerned: set[int] = set()  # The keys of stored patients.
         self.marked: list[Assessment] = []  # Those whose landmarks are new, changed or removed.
+        self.variable_values: set[tuple[str, str | float]] = set()  # Each with its name.
 
     @cached_property
     def grader(self) -> Grader:
@@ -98,6 +99,8 @@ class Write:
 
     def save(self) -> None:
         now = self.events.at
+        if self.variable_values:
+            variables.require_valid(self.variable_values)
         self.insert(Patient)
         self.insert(Visit)
         for model, changed in self._changed.items():

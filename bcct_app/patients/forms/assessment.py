@@ -15,7 +15,7 @@ from bcct_app.patients.actions import assessments
 from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.confirmation import ConfirmingForm
-from bcct_app.patients.models import Assessment, Patient, Removal, Source
+from bcct_app.patients.models import Assessment, Patient, Removal, Source, Variable
 from bcct_app.patients.presenters import Outcome
 
 USUAL_LENGTHS = ("lbc", "bra", "unr")
@@ -63,6 +63,7 @@ class AssessmentForm(ConfirmingForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields |= {name: inputs.measure_field(each) for name, each in MEASURES.items()}
+        self.add_variables(Variable.Level.VISIT)
 
     @property
     def faults_in_the_way(self) -> list[str]:
@@ -110,6 +111,11 @@ class AssessmentForm(ConfirmingForm):
                 in_use = any(not fields.is_empty(member.value()) for member in members)
                 title = "More asymmetry measures" if family is Family.ASYMMETRY else family
                 yield {"title": title, "fields": members, "open": in_use}
+
+    @property
+    def has_variables_in_use(self) -> bool:
+        """Otherwise they are folded away."""
+        return any(not fields.is_empty(field.value()) for field in self.variable_fields)
 
     def _values_once_saved(self) -> Values:
         return self.values

@@ -21,6 +21,13 @@ from bcct_app.patients.presenters import correction_notes, given_with
 
 class CorrectionForm(AssessmentForm):
     assessment: Assessment
+    bcct_core_grade = forms.ChoiceField(
+        label=fields.LABELS["bcct_core_grade"],
+        help_text="Change it only if it was recorded wrongly.",
+        choices=[*GRADE_CHOICES, ("", "None")],
+        widget=forms.RadioSelect,
+        required=False,
+    )
     reason = inputs.reason_field()
     revision = forms.IntegerField(label="Revision", widget=forms.HiddenInput)
 
@@ -36,6 +43,8 @@ class CorrectionForm(AssessmentForm):
             self.fields["grade"].widget.choices = [*GRADE_CHOICES, ("", "None")]
         else:
             del self.fields["grade"]
+        if not assessment.bcct_core_grade:
+            del self.fields["bcct_core_grade"]
         for name in landmarks.DERIVED:
             self.fields[name].disabled = bool(assessment.landmarks)
 
@@ -90,6 +99,11 @@ class CorrectionForm(AssessmentForm):
         its_visit = self.assessment.visit if takes_visit else None
         yield from lookalikes.visit_queries(self.actor, values, its_visit)
         if identifier == former:
+            if (
+                not takes_visit
+                and preview.stored_visit(self.actor, values) != self.assessment.visit
+            ):
+                yield from leaving.notes_on_visit(self.assessment)
             return
         patient = preview.stored_patient(self.actor, values)
         if patient:

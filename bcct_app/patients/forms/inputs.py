@@ -11,6 +11,7 @@ from bcct_app.clinical.measures import Family, Measure
 from bcct_app.core.forms import DateField, DescribedRadios, NumberField, SuggestingInput
 from bcct_app.patients import terms
 from bcct_app.patients.fields import LABELS
+from bcct_app.patients.models import Variable
 
 
 class ScoreWidget(forms.MultiWidget):
@@ -50,6 +51,21 @@ def measure_field(measure: Measure) -> forms.Field:
         )
     label = f"{measure.label} ({measure.unit})" if measure.unit else measure.label
     return NumberField(label=label, help_text=f"{measure.title}. {measure.help}", required=False)
+
+
+def variable_field(variable: Variable) -> forms.Field:
+    if variable.categories:
+        return forms.ChoiceField(
+            label=variable.label,
+            choices=[("", "Not recorded"), *((each, each) for each in variable.categories)],
+            required=False,
+            error_messages={"invalid_choice": "That category has been removed. Choose another."},
+        )
+    label = f"{variable.label} ({variable.unit})" if variable.unit else variable.label
+    field = NumberField(label=label, required=False)
+    if variable.minimum is None or variable.minimum < 0:
+        del field.widget.attrs["inputmode"]  # A tablet's decimal keypad may have no minus sign.
+    return field
 
 
 def listed_field(kind: str, help_text: str = "") -> forms.CharField:

@@ -11,7 +11,7 @@ from bcct_app.core.forms import DateField, Form
 from bcct_app.patients import fields, lookalikes
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.confirmation import ConfirmingForm
-from bcct_app.patients.models import Operation, Patient
+from bcct_app.patients.models import Operation, Patient, Variable
 
 
 class PatientForm(ConfirmingForm):
@@ -37,6 +37,8 @@ class PatientForm(ConfirmingForm):
         initial = fields.patient_values(patient) | {"revision": patient.revision}
         super().__init__(data, actor=actor, initial=initial)
         self.patient = patient
+        self.add_variables(Variable.Level.PATIENT)
+        self.fields["reason"] = self.fields.pop("reason")  # It comes last.
 
     def _queries(self) -> Iterator[str]:
         identifier = self.values.get("patient_id", "")

@@ -6,7 +6,7 @@ from django import forms
 
 from bcct_app.audit.trail import Actor
 from bcct_app.core.forms import DescribedRadios, Form, NumberField
-from bcct_app.patients.actions.variables import define_variable
+from bcct_app.patients.actions.variables import define_variable, edit_variable
 from bcct_app.patients.models import Variable
 from bcct_app.patients.variables import MOST_CATEGORIES
 
@@ -77,3 +77,31 @@ class VariableForm(Form):
         given = self.cleaned_data
         of_kind = {name: given[name] for name in _OF_KIND[given["kind"]]}
         return define_variable(actor=actor, level=given["level"], label=given["label"], **of_kind)
+
+
+class EditVariableForm(VariableForm):
+    """Its level and its kind stay as they were defined."""
+
+    def __init__(self, data: Any, *, variable: Variable) -> None:
+        names = ("label", *_OF_KIND["category" if variable.categories else "number"])
+        super().__init__(data, initial={name: getattr(variable, name) for name in names})
+        self.variable = variable
+        self.fields = {name: self.fields[name] for name in names}
+        self.fields["label"].help_text = "Reword it only so that it still means the same."
+        for field in self.fields.values():
+            field.widget.attrs.pop("data-of-kind", None)
+
+    def save(self, actor: Actor) -> Variable:
+        return edit_variable(actor=actor, variable=self.variable, **self.cleaned_data)
+
+
+class VariableErasureForm(Form):
+    name = forms.CharField(label="Its column name", help_text="Type it to confirm.")
+
+    def __init__(self, data: Any, *, variable: Variable) -> None:
+        super().__init__(data)
+        self.variable = variable
+
+    def clean_name(self) -> None:
+        if self.cleaned_data["name"] != self.variable.name:
+            raise forms.ValidationError(f"Type {self.variable.name}. Nothing was deleted.")

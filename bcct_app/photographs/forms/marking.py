@@ -169,7 +169,7 @@ class EditMarkingForm(MarkingForm, CorrectionForm):
     ) -> None:
         super().__init__(data, actor=actor, assessment=assessment)
         self.patient, self.photograph = assessment.visit.patient, photograph
-        self._drop(*fields.IDENTITY, *fields.JUDGEMENTS, "notes")
+        self._drop(*fields.IDENTITY, *fields.GRADED, "notes", *self.variables)
         marked_on = (assessment.landmarks or {}).get("photograph")
         if photograph and marked_on != str(photograph.public_id):
             self.initial["landmarks"] = None  # Those points belong to another picture.
