@@ -1,30 +1,29 @@
 """What a file's rows would do to the records: which are new, unchanged and changed."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.template.defaultfilters import pluralize
 
 from bcct_app.audit.trail import Actor
-from bcct_app.clinical.measures import RATIOS
+from bcct_app.exchange import coded_times, kept_values, twins
 from bcct_app.exchange.lookalikes import warn_of_lookalikes
-from bcct_app.exchange.standing import once_stored, unrecorded
-from bcct_app.patients import fields, lookalikes
-from bcct_app.patients.entries import Entry, Stored, in_chunks
-from bcct_app.patients.fields import FlatRecord
-from bcct_app.patients.models import Assessment, Source
-from bcct_app.patients.presenters import UNUSED_GRADE
+from bcct_app.exchange.plan_lines import Addition, Change, Kept, Lines, NearTwin, in_words, occasion
+from bcct_app.exchange.row_warnings import warnings_about
+from bcct_app.exchange.standing import unrecorded
+from bcct_app.exchange.twins import Incoming, Twin
+from bcct_app.patients import fields
+from bcct_app.patients.entries import Entry, Stored, about_patient, in_chunks
+from bcct_app.patients.fields import FlatRecord, Values
+from bcct_app.patients.models import Assessment, Source, Term
 from bcct_app.patients.terms import Lists
-from bcct_app.spreadsheets import Reading, Refused
-from bcct_app.spreadsheets.agreement import assessments, by_patient
-from bcct_app.spreadsheets.columns import HISTORY, TARGETS
-from bcct_app.spreadsheets.results import printable, refuse_faults, shown
+from bcct_app.spreadsheets import Reading, Refused, points
+from bcct_app.spreadsheets.agreement import assessments, by_patient, identity
+from bcct_app.spreadsheets.columns import label_of
 
-MOST_CHANGES_SHOWN = 500
 _WOULD_GRADE = (
     "Her record here does not show that, so the visit would be graded. Give the operation's date, "
     "in the file or on her page, or leave this row out."
@@ -33,50 +32,41 @@ _TREATMENT_LEFT_OUT = (
     "Her treatment or operations here differ from her record, but nothing is stored from a "
     "withdrawn row. Unless she has another row, enter them on her page."
 )
-_SECOND_VISIT = (
-    "She already has a visit on this date, under another label or none, so this would be a second "
-    "one. To add to that visit, give its label."
-)
-_UNDATED_TWIN = (
-    "She already has a visit with this label, and only one of the two has a date, so this would be "
-    "a second one. To add to that visit, give the date that it has, or none."
-)
-_RATIO_KEPT = (
-    "This changes {length} but gives the old {ratio}, which may be what decides the grade. "
-    "Check both."
-)
-
-
-class Change(NamedTuple):
-    row: int
-    patient_id: str
-    label: str
-    before: str
-    after: str
-
-    def __str__(self) -> str:
-        before, after = (f"“{printable(side)}”" if side else "blank" for side in self[-2:])
-        return f"Row {self.row}, {self.label}: {before} would become {after}."
+_ONLY_IDENTIFIER = "This row has only an identifier, so it is left out."
 
 
 class Plan:
-    """It is filled in by `steps`, so that showing a plan and carrying it out cannot differ."""
+    """It is filled in by `steps`, so that showing a plan and carrying it out cannot differ.
 
-    def __init__(self, actor: Actor, reading: Reading, *, is_shown: bool = True) -> None:
-        self.actor, self.reading = actor, reading
-        self.is_shown = is_shown  # Otherwise nobody would read its warnings.
+    To carry one out, make another with it as `shown`, once its twins have been corrected.
+    """
+
+    def __init__(
+        self, actor: Actor, reading: Reading, *, twins: str = "", shown: "Plan | None" = None
+    ) -> None:
+        self.actor, self.reading, self.corrects_twins = actor, reading, twins == "correct"
+        self.is_shown = shown is None  # Otherwise nobody would read its lines and warnings.
         remarks = reading.remarks
         self.remarks = deepcopy(replace(remarks, faults=[]))
         self.remarks.faults += remarks.faults
         self.new = self.unchanged = self.changed = 0
-        self.changes: list[Change] = []
-        self.more_changes = 0
+        self.additions: Lines[Addition] = Lines()
+        self.changes: Lines[Change] = Lines()
+        self.kept: Lines[Kept] = Lines()
+        self.near_twins: Lines[NearTwin] = Lines()
+        self.new_terms: Sequence[Term] = ()
+        self.corrections: dict[Hashable, Twin] = shown.corrections if shown else {}
+        # Correcting a twin can alter how her other rows compare. So what is held to stay the same
+        # is not that, but the revision of each of her assessments: by her identifier, and its key.
+        self.revisions: dict[str, dict[int, int]] = shown.revisions if shown else {}
         self._digest = hashlib.sha256(reading.interpretation.encode())
 
     @property
     def digest(self) -> str:
         """Equal for two plans of one file only if they do the same things."""
-        return self._digest.hexdigest()
+        digest = self._digest.copy()
+        digest.update(repr(self.revisions).encode())
+        return digest.hexdigest()
 
     @property
     def has_work(self) -> bool:
@@ -84,7 +74,7 @@ class Plan:
 
     def require(self, *, update: bool, skip_faults: bool = False) -> None:
         if not skip_faults:
-            refuse_faults(self.remarks.faults)
+            self.remarks.refuse_faults()
         if self.changed and not update:
             rows = f"{self.changed:,} row{pluralize(self.changed)}"
             raise Refused(
@@ -98,36 +88,88 @@ class Plan:
 
     @property
     def change_lines(self) -> list[str]:
-        lines = [str(change) for change in sorted(self.changes)]
-        if self.more_changes:
-            lines.append(f"There are {self.more_changes:,} more changes.")
+        lines = [str(change) for change in sorted(self.changes.first)]
+        if self.changes.more:
+            lines.append(f"There are {self.changes.more:,} more changes.")
         return lines
+
+    def roster_steps(self, lists: Lists, *, lock: bool) -> Iterator[list[Entry]]:
+        """The entries with work to do for patients who have no assessment in the file."""
+        for chunk in in_chunks(by_patient(self.reading.bare_rows)):
+            stored, entries = Stored(self.actor, chunk, lock=lock), []
+            for identifier, rows in chunk.items():
+                treatment = lists.respell(self.reading.treatments.get(identifier, {}))
+                values = {"patient_id": identifier, **treatment}
+                entries.append(self._compare_patient([row.number for row in rows], values, stored))
+            yield list(filter(None, entries))
 
     def steps(self, lists: Lists, *, lock: bool) -> Iterator[tuple[list[Entry], float]]:
         """The entries that have work to do, some whole patients at a time, and the share done."""
         done, treatments = 0, self.reading.treatments
         for chunk in in_chunks(by_patient(self.reading.rows)):
-            stored = Stored(self.actor, chunk, lock=lock)
-            compared = (
-                self._compare(numbers, lists.respell(values), stored)
-                for identifier, rows in chunk.items()
-                for numbers, values in assessments(rows, treatments.get(identifier, {}))
-            )
+            stored, incoming = Stored(self.actor, chunk, lock=lock), {}
+            for identifier, rows in chunk.items():
+                hers = assessments(rows, treatments.get(identifier, {}))
+                incoming[identifier] = [(numbers, lists.respell(each)) for numbers, each in hers]
+            if self.is_shown and stored.patients:
+                self._look_at_records(incoming, stored)
+            entries = []
+            for hers in incoming.values():
+                entries += [self._compare(numbers, values, stored) for numbers, values in hers]
             done += sum(map(len, chunk.values()))
-            yield list(filter(None, compared)), done / len(self.reading.rows)
+            yield list(filter(None, entries)), done / len(self.reading.rows)
+
+    def _look_at_records(self, incoming: Incoming, stored: Stored) -> None:
+        """For what the file may be correcting, and what it no longer holds."""
+        labels, matching = self.reading.labels, twins.match(incoming, stored)
+        for key, twin in matching.twins.items():
+            identifier = twin.before["patient_id"]
+            sides = occasion(twin.before), occasion(twin.after)
+            self.near_twins.add(NearTwin(twin.row, identifier, *sides))
+            if self.corrects_twins:
+                self.corrections[key] = twin
+                self.revisions[identifier] = {a.pk: a.revision for a in stored.live_of(identifier)}
+        for identifier, patient in stored.patients.items():
+            (row, *_), values = incoming[identifier][0]
+            self.kept.extend(kept_values.of_patient(row, patient, values, labels))
+            self.kept.extend(kept_values.of_assessments(incoming[identifier], stored, labels))
+        for assessment in matching.dropped:
+            identifier = assessment.visit.patient.identifier
+            (row, *_), _ = incoming[identifier][0]
+            self.kept.add(Kept(row, identifier, "Another assessment", assessment.title))
+
+    def _compare_patient(self, numbers: list[int], values: Values, stored: Stored) -> Entry | None:
+        row, patient = numbers[0], stored.patients.get(values["patient_id"])
+        # A template may come with its identifiers filled in, for patients who are yet to join.
+        if len(values) == 1 and not patient and not self.reading.is_our_export:
+            self.remarks.warn(_ONLY_IDENTIFIER, *numbers)
+            return None
+        try:
+            entry = stored.compare_patient(values)
+            entry.check_dates()
+        except ValidationError as refusal:
+            self._note_faults(numbers, values, refusal)
+            return None
+        if patient and self.is_shown:
+            self.kept.extend(kept_values.of_patient(row, patient, values, self.reading.labels))
+        if patient and not entry.changes:
+            self.unchanged += 1
+            return None
+        self._count(row, entry, is_assessment=False)
+        return entry
 
     def _compare(self, numbers: list[int], values: FlatRecord, stored: Stored) -> Entry | None:
         row, *repeats = numbers
         source = Source(values.pop("grade_source", Source.IMPORT))
+        twin = self.corrections.get(identity(values)) if self.corrections else None
+        if twin:
+            values |= twin.after
         lost = unrecorded(values, stored.patients.get(values["patient_id"]))
         values.pop("standing", None)
         try:
-            entry = stored.compare(values, source)
-            entry.check_dates()
+            entry = self._entry(values, source, twin, stored)
         except ValidationError as refusal:
-            for name, messages in refusal.message_dict.items():
-                for number in numbers:
-                    self.remarks.fault(number, name, values.get(name), " ".join(messages))
+            self._note_faults(numbers, values, refusal)
             return None
 
         if repeats:
@@ -136,10 +178,9 @@ class Plan:
         if "grade" in entry.changes and entry.visit and entry.visit.grade_source == Source.PANEL:
             del entry.changes["grade"], entry.values["grade"]
             self.remarks.warn("A panel gave this visit another grade, which is kept.", row)
-        if not entry.assessment and self._stays_withdrawn(row, entry, stored.withdrawn(values)):
-            self.unchanged += 1
-            return None
-        if entry.assessment and not entry.changes:
+        stays_withdrawn = not entry.assessment and self._stays_withdrawn(row, entry, stored)
+        is_moved = twin and twin.before != twin.after
+        if stays_withdrawn or (_adds_nothing(entry) and not is_moved):
             self.unchanged += 1
             return None
         if lost and not lost.is_graded:
@@ -149,12 +190,29 @@ class Plan:
         if lost:
             self.remarks.warn(f"{lost.explanation} Her record here will not show that.", row)
         if self.is_shown:
-            for warning in _warnings_about(entry, stored):
+            for warning in warnings_about(entry, stored):
                 self.remarks.warn(warning, row)
-        self._count(row, entry)
+        self._count(row, entry, is_assessment=True)
         return entry
 
-    def _stays_withdrawn(self, row: int, entry: Entry, withdrawn: list[Assessment]) -> bool:
+    def _entry(self, values: FlatRecord, source: Source, twin: Twin | None, stored: Stored) -> Entry:
+        as_stored = values | twin.before if twin and self.is_shown else values
+        if "landmarks" in values and _has_same_points(stored.live(as_stored), values):
+            del as_stored["landmarks"]  # The stored marking also knows its photograph.
+        entry = stored.compare(as_stored, source)
+        if twin and self.is_shown:
+            entry.values |= twin.after
+            entry.changes |= fields.differing(twin.after, twin.before)
+        entry.check_dates()
+        return entry
+
+    def _note_faults(self, numbers: list[int], values: Values, refusal: ValidationError) -> None:
+        for name, messages in refusal.message_dict.items():
+            for number in numbers:
+                self.remarks.fault(number, name, values.get(name), " ".join(messages))
+
+    def _stays_withdrawn(self, row: int, entry: Entry, stored: Stored) -> bool:
+        withdrawn = stored.withdrawn(entry.values) if entry.visit else []
         if not withdrawn:
             return False
         warn, findings = self.remarks.warn, fields.pick(entry.values, fields.FINDINGS)
@@ -162,45 +220,52 @@ class Plan:
             warn("This assessment was withdrawn with other values. These would be stored.", row)
             return False
         warn("This assessment was withdrawn, and stays so.", row)
-        if fields.pick(entry.changes, HISTORY):
+        if about_patient(entry.changes):
             warn(_TREATMENT_LEFT_OUT, row)
         return True
 
-    def _count(self, row: int, entry: Entry) -> None:
-        # A new assessment may fill blanks on its patient and visit without being called a change.
+    def _count(self, row: int, entry: Entry, *, is_assessment: bool) -> None:
+        # A new row may fill blanks on its patient and visit without being called a change.
         replaced = entry.before if entry.assessment else entry.overwritten
-        self._digest.update(repr((row, replaced)).encode())
+        identifier = entry.values["patient_id"]
+        if identifier not in self.revisions:
+            self._digest.update(repr((row, replaced)).encode())
         self.changed += bool(replaced)
         self.new += not replaced
+        if not self.is_shown:
+            return
         for name, before in replaced.items():
-            if len(self.changes) < MOST_CHANGES_SHOWN:
-                sides = shown(before), shown(entry.changes[name])
-                self.changes.append(Change(row, entry.values["patient_id"], TARGETS[name], *sides))
-            else:
-                self.more_changes += 1
+            label = self.reading.labels.get(name) or label_of(name)
+            sides = in_words(name, before), in_words(name, entry.changes[name])
+            self.changes.add(Change(row, identifier, label, *sides))
+        if replaced:
+            return
+        if self.additions.is_full:  # Putting a date in words is slow.
+            self.additions.more += 1
+        else:
+            title = occasion(entry.values) if is_assessment else ""
+            self.additions.add(Addition(row, identifier, entry.patient is None, title))
 
 
-def plan(actor: Actor, reading: Reading) -> Plan:
-    """Stores nothing."""
-    planned = Plan(actor, reading)
-    for _ in planned.steps(Lists(adding=False), lock=False):
+def plan(actor: Actor, reading: Reading, twins: str = "") -> Plan:
+    """Stores nothing. `twins` is as in `Options`."""
+    reading = coded_times.with_dates(actor, reading)
+    planned, lists = Plan(actor, reading, twins=twins), Lists(adding=False)
+    for _ in chain(planned.steps(lists, lock=False), planned.roster_steps(lists, lock=False)):
         pass
-    warn_of_lookalikes(actor, reading.rows, planned.remarks)
-    for row in reading.bare_rows:
-        planned.remarks.warn("This patient has no assessment here, so she is left out.", row.number)
+    planned.new_terms = lists.added
+    enrolled = [row for row in reading.bare_rows if row.patient_id in reading.treatments]
+    warn_of_lookalikes(actor, [*reading.rows, *enrolled], planned.remarks)
     return planned
 
 
-def _warnings_about(entry: Entry, stored: Stored) -> Iterator[str]:
-    """For a row that will be stored."""
-    identifier, day, label = entry.visit_key
-    if entry.patient and not entry.visit:
-        for similar in lookalikes.similar_visits(stored.visits_of[identifier], day, label):
-            yield _SECOND_VISIT if day and similar.date else _UNDATED_TWIN
-            break
-    if "grade" in entry.values and not once_stored(entry.values, entry.patient).is_graded:
-        yield UNUSED_GRADE
-    for length, ratio in RATIOS.items() if entry.assessment else ():
-        is_kept = ratio not in entry.changes and entry.stored[ratio] is not None
-        if length in entry.changes and entry.stored[length] is not None and is_kept:
-            yield _RATIO_KEPT.format(length=TARGETS[length], ratio=TARGETS[ratio])
+def _adds_nothing(entry: Entry) -> bool:
+    """An export has a row with no operator or findings for a visit that has no assessment."""
+    if entry.changes or not entry.visit:
+        return False
+    return bool(entry.assessment) or entry.values.keys().isdisjoint(("operator", *fields.FINDINGS))
+
+
+def _has_same_points(assessment: Assessment | None, values: Values) -> bool:
+    marking = assessment.landmarks if assessment else None
+    return bool(marking) and points.as_columns(marking or {}) == points.as_columns(values["landmarks"])

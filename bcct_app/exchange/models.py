@@ -9,8 +9,8 @@ from bcct_app.core.models import Public, one_of
 from bcct_app.exchange.shapes import ReviewSummary
 from bcct_app.jobs.models import Job
 from bcct_app.jobs.models import State as JobState
-from bcct_app.patients.models import Assessment
-from bcct_app.patients.visibility import OfAssessmentQuerySet
+from bcct_app.patients.models import Assessment, Patient
+from bcct_app.patients.visibility import OfAssessmentQuerySet, OfPatientQuerySet
 
 
 class State(models.TextChoices):
@@ -20,9 +20,10 @@ class State(models.TextChoices):
 
 
 class Import(Public):
-    """That a file was imported. Nothing in this row identifies a patient."""
+    """That a file was imported. Only the file's name could identify a patient: see `erasure`."""
 
     created_by = models.CharField(max_length=200)
+    file_name = models.CharField(max_length=255, blank=True)
     state = models.CharField(max_length=10, choices=State.choices, default=State.PENDING)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     new = models.PositiveIntegerField(default=0)
@@ -102,12 +103,33 @@ class ImportedRow(models.Model):
         return f"Imported row {self.pk}"
 
 
-class SavedMapping(models.Model):
-    """How the last file with certain headers was read. The headers themselves are not kept."""
+class ImportedPatient(models.Model):
+    """As an `ImportedRow`, for a patient of whom the file had no assessment."""
 
-    headers_digest = models.CharField(max_length=64, unique=True)
+    run = models.ForeignKey(Import, models.CASCADE, related_name="patients")
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="+")
+    is_new = models.BooleanField()
+    before = models.JSONField(encoder=DjangoJSONEncoder)
+    fingerprint = models.CharField(max_length=32)
+    uses = models.PositiveIntegerField()
+    her_visits = models.JSONField()
+
+    objects = OfPatientQuerySet["ImportedPatient"].as_manager()
+
+    def __str__(self) -> str:
+        return f"Imported patient {self.pk}"
+
+
+class SavedMapping(models.Model):
+    """How an import read its file. Its headers and its own values are kept only as digests."""
+
+    headers_digest = models.CharField(max_length=64, db_index=True)
+    # These are as in `spreadsheets.Options`.
     columns = models.JSONField()
     answers = models.JSONField()
+    overruled = models.JSONField(default=dict)
+    values = models.JSONField(default=list)
+    encoding = models.CharField(max_length=40, blank=True)
 
     class Meta:
         db_table = "exchange_habit"  # As release 1.0.0 named it.

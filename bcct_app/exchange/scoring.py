@@ -9,6 +9,7 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical.cautions import contradictions
 from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.measures import MEASURES, labels
+from bcct_app.exchange import coded_times
 from bcct_app.exchange.lookalikes import warn_of_lookalikes
 from bcct_app.exchange.standing import once_stored, unrecorded
 from bcct_app.grading import disagreement
@@ -19,13 +20,15 @@ from bcct_app.patients.fields import Values
 from bcct_app.patients.models import model_inputs
 from bcct_app.spreadsheets import QUESTIONS, Reading, Refused, Survey, read_rows
 from bcct_app.spreadsheets.agreement import assessments, by_patient
-from bcct_app.spreadsheets.results import Remarks, refuse_faults
+from bcct_app.spreadsheets.columns import is_roster
+from bcct_app.spreadsheets.results import Remarks
 
 
 class Score(NamedTuple):
     row: int
     patient_id: str
     result: Result | None
+    visit: str
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,13 @@ class Scores:
 def score(actor: Actor, survey: Survey) -> Scores:
     """An open question is asked only if its answer would change a result."""
     survey.require_columns()
+    if is_roster(survey.columns):
+        raise Refused("No column was recognised as a measure, such as lbc, so nothing is graded.")
     names = [question.name for question in survey.open_questions]
     if "grade_coding" in names:
         # Nothing is graded from a reference grade, so its numbers need not be understood.
         names.remove("grade_coding")
-        columns = [c for c in survey.columns if c.name not in fields.JUDGEMENTS]
+        columns = [c for c in survey.columns if c.name not in fields.GRADED]
         survey = replace(survey, columns=columns)
 
     grader = Grader.active()
@@ -62,19 +67,20 @@ def score(actor: Actor, survey: Survey) -> Scores:
     }
     if telling:
         raise Refused([str(each) for each in survey.open_questions if each.name in telling])
-    refuse_faults(scores.remarks.faults)
+    scores.remarks.refuse_faults()
     return scores
 
 
 def _grade(actor: Actor, reading: Reading, grader: Grader) -> Scores:
-    scores = []
+    scores, reading = [], coded_times.with_dates(actor, reading)
     warn_of_lookalikes(actor, reading.rows, reading.remarks)
     for chunk in in_chunks(by_patient([*reading.rows, *reading.bare_rows])):
         stored = Stored(actor, chunk)
         for identifier, rows in chunk.items():
             for numbers, values in assessments(rows, reading.treatments.get(identifier, {})):
                 result, warnings = _result(values, stored, grader)
-                scores += [Score(number, identifier, result) for number in numbers]
+                visit = values.get("visit", "")
+                scores += [Score(number, identifier, result, visit) for number in numbers]
                 for warning in warnings:
                     reading.remarks.warn(warning, *numbers)
     return Scores(sorted(scores, key=lambda score: score.row), reading.remarks)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from django.db.models import Count, Model
@@ -12,9 +12,11 @@ from django.db.models import Count, Model
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.core.bulk import BULK
 from bcct_app.core.references import declaration, keys_to
-from bcct_app.exchange.models import Import, ImportedRow, Made
+from bcct_app.exchange import twins
+from bcct_app.exchange.models import Import, ImportedPatient, ImportedRow, Made
 from bcct_app.patients import fields, operation_dates
 from bcct_app.patients.entries import Entry
+from bcct_app.patients.fields import Values
 from bcct_app.patients.models import (
     Assessment,
     Patient,
@@ -24,9 +26,11 @@ from bcct_app.patients.models import (
 _ENCODER = json.JSONEncoder(sort_keys=True, default=str)
 
 
-def note(run: Import, entry: Entry) -> ImportedRow:
-    """Call it before the entry is stored, and `keep` after."""
+def note(run: Import, entry: Entry, moved_from: Mapping[int, Values]) -> ImportedRow:
+    """Call it before the entry is stored, and `keep` after. `moved_from` is of corrected twins."""
     before = dict(entry.before)
+    if entry.assessment and entry.assessment.pk in moved_from:
+        before |= fields.pick(moved_from[entry.assessment.pk], twins.OCCASION)
     if "grade" in before and entry.visit:
         before["grade_source"] = entry.visit.grade_source
     missing = [entry.assessment, entry.visit, entry.patient].count(None)
@@ -47,13 +51,34 @@ def keep(rows: Sequence[ImportedRow], assessments: Sequence[Assessment]) -> None
     BULK.insert(rows)
 
 
+def keep_roster(run: Import, entries: Sequence[Entry], patients: Sequence[Patient]) -> None:
+    """Call it once the entries are stored."""
+    keys = {patient.pk for patient in patients}
+    uses, fingerprints, visits = _references(Patient, keys), _of_patients(patients), _visits_of(keys)
+    ImportedPatient.objects.bulk_create(
+        ImportedPatient(
+            run=run,
+            patient_id=patient.pk,
+            is_new=entry.patient is None,
+            before=entry.before,
+            fingerprint=fingerprints[patient.pk],
+            uses=uses[patient.pk],
+            her_visits=sorted(visits[patient.pk]),
+        )
+        for entry, patient in zip(entries, patients, strict=True)
+    )
+
+
 def _visits_by_patient(pairs: Sequence[tuple[ImportedRow, Assessment]]) -> dict[int, set[int]]:
-    visits, known_before = defaultdict(set), set()
-    for row, each in pairs:
+    visits = _visits_of({each.visit.patient_id for row, each in pairs if row.made < Made.PATIENT})
+    for _, each in pairs:
         visits[each.visit.patient_id].add(each.visit_id)
-        if row.made < Made.PATIENT:
-            known_before.add(each.visit.patient_id)
-    theirs = Visit.objects.unscoped().filter(patient__in=known_before)
+    return visits
+
+
+def _visits_of(patients: set[int]) -> dict[int, set[int]]:
+    visits = defaultdict(set)
+    theirs = Visit.objects.unscoped().filter(patient__in=patients)
     for patient, visit in theirs.values_list("patient_id", "pk"):
         visits[patient].add(visit)
     return visits
@@ -68,6 +93,26 @@ def obstacles(rows: Sequence[ImportedRow]) -> Iterator[tuple[Assessment, str]]:
             yield row.assessment, "added to, rated or trained on"
         elif fingerprints[row.assessment_id] != row.fingerprint:
             yield row.assessment, "edited"
+
+
+def roster_obstacles(notes: Sequence[ImportedPatient]) -> Iterator[tuple[Patient, str]]:
+    patients = [note.patient for note in notes]
+    uses, fingerprints = _references(Patient, {each.pk for each in patients}), _of_patients(patients)
+    for note in notes:
+        if uses[note.patient_id] > note.uses:
+            yield note.patient, "added to, rated or trained on"
+        elif fingerprints[note.patient_id] != note.fingerprint:
+            yield note.patient, "edited"
+
+
+def _of_patients(patients: Sequence[Patient]) -> dict[int, str]:
+    """The fingerprint of each one's own record."""
+    operations, fingerprints = operation_dates.by_patient({each.pk for each in patients}), {}
+    for her in patients:
+        state = [fields.filled(fields.patient_values(her)), her.merged_ids, operations.get(her.pk)]
+        digest = hashlib.blake2b(_ENCODER.encode(state).encode(), digest_size=16)
+        fingerprints[her.pk] = digest.hexdigest()
+    return fingerprints
 
 
 def _fingerprints(assessments: Sequence[Assessment]) -> dict[int, str]:

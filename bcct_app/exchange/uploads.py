@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
-from bcct_app.exchange import importing, reviews, undoing
+from bcct_app.exchange import importing, mappings, reviews, undoing
 from bcct_app.exchange.models import Import, State, Upload
 from bcct_app.exchange.shapes import ReviewSummary
 from bcct_app.jobs import queue
@@ -40,7 +40,7 @@ def upload(
         raise Refused(str(error)) from error
     with transaction.atomic():
         run = Import.objects.create(created_by=actor.actor_name)
-        name = "".join(filter(str.isprintable, name))[:255]
+        name = importing.name_to_keep(name)
         Upload.objects.create(run=run, name=name, content=content, is_large=is_large)
     check(actor=actor, run=run, options=options or Options())
     checked = summary(run)
@@ -128,10 +128,11 @@ def store_now(
         raise importing.Outdated
     with storing():
         kept = Upload.objects.select_for_update().filter(run=run, run__state=State.PENDING)
-        if not kept.values_list("pk"):
+        name = kept.values_list("name", flat=True).first()
+        if name is None:
             raise Discarded
-        importing.apply_import(actor=actor, plan=review.plan, run=run, **choices)
-        reviews.remember(review.survey, run)
+        importing.apply_import(actor=actor, plan=review.plan, run=run, file_name=name, **choices)
+        mappings.remember(review.survey, run)
         if review.plan.remarks.faults:
             Upload.objects.filter(run=run).update(content=b"", review=None, options={})
         else:

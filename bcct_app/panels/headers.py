@@ -40,7 +40,7 @@ def recognise(header: str) -> str:
 
 
 def understand(headers: Sequence[str]) -> list[Column]:
-    understood = understand_headers(headers, {})
+    understood = understand_headers(headers)
     return [replace(each, name=_own_name(each.header) or each.name) for each in understood]
 
 

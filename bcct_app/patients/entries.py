@@ -127,6 +127,21 @@ class Stored:
             entry.change_source(visit)
         return entry
 
+    def compare_patient(self, values: Values) -> Entry:
+        """For values that are only about her, as a roster gives them."""
+        patient, stored, changes = self.patients.get(values["patient_id"]), {}, {}
+        if patient:
+            stored = fields.patient_values(patient) | operation_dates.stored_dates(patient, values)
+            changes = fields.differing(values, stored)
+        return Entry(dict(values), Source.IMPORT, patient, None, None, stored, changes, [])
+
+    def live_of(self, identifier: str) -> list[Assessment]:
+        """All her assessments that stand."""
+        hers = []
+        for visit in self.visits_of.get(identifier, ()):
+            hers += [each for each in self.assessments[visit.pk] if not each.withdrawn_at]
+        return hers
+
     def live(self, values: Values) -> Assessment | None:
         """The assessment with the identity that is among these values."""
         return next((each for each in self._twins(values) if not each.withdrawn_at), None)

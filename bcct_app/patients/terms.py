@@ -1,11 +1,20 @@
 """The managed lists. The first spelling of a name is the one that is kept."""
 
+import difflib
+import re
+from collections.abc import Iterable
+
 from django.db.models import Q
 
+from bcct_app.patients import identifiers
 from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.models import Term, Visit
 
 KINDS = frozenset(Term.Kind.values)
+
+_TITLE = re.compile(r"^((dr|dra|mr|mrs|ms|miss|prof|professor)\b\W*)+(?=\w)", re.IGNORECASE)
+_LEAST_LIKENESS = 0.88  # One slip in a name of nine letters or more.
+_MOST_COMPARED = 300  # Comparing letter by letter takes too long in a longer list.
 
 
 class Lists:
@@ -48,6 +57,30 @@ def respell(values: Values) -> FlatRecord:
 
 def names(kind: str) -> list[str]:
     return list(Term.objects.filter(kind=kind).values_list("name", flat=True))
+
+
+def near_matches(kind: str, new_names: Iterable[str]) -> dict[str, str]:
+    """For each new name that may be another spelling, the listed or earlier one that it is like."""
+    by_outline = {_outline(name): name for name in reversed(names(kind))}
+    matches = {}
+    for name in new_names:
+        outline = _outline(name)
+        like = [outline] if outline in by_outline else []
+        if not like and len(by_outline) <= _MOST_COMPARED:
+            # "Year 1" is no slip for "Year 3".
+            numbers = re.findall(r"\d+", outline)
+            rivals = [each for each in by_outline if re.findall(r"\d+", each) == numbers]
+            like = difflib.get_close_matches(outline, rivals, 1, _LEAST_LIKENESS)
+        if like:
+            matches[name] = by_outline[like[0]]
+        else:
+            by_outline[outline] = name
+    return matches
+
+
+def _outline(name: str) -> str:
+    """Without a title, capitals, accents, spaces or punctuation."""
+    return identifiers.lookalike_key(_TITLE.sub("", name))
 
 
 def is_used_by(term: Term) -> Q:

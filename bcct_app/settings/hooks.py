@@ -7,7 +7,8 @@ HOOKS = {
     "erasure": [
         "bcct_app.photographs.storing.erase_photographs",
         "bcct_app.exchange.uploads.discard_all",
-        "bcct_app.exchange.undoing.forget_former_values",
+        "bcct_app.exchange.erasure.forget_former_values",
+        "bcct_app.exchange.erasure.forget_file_names",
         "bcct_app.api.idempotency.blank_replies",
     ],
     # (name) A variable is being deleted with its values. For any copies of them.
@@ -67,6 +68,7 @@ PATIENT_KEYS = {
         erasure="deleted", merging="moved", undo="allows"
     ),
     "exchange.ImportedRow.assessment": Key(erasure="deleted", merging="moved", undo="allows"),
+    "exchange.ImportedPatient.patient": Key(erasure="deleted", merging="moved", undo="allows"),
     "panels.Case.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Exclusion.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Case.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),

@@ -5,8 +5,8 @@ A file with rows of another kind, such as a panel's ratings, is read with the se
 """
 
 from bcct_app.spreadsheets.columns import Column
-from bcct_app.spreadsheets.columns import recognise as recognise_header
-from bcct_app.spreadsheets.columns import understand as understand_headers
+from bcct_app.spreadsheets.headers import recognise as recognise_header
+from bcct_app.spreadsheets.headers import understand as understand_headers
 from bcct_app.spreadsheets.options import QUESTIONS, Options
 from bcct_app.spreadsheets.questions import file_questions
 from bcct_app.spreadsheets.results import Fault, Reading, Refused, Row, printable, refuse_faults

@@ -1,4 +1,4 @@
-"""Warnings about a file that can be read, but may not mean what it seems to."""
+"""Warnings about rows that can be read, but may not mean what they seem to."""
 
 import math
 import statistics
@@ -10,14 +10,11 @@ from bcct_app.grading.grader import Grader
 from bcct_app.patients import fields
 from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.spreadsheets.agreement import assessments, by_patient
-from bcct_app.spreadsheets.columns import AREAS, CORRECTION, DATES, LENGTHS, Column
+from bcct_app.spreadsheets.columns import AREAS, DATES, LENGTHS, PANEL_SCORES, Column
+from bcct_app.spreadsheets.file_cautions import about_the_file, ignored_titles
 from bcct_app.spreadsheets.results import Reading, Remarks, Row, printable
 from bcct_app.spreadsheets.surveys import Survey
 from bcct_app.tables import Table, cells, dates
-
-# Our export writes these columns for people to read. An import works them out again.
-_PANEL_SCORES = ("panel_scar", "panel_colour")
-RESULTS = ("standing", *_PANEL_SCORES, "score", "predicted_grade", "model")
 
 _SIZES = [n for n, each in MEASURES.items() if each.family in (Family.ASYMMETRY, Family.RATIO)]
 _RANKS: Mapping[str, int] = {grade: grade.rank for grade in GRADES}
@@ -25,14 +22,12 @@ _FEWEST_PATIENTS = 5
 _MOST_PATIENTS = 2000  # More would only be slower.
 _UNLIKELY_T = -2
 _FEWEST_LENGTHS = 10  # Fewer lengths than this cannot show their unit by their size.
-_MOST_COLUMNS_NAMED = 20
 _STAFF = ("operator", "surgeon")
 
 
 def add_warnings(survey: Survey, reading: Reading) -> None:
     messages = [
-        *_about_ignored_columns(survey),
-        *_about_the_table(survey),
+        *about_the_file(survey),
         *_half_converted_dates(survey),
         *_reversals(reading.rows, reading.remarks.headers),
     ]
@@ -62,14 +57,6 @@ def _about_large_values(reading: Reading) -> None:
                     "Check the number and its unit.",
                     row.number,
                 )
-
-
-def _ignored_titles(survey: Survey) -> list[str]:
-    """In a file that we did not write, a column called "score" may hold anything."""
-    expected = ["", CORRECTION]
-    if "predicted_grade" in survey.table.headers:
-        expected += RESULTS
-    return [each.title for each in survey.columns if not each.name and each.header not in expected]
 
 
 def _about_the_unit(survey: Survey, reading: Reading) -> None:
@@ -106,7 +93,7 @@ def _about_lesser_models(survey: Survey, reading: Reading) -> None:
     if not grader.models:
         return
     preferred = grader.models[0].rule
-    has_ignored = bool(_ignored_titles(survey)) or "" in survey.table.headers
+    has_ignored = bool(ignored_titles(survey)) or "" in survey.table.headers
     for values, numbers in _group_by_fields_given(reading.rows):
         measures = fields.pick(values, MEASURES)
         lacking = preferred.missing(measures)
@@ -140,38 +127,6 @@ def _group_by_fields_given(rows: Sequence[Row]) -> list[tuple[FlatRecord, list[i
     return list(groups.values())
 
 
-def _about_ignored_columns(survey: Survey) -> Iterator[str]:
-    ignored = _ignored_titles(survey)
-    titles = ", ".join(map(printable, ignored[:_MOST_COLUMNS_NAMED]))
-    unnamed = len(ignored) - _MOST_COLUMNS_NAMED
-    if unnamed > 0:
-        yield f"These columns are ignored: {titles} and {unnamed} more."
-    elif ignored:
-        yield f"These columns are ignored: {titles}."
-    # Ignoring `standing` is remembered, and the next export may hold visits after a mastectomy.
-    if any(column.header == "standing" and not column.name for column in survey.columns):
-        yield "The standing column is ignored, so a visit after a mastectomy may be given a grade."
-    if any(column.name == "mastectomy_date" for column in survey.columns):
-        return
-    for title in ignored:
-        if "mastectom" in title.casefold():
-            yield (
-                f"“{printable(title)}” is ignored, so a visit after a mastectomy may be given a "
-                "grade. Give the operation's date in a column headed mastectomy_date."
-            )
-
-
-def _about_the_table(survey: Survey) -> Iterator[str]:
-    table = survey.table
-    if table.hidden_rows:
-        yield f"The sheet has hidden rows ({table.hidden_rows:,}). They are read like the others."
-    if table.separator == "," and all(len(row) > len(table.headers) for _, row in table):
-        yield (
-            "Every row has more cells than the header. If numbers have decimal commas without "
-            "quotation marks, the cells have slipped: check the values."
-        )
-
-
 def _half_converted_dates(survey: Survey) -> Iterator[str]:
     for column in survey.columns:
         if column.name in DATES and _seems_half_converted(survey.table, column):
@@ -200,7 +155,8 @@ def _seems_half_converted(table: Table, column: Column) -> bool:
 def _about_cells(survey: Survey, reading: Reading) -> None:
     watched = []
     for column in survey.columns:
-        if column.name in (*DATES, *_STAFF) or column.header in ("", *_PANEL_SCORES):
+        is_unread = not column.name and column.header in ("", *PANEL_SCORES)
+        if column.name in (*DATES, *_STAFF) or is_unread:
             watched.append(column)
     if not watched:
         return

@@ -5,12 +5,14 @@ from collections.abc import Container, Hashable, Mapping, Sequence
 from operator import itemgetter
 
 from bcct_app.patients import fields
-from bcct_app.spreadsheets.columns import EVENT, HISTORY
+from bcct_app.spreadsheets import day_columns
+from bcct_app.spreadsheets.columns import EVENT, HISTORY, is_about_patient
 from bcct_app.spreadsheets.results import Remarks, Row
 from bcct_app.spreadsheets.surveys import Survey
 from bcct_app.tables import cells
 
-_DECIDING = frozenset(HISTORY) - {*fields.LISTED}  # Fields that decide whether a visit is graded.
+# The fields that decide whether a visit is graded.
+_DECIDING = {*HISTORY, *filter(is_about_patient, day_columns.LABELS)} - {*fields.LISTED}
 _SAME_ASSESSMENT = (
     "Row {row} has a fault, and is the same assessment as this one. Correct that row."
 )
@@ -30,6 +32,8 @@ def hold_back(
     if not remarks.bad_rows:
         return
     places = {column.name: column.index for column in survey.columns if column.name}
+    # A wide row is left out whole, so its visits need not be told apart.
+    places = fields.pick(places, {each.name for each in survey.columns if not each.visit})
     patient_place = places["patient_id"]
     deciding = fields.pick(places, _DECIDING)
     identity_of = itemgetter(*fields.pick(places, (*fields.IDENTITY, EVENT)).values())

@@ -1,6 +1,6 @@
 """What a file may leave open, and the answers that a user can give."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -37,14 +37,26 @@ QUESTIONS = {
         },
     ),
 }
+TWINS = {
+    "correct": "They correct the stored ones",
+    "add": "They are further assessments",
+}
 
 
 @dataclass(frozen=True)
 class Options:
     answers: Mapping[str, str] = field(default_factory=dict)  # Keyed as QUESTIONS is.
     sheet: str = ""
-    # From a header, or a position such as "#3", to a field's name or "ignore".
+    # From a header, or a position such as "#3", to "ignore", a field, or "field@visit".
     columns: Mapping[str, str] = field(default_factory=dict)
+    # Pairs of the unit's own value and ours, such as "Bom" and "good". Ours may be "", for none.
+    values: Sequence[Sequence[str]] = ()
+    encoding: str = ""
+    header_row: int | None = None
+    # Answers that outrank what the file's headers state, which those in `answers` do not.
+    overruled: Mapping[str, str] = field(default_factory=dict)
+    id_prefix: str = ""  # For BCCT.core's database, whose rows have no identifiers.
+    twins: str = ""  # A key of TWINS.
 
 
 def flag(question: str) -> str:
@@ -54,7 +66,16 @@ def flag(question: str) -> str:
 
 def column_choice(text: str) -> tuple[str, str]:
     """An entry of `Options.columns`, as the commands and the API take it."""
-    header, equals, name = text.rpartition("=")
+    header, equals, choice = text.rpartition("=")
     if not equals:
-        raise ValueError('Write it like "Their header=lbc".')
-    return header, name.strip().lower()
+        raise ValueError('Write it like "Their header=lbc", or "Their header=lbc@year 3".')
+    name, at, visit = choice.partition("@")
+    return header, f"{name.strip().lower()}{at}{visit.strip()}"
+
+
+def value_choice(text: str) -> tuple[str, str]:
+    """An entry of `Options.values`, as the commands and the API take it."""
+    theirs, _, ours = text.rpartition("=")
+    if not theirs.strip() or not ours.strip():
+        raise ValueError('Write it like "Bom=good", "Esq=left" or "-99=missing".')
+    return theirs.strip(), ours.strip()

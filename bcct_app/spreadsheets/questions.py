@@ -16,8 +16,12 @@ from bcct_app.spreadsheets.results import Refused, printable
 from bcct_app.spreadsheets.values import grade_word
 from bcct_app.tables import Table, cells, dates
 
-_SURVEYED = {*DATES, *LENGTHS, *AREAS, *SCORES, *fields.JUDGEMENTS, "score_scale", "length_unit"}
+_SURVEYED = {*DATES, *LENGTHS, *AREAS, *SCORES, *fields.GRADED, "score_scale", "length_unit"}
 _MILLIMETRES = re.compile(r"(?<![a-z/.-])mm(?![a-z])|millimet", re.I)
+# A few cells among so many others could be slips. In real files, a fifth or more are telling.
+_SCORES_TO_EACH_ZERO = 20
+_FEWEST_SCORES_AROUND_A_STRAY = 10
+_DATES_TO_EACH_TELLING_ONE = 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,9 @@ class FileQuestion:
     why: str
     answer: str = ""
     basis: Literal["", "given", "remembered", "assumed", "file"] = ""
+    # The answer rests on cells that may be slips. The page asks, and a command warns.
+    is_unsure: bool = False
+    is_declared: bool = False  # By a column of the question's name.
 
     def __str__(self) -> str:
         wording = QUESTIONS[self.name]
@@ -41,6 +48,7 @@ class Finding(NamedTuple):
     is_assumed: bool = False
     # Answers that sit badly with this file, however right they were for the last one.
     doubtful: tuple[str, ...] = ()
+    is_unsure: bool = False
 
 
 class Evidence:
@@ -120,7 +128,11 @@ def _is_identifier(cell: str) -> bool:
 
 
 def file_questions(
-    table: Table, columns: Sequence[Column], given: Mapping[str, str], remembered: Mapping[str, str]
+    table: Table,
+    columns: Sequence[Column],
+    given: Mapping[str, str],
+    remembered: Mapping[str, str],
+    overruled: Mapping[str, str] | None = None,
 ) -> Iterator[FileQuestion]:
     """Each question that bears on this file, with its answer where there is one."""
     evidence = Evidence(table, columns)
@@ -132,10 +144,14 @@ def file_questions(
         finding = examine(evidence)
         if not finding:
             continue
+        if declared and overruled and name in overruled:
+            why = f"The {name} column says {declared}."
+            yield FileQuestion(name, why, overruled[name], "given", is_declared=True)
+            continue
         if declared and answer not in ("", declared):
             raise Refused(f"The file's {name} column says {declared}, which is not {answer}.")
         if declared:
-            yield FileQuestion(name, f"The {name} column says so.", declared, "file")
+            yield FileQuestion(name, f"The {name} column says so.", declared, "file", is_declared=True)
         elif answer:
             yield FileQuestion(name, finding.why, answer, "given")
         else:
@@ -149,6 +165,10 @@ def _from_finding(name: str, finding: Finding, last_answer: str) -> FileQuestion
         return FileQuestion(name, why)
     if finding.is_assumed:
         return FileQuestion(name, finding.why, finding.answer, "assumed")
+    if finding.is_unsure and last_answer != finding.answer:
+        if last_answer:
+            return FileQuestion(name, finding.why)
+        return FileQuestion(name, finding.why, finding.answer, "file", is_unsure=True)
     if finding.answer:
         return FileQuestion(name, finding.why, finding.answer, "file")
     if last_answer and last_answer not in finding.doubtful:
@@ -159,18 +179,24 @@ def _from_finding(name: str, finding: Finding, last_answer: str) -> FileQuestion
 def _date_order(evidence: Evidence) -> Finding | None:
     ambiguous = ""  # The first cell that the two orders read differently.
     only: dict[str, str] = {}  # A cell that each order alone can read.
+    telling = either = 0
     for column in evidence.columns_for(DATES, unless_marked="date_order"):
         for cell in evidence.cells(column):
             readings = dates.readings(cell)
             if len(readings) == 1:
                 only.setdefault(next(iter(readings)), cell)
+                telling += 1
             elif len(set(readings.values())) == 2:
                 ambiguous = ambiguous or cell
+                either += 1
     if len(only) == 2:
         why = f"“{only['dmy']}” has the day first, but “{only['mdy']}” has the month first."
         return Finding(why, doubtful=dates.ORDERS)
     if only:
         ((order, cell),) = only.items()
+        if either >= _DATES_TO_EACH_TELLING_ONE * telling:
+            why = f"“{cell}” can be read in only one way, but most dates could be read in either."
+            return Finding(why, order, is_unsure=True)
         return Finding(f"“{cell}” can be read in no other way.", order)
     if ambiguous:
         return Finding(f"“{ambiguous}” could be either, and no date settles it.")
@@ -242,7 +268,7 @@ def _score_scale(evidence: Evidence) -> Finding | None:
         why = "One header has 4 as Excellent. If the other column does too, say so in its header."
         return Finding(why, doubtful=("0-3", "1-4"))
     if low and "1-4" not in marks:
-        return Finding("Some scores are under 1.", "0-3")
+        return _under_one(low, len(scores))
     if len(marks) == 1 and not low and not (high and "0-3" in marks):
         return Finding("A header says so.", marks.pop())
     why = "The scores do not settle it, and the wrong scale would move every grade."
@@ -254,8 +280,16 @@ def _score_scale(evidence: Evidence) -> Finding | None:
     return Finding(why, doubtful=tuple(doubtful))
 
 
+def _under_one(low: int, total: int) -> Finding:
+    is_stray = low == 1 and total >= _FEWEST_SCORES_AROUND_A_STRAY
+    if is_stray or total >= _SCORES_TO_EACH_ZERO * low:
+        why = f"Of {total:,} scores, all but {low:,} would also suit 1 to 4."
+        return Finding(why, "0-3", is_unsure=True)
+    return Finding("Some scores are under 1.", "0-3")
+
+
 def _grade_coding(evidence: Evidence) -> Finding | None:
-    for column in evidence.columns_for(fields.JUDGEMENTS, unless_marked="grade_coding"):
+    for column in evidence.columns_for(fields.GRADED, unless_marked="grade_coding"):
         codes = [code for code in evidence.bare_numbers(column) if code in range(5)]
         if not codes:
             continue

@@ -1,7 +1,7 @@
 """What reading a file gives: rows, faults and warnings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,6 +12,8 @@ from bcct_app.patients.fields import FlatRecord
 
 # Past this many faults, only a row's first is kept: a wrong mapping can fault millions of cells.
 MOST_FAULTS = 50_000
+MOST_UNKNOWN_VALUES = 60
+_EXAMPLES = '--value "Bom=good", --value "Esq=left" or --value=-99=missing'
 
 
 class Refused(ValidationError):
@@ -25,7 +27,10 @@ class Fault(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        place = f"Row {self.row}"
+        return self.in_rows([self.row])
+
+    def in_rows(self, rows: Iterable[int]) -> str:
+        place = rows_in_words(rows)
         if self.column:
             place += f", {self.column}"
         if self.value:
@@ -49,6 +54,18 @@ class Row(NamedTuple):
         return self.cells[self.names.index("patient_id")]
 
 
+class Unknown(NamedTuple):
+    """A value that may be one of the unit's own words or codes."""
+
+    spellings: dict[str, None]  # These three are sets, in the order of the file.
+    columns: dict[str, None]
+    meanings: dict[str, None]  # What it could mean in them.
+
+    @property
+    def value(self) -> str:
+        return next(iter(self.spellings))
+
+
 @dataclass
 class Remarks:
     """Faults keep a row out. Warnings do not, and each is said once with all its rows."""
@@ -56,12 +73,25 @@ class Remarks:
     headers: Mapping[str, str]  # The header of the column that holds each field.
     faults: list[Fault] = field(default_factory=list)
     bad_rows: set[int] = field(default_factory=set)
+    unknown: dict[str, Unknown] = field(default_factory=dict)  # Each is in some of the faults.
     _warnings: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
 
     def fault(self, row: int, name: str, value: object, message: str) -> None:
-        if len(self.faults) < MOST_FAULTS or row not in self.bad_rows:
-            self.faults.append(Fault(row, self.headers.get(name, name), shown(value), message))
-        self.bad_rows.add(row)
+        self.add(Fault(row, self.headers.get(name, name), shown(value), message))
+
+    def add(self, fault: Fault) -> None:
+        if len(self.faults) < MOST_FAULTS or fault.row not in self.bad_rows:
+            self.faults.append(fault)
+        self.bad_rows.add(fault.row)
+
+    def note_unknown(self, key: str, fault: Fault, meanings: Iterable[str]) -> None:
+        if key in self.unknown or len(self.unknown) < MOST_UNKNOWN_VALUES:
+            unknown = self.unknown.setdefault(key, Unknown({}, {}, {}))
+            unknown.spellings[fault.value] = unknown.columns[fault.column] = None
+            unknown.meanings.update(dict.fromkeys(meanings))
+
+    def refuse_faults(self) -> None:
+        refuse_faults(self.faults, self.unknown.values())
 
     def warn(self, message: str, *rows: int) -> None:
         self._warnings[message] += rows
@@ -84,17 +114,33 @@ class Reading:
     treatments: dict[str, FlatRecord]  # What any sound row says of each patient's treatment.
     remarks: Remarks
     interpretation: str  # The sheet, columns and answers, as text to compare.
+    labels: Mapping[str, str]  # Of each field that the file has a column for.
+    is_our_export: bool
 
 
-def refuse_faults(faults: list[Fault]) -> None:
+def refuse_faults(faults: list[Fault], unknown: Collection[Unknown] = ()) -> None:
     if not faults:
         return
     if len(faults) == 1:
         heading = "The file has 1 fault, and was not used."
     else:
         heading = f"The file has {len(faults):,} faults, and was not used."
-    in_order = sorted(faults, key=lambda fault: fault.row)
-    raise Refused([heading, *map(str, in_order)], "faults")
+    if unknown:
+        values = measures.listed(f"“{printable(each.value)}”" for each in unknown)
+        heading += (
+            f" If it has words or codes of its own, say what they mean, like {_EXAMPLES}. "
+            f"These are not known: {values}."
+        )
+    raise Refused([heading, *_fault_lines(faults, unknown)], "faults")
+
+
+def _fault_lines(faults: list[Fault], unknown: Collection[Unknown]) -> list[str]:
+    """An unknown value has one line for each column, however many rows hold it."""
+    repeated = {spelling for each in unknown for spelling in each.spellings}
+    rows_by_fault: dict[Fault, list[int]] = defaultdict(list)
+    for fault in sorted(faults, key=lambda fault: fault.row):
+        rows_by_fault[fault._replace(row=0) if fault.value in repeated else fault].append(fault.row)
+    return [fault.in_rows(rows) for fault, rows in rows_by_fault.items()]
 
 
 def rows_in_words(rows: Iterable[int], most: int = 8) -> str:

@@ -1,23 +1,15 @@
 """Reading every row of a surveyed file, and noting every fault."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
-from django.core.exceptions import ValidationError
-
-from bcct_app.clinical.eligibility import Standing
-from bcct_app.clinical.measures import MEASURES
-from bcct_app.patients import fields
-from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.terms import Lists
-from bcct_app.spreadsheets import agreement, cautions, dependent_rows, values
-from bcct_app.spreadsheets.columns import EVENT, misaligned_rows
+from bcct_app.spreadsheets import agreement, cautions, dependent_rows, wide
+from bcct_app.spreadsheets.columns import EVENT, is_finding, is_occasion, misaligned_rows
 from bcct_app.spreadsheets.results import Reading, Remarks, Row
+from bcct_app.spreadsheets.row_reader import RowReader
 from bcct_app.spreadsheets.surveys import Survey
 from bcct_app.tables import cells
-
-_FINDINGS = frozenset({*MEASURES, *fields.JUDGEMENTS})
-_OCCASION = frozenset({"assessed_on", "visit", "operator", "notes"})
-_STANDINGS = {each.value: each for each in Standing}
 
 
 def read_rows(survey: Survey, answers: Mapping[str, str] | None = None) -> Reading:
@@ -25,105 +17,81 @@ def read_rows(survey: Survey, answers: Mapping[str, str] | None = None) -> Readi
     if answers is None:
         survey.require_answers()
         answers = survey.answers
-    reader = _Reader(survey, answers)
-    remarks, table = reader.remarks, survey.table
+    table, groups = survey.table, wide.groups(survey.columns)
+    labels = {each.name: survey.label_of(each.name) for each in survey.columns if each.name}
+    remarks, lists = Remarks(_titles(groups, labels)), Lists(adding=False)
+    readers = [RowReader(survey, group, answers, remarks, lists) for group in groups]
     misaligned = misaligned_rows(table, survey.columns)
+    for number, found in misaligned.items():
+        remarks.fault(number, "", "", _misaligned(found, len(table.headers)))
 
-    rows = []
-    shapes: dict[tuple[str, ...], tuple[str, ...]] = {}  # Rows share their tuples of field names.
-    for number, texts in table:
-        if number in misaligned:
-            remarks.fault(number, "", "", _misaligned(misaligned[number], len(table.headers)))
-            continue
-        clean = reader.row(number, texts)
-        if clean:
-            names = tuple(clean)
-            rows.append(Row(number, shapes.setdefault(names, names), tuple(clean.values())))
-
+    rows = list(_clean_rows(survey, readers, remarks))
     treatments = agreement.check_rows_agree(rows, remarks)
     dependent_rows.hold_back(survey, rows, misaligned, treatments, remarks)
+    # Each visit of a wide row finds the faults in the columns that they share.
+    remarks.faults = list(dict.fromkeys(remarks.faults))
+
+    is_redcap = EVENT in labels or any(header.startswith("redcap_") for header in table.headers)
+    is_wide = any(group.visit for group in groups)
     sound = [row for row in rows if row.number not in remarks.bad_rows]
-    assessments = [row for row in sound if reader.is_assessment(row)]
+    assessments = [row for row in sound if _is_assessment(row.names, is_redcap, is_wide)]
     assessed = {row.patient_id for row in assessments}
-    bare_rows = [row for row in sound if row.patient_id not in assessed]
-    meanings = [column.name for column in survey.columns]
-    interpretation = repr((table.sheet, meanings, sorted(answers.items())))
-    reading = Reading(assessments, bare_rows, treatments, remarks, interpretation)
+    bare_rows = {row.number: row for row in sound if row.patient_id not in assessed}
+    choices = [(column.choice, sorted(column.marks.items())) for column in survey.columns]
+    interpretation = repr((survey.options, choices, sorted(answers.items())))
+    reading = Reading(
+        rows=assessments,
+        bare_rows=list(bare_rows.values()),
+        treatments=treatments,
+        remarks=remarks,
+        interpretation=interpretation + repr(survey.vocabulary.pairs_to_remember),
+        labels=labels,
+        is_our_export=survey.is_our_export,
+    )
     cautions.add_warnings(survey, reading)
     return reading
 
 
-class _Reader:
-    def __init__(self, survey: Survey, answers: Mapping[str, str]) -> None:
-        used = {column.name: column for column in survey.columns if column.name}
-        self.is_redcap = any(header.startswith("redcap_") for header in survey.table.headers)
-        self.is_redcap |= EVENT in used
-        event = used.pop(EVENT, None)
-        if event:
-            used.setdefault("visit", event)
-        self.source, self.standing = used.get("grade_source"), used.get("standing")
-        self.used = fields.pick(used, fields.LABELS)
-        self._steps = [
-            (name, column.index, values.converter(column, answers), MEASURES.get(name))
-            for name, column in self.used.items()
-        ]
-        self.lists = Lists(adding=False)
-        self.remarks = Remarks({name: column.title for name, column in used.items()})
+def _titles(groups: Sequence[wide.Group], labels: Mapping[str, str]) -> dict[str, str]:
+    """What a fault calls each field. In a wide file, one field has several columns."""
+    titles = {}
+    for group in groups:
+        for name, column in group.columns.items():
+            titles[name] = labels[name] if column.visit else column.title
+        if group.visit or EVENT in titles:
+            titles.setdefault("visit", titles.get(EVENT, "Visit"))
+    return titles
 
-    def row(self, number: int, row: list[str]) -> FlatRecord:
-        """The row's clean values, or none if it has a fault or is not about a patient."""
-        identifier = row[self.used["patient_id"].index]
-        if cells.is_summary(identifier) or (cells.is_summary(row[0]) and not identifier):
-            self.remarks.warn("This is a row of totals or averages, so it is left out.", number)
-            return {}
-        measures, typed, faults = {}, {}, {}
-        for name, index, convert, measure in self._steps:
-            cell = row[index]
-            if cells.is_missing(cell):
-                continue
-            try:
-                value = convert(cell)
-            except cells.BadCell as fault:
-                faults[name] = str(fault)
-                continue
-            # Millions of cells are numbers already, and need only their measure's own rule.
-            if measure and not measure.fault(value):
-                measures[name] = value
-            else:
-                typed[name] = value
-        if not (measures or typed or faults):
-            return {}
-        if " " in row[0] and not any(row[1:]):
-            self.remarks.warn("This is taken for a heading or a footnote, and left out.", number)
-            return {}
-        if "patient_id" not in faults:
-            typed = {"patient_id": "", **typed}  # So that a missing identifier is refused.
-        try:
-            clean = fields.clean(typed, allowed=fields.LABELS)
-        except ValidationError as refusal:
-            for name, messages in refusal.message_dict.items():
-                faults[name] = " ".join(messages)
-        if faults:
-            self._note_faults(number, row, faults)
-            return {}
-        if self.source and row[self.source.index].lower() == "clinician":
-            clean["grade_source"] = "clinician"
-        if self.standing:
-            stated = _STANDINGS.get(row[self.standing.index].lower())
-            if stated:
-                clean["standing"] = stated
-        return self.lists.respell(fields.filled(clean)) | measures
 
-    def _note_faults(self, number: int, row: list[str], faults: Mapping[str, str]) -> None:
-        for name, column in self.used.items():
-            if name in faults:
-                self.remarks.fault(number, name, row[column.index], faults[name])
+def _clean_rows(survey: Survey, readers: Sequence[RowReader], remarks: Remarks) -> Iterator[Row]:
+    shapes: dict[tuple[str, ...], tuple[str, ...]] = {}  # Rows share their tuples of field names.
+    patient_place = readers[0].used["patient_id"].index
+    first_is_read = any(column.name and column.index == 0 for column in survey.columns)
+    for number, texts in survey.table:
+        if number in remarks.bad_rows:
+            continue
+        identifier = texts[patient_place]
+        if cells.is_summary(identifier) or (cells.is_summary(texts[0]) and not identifier):
+            remarks.warn("This is a row of totals or averages, so it is left out.", number)
+            continue
+        if first_is_read and " " in texts[0] and not any(texts[1:]):
+            remarks.warn("This is taken for a heading or a footnote, and left out.", number)
+            continue
+        for reader in readers:
+            if clean := reader.read(number, texts):
+                names = tuple(clean)
+                yield Row(number, shapes.setdefault(names, names), tuple(clean.values()))
 
-    def is_assessment(self, row: Row) -> bool:
-        """REDCap writes a row for each of a patient's forms, whatever the form is about."""
-        if not _FINDINGS.isdisjoint(row.names):
-            return True
-        return not self.is_redcap and not _OCCASION.isdisjoint(row.names)
+
+@lru_cache(maxsize=1024)
+def _is_assessment(names: tuple[str, ...], is_redcap: bool, is_wide: bool) -> bool:
+    if any(map(is_finding, names)):
+        return True
+    if is_redcap:  # It writes a row for each of a patient's forms, whatever the form is about.
+        return False
+    if is_wide:  # An operator or a note may be shared with the visits that she did have.
+        return "visit" in names
+    return "notes" in names or any(map(is_occasion, names))
 
 
 def _misaligned(found: int, expected: int) -> str:

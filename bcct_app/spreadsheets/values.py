@@ -10,12 +10,15 @@ from bcct_app.clinical.eligibility import Side
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.patients import fields
-from bcct_app.spreadsheets.columns import AREAS, DATES, EVENT, LENGTHS, REVERSED, Column
+from bcct_app.patients.models import Variable
+from bcct_app.spreadsheets import day_columns
+from bcct_app.spreadsheets.columns import AREAS, DATES, EVENT, LENGTHS, REVERSED, SETS, Column
 from bcct_app.tables import cells, dates
 from bcct_app.tables.cells import BadCell
 
 # Converting leaves noise in the last digit, and the same file in another unit must change nothing.
 _DECIMALS = 12
+_MOST_DAYS = 25_000
 _CODINGS = {"1=excellent": (1, 2, 3, 4), "4=excellent": (4, 3, 2, 1), "0=excellent": (0, 1, 2, 3)}
 _GRADES = {grade.value: grade for grade in GRADES} | {grade.value[0]: grade for grade in GRADES}
 _SIDES = {
@@ -30,7 +33,7 @@ def converter(column: Column, answers: Mapping[str, str]) -> Callable[[str], Any
     name, answers = column.name, {**answers, **fields.filled(column.marks)}
     if name in DATES:
         return partial(dates.parse, order=answers.get("date_order", "dmy"))
-    if name in fields.JUDGEMENTS:
+    if name in fields.GRADED:
         return partial(_grade, answers.get("grade_coding", ""))
     if name in SCORES:
         return partial(_score, answers.get("score_scale", "0-3"))
@@ -42,7 +45,21 @@ def converter(column: Column, answers: Mapping[str, str]) -> Callable[[str], Any
         is_percentage = column.marks.get("length_unit") == "%"
         return partial(_ratio, is_percentage)
     others = {"patient_id": cells.identifier, "treated_side": _side, EVENT: _event}
-    return others.get(name, cells.text)
+    others |= {"notes": cells.text, "shared_label": cells.name}
+    if name in others:
+        return others[name]
+    if name in day_columns.LABELS:
+        return _whole_number
+    if name in SETS:
+        return _bare_number
+    return cells.name
+
+
+def variable_converter(variable: Variable) -> Callable[[str], Any]:
+    if not variable.categories:
+        return partial(_quantity, variable.unit)
+    categories = {category.casefold(): category for category in variable.categories}
+    return lambda cell: categories.get(cells.text(cell).casefold(), cell)
 
 
 @lru_cache(maxsize=4096)
@@ -119,6 +136,26 @@ def _ratio(is_percentage: bool, cell: str) -> float:
     if unit or is_percentage:
         return round(value / 100, _DECIMALS)
     return value
+
+
+def _quantity(own_unit: str, cell: str) -> float:
+    if own_unit and cell.casefold().endswith(own_unit.casefold()):
+        cell = cell[: -len(own_unit)].strip() or cell
+    return _bare_number(cell)
+
+
+def _bare_number(cell: str) -> float:
+    value, unit = cells.number(cell)
+    if unit:
+        raise BadCell(f"This column is not in {unit}. Give the number alone.")
+    return value
+
+
+def _whole_number(cell: str) -> int:
+    value = _bare_number(cell)
+    if not value.is_integer() or abs(value) > _MOST_DAYS:
+        raise BadCell(f"This must be a whole number, of at most {_MOST_DAYS:,}.")
+    return int(value)
 
 
 def _side(cell: str) -> str:

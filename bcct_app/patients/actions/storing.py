@@ -39,6 +39,16 @@ def store(
     return assessments
 
 
+def store_roster(
+    *, actor: Actor, entries: Sequence[Entry], lists: Lists, reason: str = "", rows: Rows = PLAIN
+) -> list[Patient]:
+    """As `store`, for entries that are each about one patient and no visit. Returns each one's."""
+    write = Write(actor, reason, lists=lists, rows=rows)
+    patients = _store_patients(write, entries)
+    write.save()
+    return list(patients.values())
+
+
 def _store_patients(write: Write, entries: Sequence[Entry]) -> dict[str, Patient]:
     stored: dict[str, Patient | None] = {}
     written: dict[str, FlatRecord] = defaultdict(dict)

@@ -1,9 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from bcct_app.exchange import import_plan, importing
+from bcct_app.exchange import import_plan, importing, new_names
 from bcct_app.exchange.commands import ReadingCommand
+from bcct_app.exchange.plan_lines import MOST_LINES, Lines
 from bcct_app.spreadsheets import read_rows
+from bcct_app.spreadsheets.options import TWINS
 
 ROWS_WORTH_PROGRESS = 5000
 
@@ -15,20 +17,44 @@ class Command(ReadingCommand):
         super().add_arguments(parser)
         parser.add_argument("--dry-run", action="store_true", help="check it, and store nothing")
         parser.add_argument("--update", action="store_true", help="let it change stored values")
+        parser.add_argument(
+            "--twins",
+            choices=TWINS,
+            default="",
+            help="whether rows that nearly match stored assessments correct them, or are added",
+        )
 
-    def handle(self, *, dry_run: bool, update: bool, **options: Any) -> None:
-        plan = import_plan.plan(self, read_rows(self.survey(**options)))
+    def handle(self, *, dry_run: bool, update: bool, twins: str, **options: Any) -> None:
+        plan = import_plan.plan(self, read_rows(self.survey(**options)), twins)
         self.warn(plan.remarks.warnings)
+        self.warn(_first_few(plan.kept))
+        if not twins:
+            self.warn(_first_few(plan.near_twins))
+        if not plan.remarks.faults:
+            self.warn(map(str, new_names.near_matches(plan.new_terms)))
+            for sentence in new_names.in_sentences(plan.new_terms):
+                self.note(sentence)
         plan.require(update=update)
         self._tenths = 0 if plan.new + plan.changed >= ROWS_WORTH_PROGRESS else 10
         if dry_run:
-            for line in (*plan.change_lines, "This was a dry run: nothing was stored."):
+            for line in (*_first_few(plan.additions, MOST_LINES), *plan.change_lines):
                 self.note(line)
+            self.note("This was a dry run: nothing was stored.")
         elif plan.has_work:
-            importing.apply_import(actor=self, plan=plan, update=update, report=self._report)
+            name = options["file"].name
+            importing.apply_import(
+                actor=self, plan=plan, update=update, file_name=name, report=self._report
+            )
         self.stdout.write(f"{plan.new} new, {plan.unchanged} unchanged, {plan.changed} changed")
 
     def _report(self, share: float) -> None:
         if int(10 * share) > self._tenths:
             self._tenths = int(10 * share)
             self.note(f"Storing: {self._tenths}0%")
+
+
+def _first_few(lines: Lines[Any], most: int = 20) -> list[str]:
+    sentences = [str(line) for line in sorted(lines.first)[:most]]
+    if others := len(lines.first) + lines.more - len(sentences):
+        sentences.append(f"There are {others:,} more like these.")
+    return sentences

@@ -1,0 +1,127 @@
+"""Noticing a row that is a stored assessment with its date, label or operator corrected."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from bcct_app.audit.trail import Actor
+from bcct_app.clinical.measures import MEASURES, SCORES
+from bcct_app.patients import fields
+from bcct_app.patients.actions.assessments import correct_assessment
+from bcct_app.patients.entries import Stored, visit_key
+from bcct_app.patients.fields import FlatRecord, Values
+from bcct_app.patients.models import Assessment
+from bcct_app.spreadsheets.agreement import identity
+
+# The assessments in a file of each patient, with the rows that give each.
+Incoming = Mapping[str, Sequence[tuple[list[int], FlatRecord]]]
+
+OCCASION = ("assessed_on", "visit", "operator")  # What a twin may differ in.
+_NEAR_DAYS = 45
+_UNLIKE, _ALIKE, _SAME_MEASURES = range(3)
+
+
+class Twin(NamedTuple):
+    row: int
+    assessment: Assessment
+    before: FlatRecord  # The stored identity.
+    after: FlatRecord  # The same, corrected by whatever the row has filled.
+
+
+class Matching(NamedTuple):
+    twins: dict[Hashable, Twin]  # By the identity in the file.
+    # Where the file seems to be a new edition, the stored assessments that it has no row for.
+    dropped: list[Assessment]
+
+
+def match(incoming: Incoming, stored: Stored) -> Matching:
+    """A twin is a new row and an assessment that no row names, each the other's one best match."""
+    unstored, unnamed, repeated, known = {}, {}, 0, 0
+    for identifier in stored.patients:
+        named = [stored.live(values) for _, values in incoming[identifier]]
+        unnamed[identifier] = [each for each in stored.live_of(identifier) if each not in named]
+        unstored[identifier] = [
+            (numbers[0], values)
+            for (numbers, values), assessment in zip(incoming[identifier], named, strict=True)
+            if assessment is None and not stored.withdrawn(values)
+        ]
+        known += len(named)
+        repeated += len(named) - named.count(None)
+    is_new_edition = 2 * repeated >= known
+
+    twins: dict[Hashable, Twin] = {}
+    for identifier, rows in unstored.items():
+        twins |= _pair(rows, unnamed[identifier], stored, is_new_edition)
+    paired = {twin.assessment for twin in twins.values()}
+    dropped = [each for hers in unnamed.values() for each in hers if each not in paired]
+    return Matching(twins, dropped if is_new_edition else [])
+
+
+def move(actor: Actor, assessment: Assessment, to: Values, reason: str) -> None:
+    """Correct its date, label and operator, as a person would on its page."""
+    assessment.refresh_from_db()
+    correct_assessment(
+        actor=actor,
+        assessment=assessment,
+        revision=assessment.revision,
+        values=fields.pick(to, OCCASION),
+        reason=reason,
+    )
+
+
+def _pair(
+    rows: Sequence[tuple[int, FlatRecord]],
+    assessments: Sequence[Assessment],
+    stored: Stored,
+    is_new_edition: bool,
+) -> dict[Hashable, Twin]:
+    by_likeness: dict[int, list[tuple[Hashable, Twin]]] = defaultdict(list)
+    for assessment in assessments if rows else ():
+        held = fields.assessment_values(assessment)
+        before = fields.pick(held, fields.IDENTITY)
+        for number, values in rows:
+            twin = Twin(number, assessment, before, before | fields.pick(values, fields.IDENTITY))
+            # Joining two stored visits is a decision for her own page.
+            if stored.visits.get(visit_key(twin.after), assessment.visit) == assessment.visit:
+                by_likeness[_likeness(values, held, is_new_edition)].append((identity(values), twin))
+
+    twins: dict[Hashable, Twin] = {}
+    for likeness in (_SAME_MEASURES, _ALIKE):
+        taken = {twin.assessment for twin in twins.values()}
+        pairs = [
+            (key, twin)
+            for key, twin in by_likeness[likeness]
+            if key not in twins and twin.assessment not in taken
+        ]
+        keys = Counter(key for key, _ in pairs)
+        claims = Counter(twin.assessment for _, twin in pairs)
+        twins |= {key: twin for key, twin in pairs if keys[key] == claims[twin.assessment] == 1}
+    return twins
+
+
+def _likeness(values: Values, held: Values, is_new_edition: bool) -> int:
+    measures = fields.pick(values, MEASURES)
+    could_not_be_chance = len(measures) > 1 and measures.keys() - SCORES
+    if could_not_be_chance and not fields.differing(measures, held):
+        return _SAME_MEASURES
+    day, label = values.get("assessed_on"), values.get("visit", "")
+    if label and held["visit"]:
+        is_same_visit = label == held["visit"] or (day is not None and day == held["assessed_on"])
+    else:
+        is_same_visit = is_new_edition or _may_be_one_day(day, held["assessed_on"])
+        is_same_visit &= bool(day and held["assessed_on"]) or label == held["visit"]
+    is_same_operator = values.get("operator", "") == held["operator"]
+    is_only_operator = (day, label) == (held["assessed_on"], held["visit"])
+    if is_only_operator or (is_same_visit and (is_same_operator or is_new_edition)):
+        return _ALIKE
+    return _UNLIKE
+
+
+def _may_be_one_day(one: date | None, other: date | None) -> bool:
+    """They are near, or differ by one slip: in the year, in the month, or by swapping."""
+    if one is None or other is None:
+        return False
+    is_swapped = (one.year, one.month, one.day) == (other.year, other.day, other.month)
+    is_one_slip = one.day == other.day and (one.year == other.year or one.month == other.month)
+    return abs((one - other).days) <= _NEAR_DAYS or is_swapped or is_one_slip
