@@ -1,95 +1,97 @@
-from collections.abc import Iterator
+"""The form on an import's page: how to read the file, and whether to import it as it was read."""
+
+from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.db.models import F
 
-from bcct_app.clinical.measures import MEASURES, Family
 from bcct_app.core.forms import Form
-from bcct_app.exchange.shapes import ReviewedColumn, ReviewSummary
-from bcct_app.grading import versions
-from bcct_app.grading.models import ModelVersion
+from bcct_app.exchange import review_fields
+from bcct_app.exchange.review_fields import column_field_names
+from bcct_app.exchange.shapes import ReviewedColumn, ReviewedQuestion, ReviewSummary
 from bcct_app.spreadsheets import QUESTIONS, Options
-from bcct_app.spreadsheets.columns import IGNORE, TARGETS
+from bcct_app.spreadsheets.columns import choice_of
+from bcct_app.spreadsheets.surveys import NEEDS_PART, NEEDS_PREFIX
+from bcct_app.tables import dates
 
-_TARGET_CHOICES: list[Any] = [
-    (IGNORE, "Ignore it"),
-    ("The record", [(name, label) for name, label in TARGETS.items() if name not in MEASURES]),
-    *(
-        (family.value, [(m.name, m.label) for m in MEASURES.values() if m.family is family])
-        for family in Family
-    ),
-]
-_BASES = {"remembered": "This answer is the one given for the last file with these headers."}
+# A change to one of these gives another table, of which nothing is known yet.
+_OF_TABLE = ("sheet", "encoding", "header_row")
 
 
 class ReviewForm(Form):
-    """How to read the file, and whether to import it as it was read."""
-
     update = forms.BooleanField(label="Change these stored values", required=False)
     skip_faults = forms.BooleanField(
         label="Leave out the rows with faults, and import the rest", required=False
     )
     digest = forms.CharField(widget=forms.HiddenInput, required=False)
 
-    def __init__(self, data: Any, *, summary: ReviewSummary) -> None:
+    def __init__(self, data: Any, *, summary: ReviewSummary, last: Options) -> None:
+        """`last` holds the options with which the summary was made."""
         super().__init__(data, initial={"digest": summary.get("digest")})
-        self.summary = summary
-        self.asked = {question["name"]: question for question in summary.get("questions", ())}
-        if len(sheets := summary.get("sheets", ())) > 1:
-            self.fields["sheet"] = forms.ChoiceField(
-                label="Which sheet holds the assessments?",
-                choices=[(name, name) for name in sheets],
-                initial=summary.get("sheet"),
-                widget=forms.RadioSelect,
-                error_messages={"required": "Choose a sheet."},
-            )
-        for name, question in self.asked.items():
-            if question["basis"] != "file":
-                self.fields[name] = forms.ChoiceField(
-                    label=QUESTIONS[name].text,
-                    help_text=f"{question['why']} {_BASES.get(question['basis'], '')}",
-                    choices=list(QUESTIONS[name].choices.items()),
-                    initial=question["answer"],
-                    widget=forms.RadioSelect,
-                    required=False,
-                )
-        for column in summary.get("columns", ()):
-            self.fields[_field_name(column)] = forms.ChoiceField(
-                label=column["title"], choices=_TARGET_CHOICES, initial=column["name"] or IGNORE
-            )
+        self.summary, self.last = summary, last
+        # By the name of its field, each decision about units, scales and dates.
+        self.decided: dict[str, ReviewedQuestion] = {
+            **{each["name"]: each for each in summary.get("questions", ())},
+            **{f"stated_{each['name']}": each for each in summary.get("statements", ())},
+        }
+        self.values = {f"value_{n}": each for n, each in enumerate(summary.get("own_values", ()))}
+        self.fields |= review_fields.of_table(summary, last)
+        self.fields |= review_fields.of_columns(summary.get("columns", []))
+        if NEEDS_PART in summary.get("problems", ()):
+            self.fields |= review_fields.of_file_name(summary["columns"])
+        for name, question in self.decided.items():
+            self.fields[name] = review_fields.of_question(question)
+        for name, value in self.values.items():
+            self.fields[name] = review_fields.of_value(value)
+        if summary.get("twins"):
+            self.fields["twins"] = review_fields.of_twins(last)
 
     def clean(self) -> None:
         if not self.reads_differently:
-            for name, question in self.asked.items():
-                if not question["answer"]:
-                    self.add_error(name, f"Choose an answer. {QUESTIONS[name].text}")
+            for field in self.unanswered:
+                self.add_error(field.name, f"Choose an answer. {field.label}")
+
+    @property
+    def unanswered(self) -> list[forms.BoundField]:
+        """The questions that have to be answered before anything is imported."""
+        names = ["sheet", "id_prefix", "patient_part", *QUESTIONS, "twins"]
+        names += [name for name, value in self.values.items() if value["is_name"]]
+        return [self[n] for n in names if n in self.fields and not self.fields[n].initial]
 
     @property
     def questions(self) -> list[forms.BoundField]:
         """Those that the user should look at: unanswered, or answered by a person."""
-        names = [name for name, each in self.asked.items() if each["basis"] not in _QUIET]
-        if "sheet" in self.fields and not self.summary.get("sheet"):
-            names.insert(0, "sheet")
-        return [self[name] for name in names]
+        names = [field.name for field in self.unanswered if field.name != "twins"]
+        if "visit_part" in self.fields:
+            names.append("visit_part")
+        names += [n for n, each in self.decided.items() if each["basis"] in ("given", "remembered")]
+        names += [name for name, value in self.values.items() if value["is_name"]]
+        return [self[name] for name in dict.fromkeys(names)]
 
     @property
-    def assumptions(self) -> list[forms.BoundField]:
-        names = [name for name, each in self.asked.items() if each["basis"] == "assumed"]
-        if "sheet" in self.fields and self.summary.get("sheet"):
-            names.insert(0, "sheet")
-        return [self[name] for name in names]
+    def decisions(self) -> list[forms.BoundField]:
+        """The others, which were settled for the user."""
+        asked = {field.name for field in self.questions}
+        names = [*_OF_TABLE, "id_prefix", *self.decided]
+        return [self[name] for name in names if name in self.fields and name not in asked]
 
     @property
-    def settled(self) -> Iterator[str]:
-        for name, question in self.asked.items():
-            if question["basis"] == "file":
-                answer = QUESTIONS[name].choices[question["answer"]]
-                yield f"{QUESTIONS[name].subject}: {answer}. {question['why']}"
+    def own_values(self) -> list[tuple[str, forms.BoundField]]:
+        return [(each["where"], self[n]) for n, each in self.values.items() if not each["is_name"]]
 
     @property
-    def columns(self) -> list[tuple[ReviewedColumn, forms.BoundField]]:
-        return [(each, self[_field_name(each)]) for each in self.summary.get("columns", ())]
+    def problems(self) -> list[str]:
+        """But for those that are put as questions."""
+        found = self.summary.get("problems", ())
+        return [problem for problem in found if problem not in (NEEDS_PART, NEEDS_PREFIX)]
+
+    @property
+    def columns(self) -> list[tuple[ReviewedColumn, forms.BoundField, forms.BoundField]]:
+        rows = []
+        for column in self.summary.get("columns", ()):
+            holds, visit = column_field_names(column)
+            rows.append((column, self[holds], self[visit]))
+        return rows
 
     @property
     def reads_differently(self) -> bool:
@@ -97,52 +99,55 @@ class ReviewForm(Form):
 
     @property
     def options(self) -> Options:
-        data = self.cleaned_data
-        if "sheet" in self.changed_data:
+        data, changed = self.cleaned_data, self.changed_data
+        if "sheet" in changed:
             return Options(sheet=data["sheet"])
-        # An answer that only we supplied is worked out again, since the columns may have changed.
-        answers = {
-            name: data[name]
-            for name, question in self.asked.items()
-            if data.get(name) and (name in self.changed_data or question["basis"] == "given")
-        }
-        columns = {each["position"]: data[field.name] for each, field in self.columns}
-        return Options(answers, data.get("sheet", ""), columns)
+        of_table = {name: getattr(self.last, name) for name in _OF_TABLE}
+        of_table |= {name: data[name] for name in _OF_TABLE if name in changed}
+        if "header_row" in changed or "refusal" in self.summary:
+            return Options(**of_table)
+        answers, overruled = self._answers()
+        return replace(
+            self.last,
+            **of_table,
+            answers=answers,
+            overruled=overruled,
+            columns=self._columns(),
+            values=self._values(),
+            id_prefix=data.get("id_prefix", ""),
+            twins=data.get("twins", ""),
+        )
 
+    def _answers(self) -> tuple[dict[str, str], dict[str, str]]:
+        """One that only we supplied is worked out again, since the columns may have changed."""
+        answers, overruled = {}, {}
+        for name, question in self.decided.items():
+            answer = self.cleaned_data.get(name)
+            if not answer or (name not in self.changed_data and question["basis"] != "given"):
+                continue
+            if name not in QUESTIONS or question.get("is_declared"):
+                overruled[question["name"]] = answer
+            else:
+                answers[name] = answer
+        return answers, overruled
 
-def _scoring_choices() -> list[tuple[str, str]]:
-    models = ModelVersion.objects.order_by(F("activation__position").asc(nulls_last=True), "-pk")
-    usable = [(each.name, f"By {each.title}") for each in models if not each.cannot_grade_because]
-    return [("", "As stored"), *usable]
+    def _columns(self) -> dict[str, str]:
+        data, choices = self.cleaned_data, {}
+        for column, holds, visit in self.columns:
+            choice = choice_of(data[holds.name], data[visit.name])
+            if column["position"] == data.get("patient_part"):
+                choice = "patient_id"
+            elif column["position"] == data.get("visit_part"):
+                is_date = all(map(dates.readings, column["examples"]))
+                choice = "assessed_on" if is_date else "visit"
+            choices[column["position"]] = choice
+        return choices
 
-
-class ExportForm(Form):
-    format = forms.ChoiceField(
-        label="Format",
-        help_text="To open it in Excel, choose the workbook: Excel drops the leading zeros of "
-        "identifiers in a CSV file.",
-        choices=[("xlsx", "Excel workbook"), ("csv", "CSV")],
-        initial="xlsx",
-        widget=forms.RadioSelect,
-    )
-    coded = forms.BooleanField(
-        label="Replace identifiers by codes, and leave out dates and notes",
-        help_text="Visits are then numbered. It is still personal data: the codes are the same "
-        "in every export from here.",
-        required=False,
-    )
-    model = forms.TypedChoiceField(
-        label="Predicted grades",
-        help_text="Scores can be compared only within one model. A row may lack its measures.",
-        choices=_scoring_choices,
-        coerce=versions.named,
-        empty_value=None,
-        required=False,
-    )
-
-
-_QUIET = ("file", "assumed")
-
-
-def _field_name(column: ReviewedColumn) -> str:
-    return column["position"].replace("#", "column_")
+    def _values(self) -> list[list[str]]:
+        """A value that is on show replaces what was said of it. The others keep their meanings."""
+        pairs = [[each["theirs"], self.cleaned_data[name]] for name, each in self.values.items()]
+        on_show = {theirs for theirs, _ in pairs}
+        return [
+            *pairs,
+            *([theirs, ours] for theirs, ours in self.last.values if theirs not in on_show),
+        ]

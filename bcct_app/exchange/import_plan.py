@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from itertools import chain
 
 from django.core.exceptions import ValidationError
 from django.template.defaultfilters import pluralize
@@ -109,8 +110,8 @@ class Plan:
         for chunk in in_chunks(by_patient(self.reading.rows)):
             stored, incoming = Stored(self.actor, chunk, lock=lock), {}
             for identifier, rows in chunk.items():
-                hers = assessments(rows, treatments.get(identifier, {}))
-                incoming[identifier] = [(numbers, lists.respell(each)) for numbers, each in hers]
+                found = assessments(rows, treatments.get(identifier, {}))
+                incoming[identifier] = [(numbers, lists.respell(each)) for numbers, each in found]
             if self.is_shown and stored.patients:
                 self._look_at_records(incoming, stored)
             entries = []
@@ -195,7 +196,9 @@ class Plan:
         self._count(row, entry, is_assessment=True)
         return entry
 
-    def _entry(self, values: FlatRecord, source: Source, twin: Twin | None, stored: Stored) -> Entry:
+    def _entry(
+        self, values: FlatRecord, source: Source, twin: Twin | None, stored: Stored
+    ) -> Entry:
         as_stored = values | twin.before if twin and self.is_shown else values
         if "landmarks" in values and _has_same_points(stored.live(as_stored), values):
             del as_stored["landmarks"]  # The stored marking also knows its photograph.
@@ -268,4 +271,6 @@ def _adds_nothing(entry: Entry) -> bool:
 
 def _has_same_points(assessment: Assessment | None, values: Values) -> bool:
     marking = assessment.landmarks if assessment else None
-    return bool(marking) and points.as_columns(marking or {}) == points.as_columns(values["landmarks"])
+    return bool(marking) and points.as_columns(marking or {}) == points.as_columns(
+        values["landmarks"]
+    )

@@ -33,10 +33,16 @@ def of_assessments(
 
 
 def _of_visit(values: Values) -> FlatRecord:
-    return fields.pick(values, fields.JUDGEMENTS) | fields.variables_in(values, Variable.Level.VISIT)
+    return fields.pick(values, fields.JUDGEMENTS) | fields.variables_in(
+        values, Variable.Level.VISIT
+    )
 
 
 def _lacking(row: int, held: Values, given: Values, labels: Mapping[str, str]) -> Iterator[Kept]:
     for name, label in labels.items():
-        if name not in given and name not in fields.IDENTITY and not fields.is_empty(held.get(name)):
+        if (
+            name not in given
+            and name not in fields.IDENTITY
+            and not fields.is_empty(held.get(name))
+        ):
             yield Kept(row, held["patient_id"], label, in_words(name, held[name]))

@@ -1,37 +1,37 @@
 """Everything that a user should see before confirming an import, as JSON."""
 
-import hashlib
 import io
-import json
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice
 from typing import Any
 
 from django.utils import formats
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.measures import MEASURES, SCORES
-from bcct_app.exchange import import_plan
+from bcct_app.exchange import import_plan, mappings, new_names
+from bcct_app.exchange.column_reviews import review_columns
 from bcct_app.exchange.import_plan import Plan
-from bcct_app.exchange.models import Import, SavedMapping
+from bcct_app.exchange.plan_lines import Lines, in_words
 from bcct_app.exchange.shapes import (
     FirstRows,
-    ReviewedChange,
-    ReviewedColumn,
     ReviewedFault,
     ReviewedQuestion,
+    ReviewedValue,
     ReviewSummary,
 )
-from bcct_app.patients import fields
-from bcct_app.spreadsheets import Fault, Options, Refused, Survey, read_rows, survey
-from bcct_app.spreadsheets.columns import CORRECTION, IGNORE, explicit_header
-from bcct_app.spreadsheets.results import printable, shown
+from bcct_app.patients import fields, terms
+from bcct_app.spreadsheets import Column, Fault, Options, Refused, Survey, read_rows, survey
+from bcct_app.spreadsheets.columns import CORRECTION, EVENT, SETS, TARGETS
+from bcct_app.spreadsheets.questions import FileQuestion
+from bcct_app.spreadsheets.results import printable
+from bcct_app.spreadsheets.statements import explicit_header
+from bcct_app.spreadsheets.vocabulary import MISSING, meanings_for
 from bcct_app.tables import SeveralSheets, Unreadable, write_workbook
 
 FIRST_ROWS = 5
-MOST_COLUMNS_SHOWN = 500  # Each is a field of the form, and a request may have 1,000.
 MOST_FAULTS_SHOWN = 500
 
 
@@ -46,7 +46,7 @@ class Review:
 
 def review(actor: Actor, content: bytes, options: Options) -> Review:
     try:
-        surveyed = survey(content, options, _recall)
+        surveyed = survey(content, options, mappings.recall)
     except SeveralSheets as error:
         return Review({"sheets": error.names})
     except Unreadable as error:
@@ -56,19 +56,9 @@ def review(actor: Actor, content: bytes, options: Options) -> Review:
     summary = _of_survey(surveyed)
     if surveyed.problems or surveyed.open_questions:
         return Review(summary, surveyed)
-    plan = import_plan.plan(actor, read_rows(surveyed))
+    plan = import_plan.plan(actor, read_rows(surveyed), options.twins)
+    summary["own_values"] = _own_values(surveyed, plan)
     return Review(summary | _of_plan(plan), surveyed, plan)
-
-
-def remember(surveyed: Survey, run: Import) -> None:
-    """The next file with these headers starts from the same columns and answers."""
-    columns = {column.position: column.name or IGNORE for column in surveyed.columns}
-    answers = {each.name: each.answer for each in surveyed.questions if each.basis != "assumed"}
-    run.mapping, _ = SavedMapping.objects.update_or_create(
-        headers_digest=_digest(surveyed.table.headers),
-        defaults={"columns": columns, "answers": answers},
-    )
-    run.save(update_fields=["mapping"])
 
 
 def rows_to_correct(surveyed: Survey, plan: Plan) -> bytes:
@@ -79,7 +69,7 @@ def rows_to_correct(surveyed: Survey, plan: Plan) -> bytes:
     for fault in plan.remarks.faults:
         problems[fault.row].append(str(fault))
     # A few rows may not show what the whole file did, so the headers carry the answers.
-    headers = [CORRECTION, *(explicit_header(each, surveyed.answers) for each in surveyed.columns)]
+    headers = [CORRECTION, *(_header_to_correct(each, surveyed) for each in surveyed.columns)]
     rows = (
         [" ".join(problems[number]), *cells]
         for number, cells in surveyed.table
@@ -90,48 +80,76 @@ def rows_to_correct(surveyed: Survey, plan: Plan) -> bytes:
     return file.getvalue()
 
 
-def _recall(headers: list[str]) -> Options:
-    mapping = SavedMapping.objects.filter(headers_digest=_digest(headers)).first()
-    return Options(answers=mapping.answers, columns=mapping.columns) if mapping else Options()
-
-
-def _digest(headers: list[str]) -> str:
-    return hashlib.sha256(json.dumps([each.casefold() for each in headers]).encode()).hexdigest()
+def _header_to_correct(column: Column, surveyed: Survey) -> str:
+    if column.name:
+        return explicit_header(column, surveyed.answers)
+    if surveyed.understand(column.index, column.header).name:
+        return f"{column.header} (ignored)"
+    return column.header
 
 
 def _of_survey(surveyed: Survey) -> ReviewSummary:
     table = surveyed.table
-    questions = [
-        ReviewedQuestion(name=each.name, why=each.why, answer=each.answer, basis=each.basis)
-        for each in surveyed.questions
-    ]
     return {
         "form": table.form,
         "rows": len(table),
         "sheet": table.sheet,
         "sheets": table.sheets,
-        "columns": _columns(surveyed),
+        "encoding": table.encoding,
+        "header_row": table.header_row,
+        "is_numbered": surveyed.is_numbered,
+        "columns": review_columns(surveyed),
         "is_remembered": surveyed.is_remembered,
         "problems": surveyed.problems,
-        "questions": questions,
+        "questions": [_question(each) for each in surveyed.questions],
+        "statements": [_question(each) for each in surveyed.statements],
+        "own_values": list(_known_values(surveyed)),
     }
 
 
-def _columns(surveyed: Survey) -> list[ReviewedColumn]:
-    opening = [cells for _, cells in islice(surveyed.table, 100)]
-    columns: list[ReviewedColumn] = []
-    for column in surveyed.columns:
-        examples = list(dict.fromkeys(filter(None, (row[column.index] for row in opening))))
-        if column.name or ((column.header or examples) and len(columns) < MOST_COLUMNS_SHOWN):
-            columns.append(
-                {
-                    "position": column.position,
-                    "title": printable(column.title),
-                    "name": column.name,
-                    "examples": [printable(example, 24) for example in examples[:3]],
-                }
-            )
-    return columns
+def _question(question: FileQuestion) -> ReviewedQuestion:
+    return {
+        "name": question.name,
+        "why": question.why,
+        "answer": question.answer,
+        "basis": question.basis,
+        "is_unsure": question.is_unsure,
+        "is_declared": question.is_declared,
+    }
+
+
+def _own_values(surveyed: Survey, plan: Plan) -> list[ReviewedValue]:
+    """Those whose meaning has been given, and then those whose meaning is wanted."""
+    values = list(_known_values(surveyed))
+    answered = {each["theirs"] for each in values if each["is_name"]}
+    for unknown in plan.remarks.unknown.values():
+        meanings = sorted(unknown.meanings, key=lambda meaning: meaning == MISSING)
+        values.append(_value(unknown.value, "", unknown.columns, meanings, is_name=False))
+    for match in new_names.near_matches(plan.new_terms):
+        if match.name not in answered:
+            meanings = [match.like, match.name]
+            values.append(_value(match.name, "", [match.kind], meanings, is_name=True))
+    return values
+
+
+def _known_values(surveyed: Survey) -> Iterator[ReviewedValue]:
+    for (_, ours), (theirs, by_index) in surveyed.vocabulary.used.items():
+        columns = list(by_index.values())
+        is_name = ours != MISSING and columns[0].name in (*terms.KINDS, EVENT)
+        meanings = [ours, theirs] if is_name else meanings_for(columns[0].name, surveyed.variables)
+        yield _value(theirs, ours, [each.title for each in columns], meanings, is_name=is_name)
+
+
+def _value(
+    theirs: str, ours: str, titles: Iterable[str], meanings: list[str], *, is_name: bool
+) -> ReviewedValue:
+    return {
+        "theirs": theirs,
+        "ours": ours,
+        "where": printable(", ".join(titles), 120),
+        "meanings": list(dict.fromkeys(meanings)),
+        "is_name": is_name,
+    }
 
 
 def _of_plan(plan: Plan) -> ReviewSummary:
@@ -146,19 +164,35 @@ def _of_plan(plan: Plan) -> ReviewSummary:
         "new": plan.new,
         "unchanged": plan.unchanged,
         "changed": plan.changed,
-        "changes": [_change(change) for change in sorted(plan.changes)],
-        "more_changes": plan.more_changes,
+        "changes": _as_json(plan.changes),
+        "more_changes": plan.changes.more,
+        "additions": _as_json(plan.additions),
+        "more_additions": plan.additions.more,
+        "kept": _as_json(plan.kept),
+        "more_kept": plan.kept.more,
+        "twins": _as_json(plan.near_twins),
+        "more_twins": plan.near_twins.more,
+        "new_names": list(new_names.in_sentences(plan.new_terms)),
         "digest": plan.digest,
     }
 
 
+def _as_json(lines: Lines[Any]) -> list[Any]:
+    return [line._asdict() for line in sorted(lines.first)]
+
+
 def _first_rows(plan: Plan) -> FirstRows:
-    names = [name for name in plan.remarks.headers if name in fields.LABELS]
+    reading = plan.reading
+    first = (reading.rows or reading.bare_rows)[:FIRST_ROWS]
+    labels = {**reading.labels}
+    for row in first:  # Such as a visit that a header names, or a date that days give.
+        labels |= {name: fields.LABELS[name] for name in row.names if name in fields.LABELS}
+    names = [name for name in labels if name in fields.LABELS or name not in (*TARGETS, *SETS)]
+    names.sort(key=lambda name: name not in fields.IDENTITY)
     rows: list[list[int | str]] = []
-    for row in plan.reading.rows[:FIRST_ROWS]:
-        in_words = [_in_words(name, row.values.get(name)) for name in names]
-        rows.append([row.number, *in_words])
-    return {"headings": [_heading(name) for name in names], "rows": rows}
+    for row in first:
+        rows.append([row.number, *(_in_words(name, row.values.get(name)) for name in names)])
+    return {"headings": [_heading(name, labels[name]) for name in names], "rows": rows}
 
 
 def _fault(fault: Fault) -> ReviewedFault:
@@ -170,23 +204,18 @@ def _fault(fault: Fault) -> ReviewedFault:
     }
 
 
-def _change(change: import_plan.Change) -> ReviewedChange:
-    return {
-        "row": change.row,
-        "patient_id": change.patient_id,
-        "label": change.label,
-        "before": change.before,
-        "after": change.after,
-    }
-
-
-def _heading(name: str) -> str:
-    unit = "0–3" if name in SCORES else MEASURES[name].unit if name in MEASURES else ""
-    return f"{fields.LABELS[name]} ({unit})" if unit else fields.LABELS[name]
+def _heading(name: str, label: str) -> str:
+    if name in SCORES:
+        return f"{label} (0–3)"
+    if name in MEASURES and MEASURES[name].unit:
+        return f"{label} ({MEASURES[name].unit})"
+    return label
 
 
 def _in_words(name: str, value: Any) -> str:
     """A month's name shows at a glance whether day and month were read the right way round."""
     if isinstance(value, date):
         return formats.date_format(value)
-    return shown(value).capitalize() if name in fields.JUDGEMENTS else printable(shown(value), 30)
+    if name in fields.GRADED:
+        return in_words(name, value).capitalize()
+    return printable(in_words(name, value), 30)

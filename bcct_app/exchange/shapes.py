@@ -7,7 +7,17 @@ class ReviewedColumn(TypedDict):
     position: str  # Such as "#3".
     title: str
     name: str  # The field that the column holds, or "" if it is ignored.
+    visit: str
     examples: list[str]
+    is_file_name: bool  # Of BCCT.core's export: the whole of it, or a part.
+    variable: "ProposedVariable | None"  # What an ignored column could be kept as.
+
+
+class ProposedVariable(TypedDict):
+    label: str
+    unit: str
+    visit: str  # As its header names it.
+    categories: list[str]  # None if it holds numbers.
 
 
 class ReviewedQuestion(TypedDict):
@@ -15,6 +25,18 @@ class ReviewedQuestion(TypedDict):
     why: str
     answer: str  # "" while the question is open.
     basis: str
+    is_unsure: bool
+    is_declared: bool
+
+
+class ReviewedValue(TypedDict):
+    """One of the unit's own words, codes or spellings."""
+
+    theirs: str
+    ours: str  # "" while it is not known.
+    where: str
+    meanings: list[str]
+    is_name: bool  # A surgeon, technique, arm or label, which is like another.
 
 
 class ReviewedFault(TypedDict):
@@ -32,6 +54,27 @@ class ReviewedChange(TypedDict):
     after: str
 
 
+class ReviewedAddition(TypedDict):
+    row: int
+    patient_id: str
+    is_new_patient: bool
+    occasion: str
+
+
+class ReviewedKept(TypedDict):
+    row: int
+    patient_id: str
+    label: str
+    value: str
+
+
+class ReviewedTwin(TypedDict):
+    row: int
+    patient_id: str
+    stored: str
+    in_file: str
+
+
 class FirstRows(TypedDict):
     headings: list[str]
     rows: list[list[int | str]]  # A row's number, then its values in words.
@@ -43,15 +86,21 @@ class ReviewSummary(TypedDict, total=False):
     # Either of these stands alone if no table was found.
     refusal: list[str]
     sheets: list[str]
+    needs_encoding: bool  # With a refusal that another encoding may mend.
 
     # Once the table is found, with `sheets`.
     form: str
     rows: int
     sheet: str
+    encoding: str  # "" where the format leaves no choice.
+    header_row: int  # Likewise 0.
+    is_numbered: bool
     columns: list[ReviewedColumn]
     is_remembered: bool
     problems: list[str]
     questions: list[ReviewedQuestion]
+    statements: list[ReviewedQuestion]  # What its headers settle.
+    own_values: list[ReviewedValue]
 
     # Once no problem or question is open, and the rows have been read.
     first_rows: FirstRows
@@ -64,4 +113,11 @@ class ReviewSummary(TypedDict, total=False):
     changed: int
     changes: list[ReviewedChange]
     more_changes: int
+    additions: list[ReviewedAddition]
+    more_additions: int
+    kept: list[ReviewedKept]
+    more_kept: int
+    twins: list[ReviewedTwin]
+    more_twins: int
+    new_names: list[str]
     digest: str

@@ -84,7 +84,9 @@ def _pair(
             twin = Twin(number, assessment, before, before | fields.pick(values, fields.IDENTITY))
             # Joining two stored visits is a decision for her own page.
             if stored.visits.get(visit_key(twin.after), assessment.visit) == assessment.visit:
-                by_likeness[_likeness(values, held, is_new_edition)].append((identity(values), twin))
+                by_likeness[_likeness(values, held, is_new_edition)].append(
+                    (identity(values), twin)
+                )
 
     twins: dict[Hashable, Twin] = {}
     for likeness in (_SAME_MEASURES, _ALIKE):

@@ -54,7 +54,11 @@ def keep(rows: Sequence[ImportedRow], assessments: Sequence[Assessment]) -> None
 def keep_roster(run: Import, entries: Sequence[Entry], patients: Sequence[Patient]) -> None:
     """Call it once the entries are stored."""
     keys = {patient.pk for patient in patients}
-    uses, fingerprints, visits = _references(Patient, keys), _of_patients(patients), _visits_of(keys)
+    uses, fingerprints, visits = (
+        _references(Patient, keys),
+        _of_patients(patients),
+        _visits_of(keys),
+    )
     ImportedPatient.objects.bulk_create(
         ImportedPatient(
             run=run,
@@ -97,7 +101,10 @@ def obstacles(rows: Sequence[ImportedRow]) -> Iterator[tuple[Assessment, str]]:
 
 def roster_obstacles(notes: Sequence[ImportedPatient]) -> Iterator[tuple[Patient, str]]:
     patients = [note.patient for note in notes]
-    uses, fingerprints = _references(Patient, {each.pk for each in patients}), _of_patients(patients)
+    uses, fingerprints = (
+        _references(Patient, {each.pk for each in patients}),
+        _of_patients(patients),
+    )
     for note in notes:
         if uses[note.patient_id] > note.uses:
             yield note.patient, "added to, rated or trained on"

@@ -69,7 +69,13 @@ class Column:
     @property
     def choice(self) -> str:
         """As `Options.columns` would choose it."""
-        return f"{self.name or IGNORE}@{self.visit}".removesuffix("@")
+        return choice_of(self.name, self.visit)
+
+
+def choice_of(name: str, visit: str) -> str:
+    if name in ("", IGNORE):
+        return IGNORE
+    return f"{name}@{visit}" if visit else name
 
 
 def label_of(name: str) -> str:

@@ -151,7 +151,9 @@ def file_questions(
         if declared and answer not in ("", declared):
             raise Refused(f"The file's {name} column says {declared}, which is not {answer}.")
         if declared:
-            yield FileQuestion(name, f"The {name} column says so.", declared, "file", is_declared=True)
+            yield FileQuestion(
+                name, f"The {name} column says so.", declared, "file", is_declared=True
+            )
         elif answer:
             yield FileQuestion(name, finding.why, answer, "given")
         else:

@@ -27,7 +27,12 @@ class RowReader:
     """For one group of columns. Only a wide file has several."""
 
     def __init__(
-        self, survey: Survey, group: Group, answers: Mapping[str, str], remarks: Remarks, lists: Lists
+        self,
+        survey: Survey,
+        group: Group,
+        answers: Mapping[str, str],
+        remarks: Remarks,
+        lists: Lists,
     ) -> None:
         self.survey, self.group, self.remarks, self.lists = survey, group, remarks, lists
         columns = dict(group.columns)
@@ -82,7 +87,7 @@ class RowReader:
         return not all(cells.is_missing(row[column.index]) for column in self.group.own)
 
     def _clean(self, typed: FlatRecord, measures: FlatRecord) -> FlatRecord:
-        """The fields of a set are not a record's: points become a marking, and days stay as read."""
+        """A record has no fields of a set: points become a marking, and days stay as read."""
         in_sets = {name: typed.pop(name) for name in self._in_sets if name in typed}
         if marked := fields.pick(in_sets, _POINTS):
             try:
@@ -124,6 +129,8 @@ class RowReader:
                 continue
             fault = Fault(number, column.title, row[column.index], faults[name])
             self.remarks.add(fault)
-            if fault.value and vocabulary.may_be_own_value(fault.value, name, self.survey.variables):
+            if fault.value and vocabulary.may_be_own_value(
+                fault.value, name, self.survey.variables
+            ):
                 meanings = vocabulary.meanings_for(name, self.survey.variables)
                 self.remarks.note_unknown(vocabulary.key(fault.value), fault, meanings)

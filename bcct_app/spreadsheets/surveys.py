@@ -99,7 +99,9 @@ def survey(content: bytes, options: Options, recall: Recall = lambda _: Options(
     table = vocabulary.translate(table, columns)
     stated = list(statements(columns, options.overruled))
     columns = overrule(columns, options.overruled)
-    questions = file_questions(table, columns, options.answers, remembered.answers, options.overruled)
+    questions = file_questions(
+        table, columns, options.answers, remembered.answers, options.overruled
+    )
     return replace(
         found,
         table=table,

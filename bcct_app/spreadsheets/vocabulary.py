@@ -78,7 +78,9 @@ class Vocabulary:
     def unused(self) -> list[tuple[str, str]]:
         used = {(theirs, ours.casefold()) for theirs, ours in self.used}
         given = [(theirs, ours) for theirs, ours in self._given if ours]
-        return [(theirs, ours) for theirs, ours in given if (key(theirs), ours.casefold()) not in used]
+        return [
+            (theirs, ours) for theirs, ours in given if (key(theirs), ours.casefold()) not in used
+        ]
 
     @property
     def pairs_to_remember(self) -> list[list[str]]:
@@ -125,7 +127,7 @@ class Vocabulary:
         return {each.casefold(): each for each in meanings_for(name, self._variables)}
 
     def _learn_spellings(self, table: Table, columns: Sequence[Column]) -> None:
-        """A name is respelt only as one that its list or its column has, so "1=Boost" is no visit."""
+        """A name becomes only one that its list or its column has, so "1=Boost" is no visit."""
         wanted = {ours.casefold() for each in self._meanings.values() for ours in each}
         for kind in Term.Kind.values:
             names = {*terms.names(kind)}

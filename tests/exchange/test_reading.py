@@ -5,7 +5,8 @@ from datetime import date
 import pytest
 
 from bcct_app.spreadsheets import Options, Refused, survey
-from bcct_app.spreadsheets.columns import TARGETS, recognise
+from bcct_app.spreadsheets.columns import TARGETS
+from bcct_app.spreadsheets.headers import recognise
 from tests.exchange.files import reading, text, values, workbook
 
 pytestmark = pytest.mark.django_db

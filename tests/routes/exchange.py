@@ -6,6 +6,7 @@ TABLE = {
     "/imports/{import}/": CLINICIANS,
     "/imports/{import}/progress/": CLINICIANS,
     "/imports/{import}/rows-to-correct/": CLINICIANS,
+    "/imports/{import}/columns/3/keep/": DATA_MANAGERS,
     "/imports/{import}/discard/": CLINICIANS,
     "/imports/{import}/undo/": CLINICIANS,
     "/export/": DATA_MANAGERS,

@@ -1,5 +1,6 @@
 """Importing a file: upload it, answer its questions, and confirm what it would do."""
 
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -22,8 +23,8 @@ from bcct_app.exchange.models import Import, State
 from bcct_app.patients import fields
 from bcct_app.patients.models import Patient
 from bcct_app.spreadsheets import QUESTIONS, Options
-from bcct_app.spreadsheets.options import column_choice
-from bcct_app.tables import MOST_BYTES
+from bcct_app.spreadsheets.options import TWINS, column_choice, value_choice
+from bcct_app.tables import MOST_BYTES, MOST_ROWS
 
 
 class Answers(Closed):
@@ -32,7 +33,27 @@ class Answers(Closed):
     column = serializers.ListField(
         child=serializers.CharField(allow_blank=True),
         default=[],
-        help_text="What a column holds: `Their header=lbc` or `Their header=ignore`.",
+        help_text="What a column holds: `Their header=lbc`, `Their header=lbc@year 3` or "
+        "`Their header=ignore`.",
+    )
+    value = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        default=[],
+        help_text="What a word or a code means: `Bom=good`, `Esq=left` or `-99=missing`.",
+    )
+    encoding = serializers.CharField(default="", allow_blank=True, help_text="Such as `cp1250`.")
+    header_row = serializers.IntegerField(
+        default=None,
+        allow_null=True,
+        min_value=0,
+        max_value=MOST_ROWS,
+        help_text="If found wrongly.",
+    )
+    id_prefix = serializers.CharField(
+        default="", allow_blank=True, help_text="For the rows of BCCT.core's database."
+    )
+    twins = serializers.ChoiceField(
+        ["", *TWINS], default="", help_text="Whether the review's `twins` are corrections."
     )
 
     def get_fields(self) -> dict[str, Any]:
@@ -42,14 +63,14 @@ class Answers(Closed):
         }
 
     def validate_column(self, choices: list[str]) -> dict[str, str]:
-        try:
-            return dict(map(column_choice, filter(None, choices)))
-        except ValueError as error:
-            raise serializers.ValidationError(str(error)) from error
+        return dict(_pairs(column_choice, choices))
+
+    def validate_value(self, choices: list[str]) -> list[tuple[str, str]]:
+        return _pairs(value_choice, choices)
 
 
 class Upload(Answers):
-    file = File(help_text="CSV, TSV or .xlsx")
+    file = File(help_text="CSV, TSV, .xlsx, .xls, .ods, .sav or .dta")
 
 
 class Confirmation(Closed):
@@ -86,7 +107,9 @@ class Base(RestView):
     def reply(self, public_id: UUID, status: int = 200) -> Response:
         run = self.find(public_id)
         summary = uploads.summary(run)
-        quoted = {change["patient_id"] for change in (summary or {}).get("changes", ())}
+        shown = summary or {}
+        lines = (*shown.get("changes", ()), *shown.get("kept", ()), *shown.get("twins", ()))
+        quoted = {line["patient_id"] for line in lines}
         self.audit_patients(*Patient.objects.visible_to(self.key).filter(identifier__in=quoted))
         review = Review(summary).data if summary else None
         is_started = run.is_busy and self.request.method == "POST"
@@ -154,5 +177,13 @@ class UndoView(Base):
         return self.reply(id)
 
 
-def _options(sheet: str, column: dict[str, str], **answers: str) -> Options:
-    return Options(fields.filled(answers), sheet, column)
+def _pairs(parse: Callable[[str], tuple[str, str]], texts: list[str]) -> list[tuple[str, str]]:
+    try:
+        return [parse(text) for text in texts if text]
+    except ValueError as error:
+        raise serializers.ValidationError(str(error)) from error
+
+
+def _options(column: dict[str, str], value: list[tuple[str, str]], **given: Any) -> Options:
+    answers = {name: given.pop(name) for name in QUESTIONS}
+    return Options(fields.filled(answers), columns=column, values=value, **given)

@@ -15,6 +15,7 @@ def _sentences(help_text: str) -> serializers.ListField:
 class Column(serializers.Serializer):
     header = serializers.CharField(source="title")
     field = serializers.CharField(source="name", allow_null=True, help_text="Null if ignored.")
+    visit = serializers.CharField(allow_null=True, help_text="If each has columns of its own.")
 
 
 class QuestionSerializer(serializers.Serializer):
@@ -41,6 +42,25 @@ class Change(serializers.Serializer):
     after = serializers.CharField(allow_blank=True)
 
 
+class Twin(serializers.Serializer):
+    row = serializers.IntegerField()
+    patient_id = serializers.CharField()
+    stored = serializers.CharField()
+    in_file = serializers.CharField()
+
+
+class Kept(serializers.Serializer):
+    row = serializers.IntegerField()
+    patient_id = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    value = serializers.CharField()
+
+
+class UnknownValue(serializers.Serializer):
+    value = serializers.CharField(source="theirs")
+    meanings = _sentences("What the option `value` can say that it means.")
+
+
 class Review(serializers.Serializer):
     digest = serializers.CharField(
         allow_null=True, help_text="Confirms it. Null while a problem or a question is open."
@@ -55,6 +75,9 @@ class Review(serializers.Serializer):
     left_out = serializers.IntegerField(allow_null=True)
     faults = RowFault(many=True, help_text="The first 500.")
     changes = Change(many=True, help_text="Stored values that it would replace: the first 500.")
+    twins = Twin(many=True, help_text="Rows that may correct a stored date, label or operator.")
+    kept = Kept(many=True, help_text="What the records hold and the file does not. It stays.")
+    unknown_values = UnknownValue(many=True, help_text="Words, codes and near spellings.")
     warnings = _sentences("They keep no row out.")
 
     def to_representation(self, summary: ReviewSummary) -> dict[str, Any]:
@@ -64,7 +87,8 @@ class Review(serializers.Serializer):
             problems = ["The workbook has several sheets. Name one as `sheet`."]
         columns = []
         for column in summary.get("columns", []):
-            columns.append({"title": column["title"], "name": column["name"] or None})
+            name, visit = column["name"] or None, column.get("visit") or None
+            columns.append({"title": column["title"], "name": name, "visit": visit})
         public = {
             **summary,
             "problems": problems,
@@ -73,6 +97,9 @@ class Review(serializers.Serializer):
             "questions": [_question(each) for each in summary.get("questions", [])],
             "faults": summary.get("faults", []),
             "changes": summary.get("changes", []),
+            "twins": summary.get("twins", []),
+            "kept": summary.get("kept", []),
+            "unknown_values": [each for each in summary.get("own_values", []) if not each["ours"]],
             "warnings": summary.get("warnings", []),
         }
         return super().to_representation(public)

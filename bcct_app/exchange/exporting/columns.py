@@ -6,8 +6,7 @@ from bcct_app.clinical.measures import COLOURS, MEASURES
 from bcct_app.patients import fields
 from bcct_app.patients.models import Variable
 from bcct_app.spreadsheets import day_columns
-from bcct_app.spreadsheets.cautions import RESULTS
-from bcct_app.spreadsheets.columns import DATES, HISTORY
+from bcct_app.spreadsheets.columns import DATES, HISTORY, RESULTS
 
 # With these in every row, our own files never raise a question.
 CONVENTIONS = {"length_unit": "cm", "score_scale": "0-3"}

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import FileResponse, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -39,8 +39,9 @@ def index(request: UserRequest) -> HttpResponse:
         with form.catching_errors():
             file = form.cleaned_data["file"]
             return redirect(uploads.upload(actor=request.user, name=file.name, content=file.read()))
-    is_kept = Exists(Upload.objects.filter(run=OuterRef("pk")))
-    runs = _visible(request).filter(~Q(state=State.PENDING) | is_kept).order_by("-pk")
+    upload_name = Subquery(Upload.objects.filter(run=OuterRef("pk")).values("name"))
+    runs = _visible(request).annotate(upload_name=upload_name).order_by("-pk")
+    runs = runs.filter(~Q(state=State.PENDING) | Q(upload_name__isnull=False))
     page = Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"form": form, "page": page, "most_rows": MOST_ROWS}
     return render(request, "exchange/index.html", context)
@@ -48,26 +49,28 @@ def index(request: UserRequest) -> HttpResponse:
 
 @allow(CLINICIANS)
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
-    run = _find(request, public_id)
+    run = find_import(request, public_id)
     if run.is_busy:
         return render(request, "exchange/working.html", _progress(run))
     upload = Upload.objects.defer("content", "rows_to_correct").filter(run=run).first()
     if run.state != State.PENDING or not upload:
-        return render(request, "exchange/result.html", {"run": run, "upload": upload})
+        has_peer_grades = run.rows.exclude(assessment__bcct_core_grade="").exists()
+        context = {"run": run, "upload": upload, "has_peer_grades": has_peer_grades}
+        return render(request, "exchange/result.html", context)
 
     summary = upload.review or {}
-    form = ReviewForm(posted(request), summary=summary)
+    form = ReviewForm(posted(request), summary=summary, last=Options(**upload.options))
     if form.is_valid():
         with form.catching_errors():
-            _act_on(request, run, form, Options(**upload.options))
+            _act_on(request, run, form)
             return redirect(run)
-    context = {"run": run, "upload": upload, "summary": summary, "form": form}
-    return render(request, "exchange/review.html", context)
+    shown = {"run": run, "upload": upload, "summary": summary, "form": form}
+    return render(request, "exchange/review.html", shown)
 
 
 @allow(CLINICIANS)
 def progress(request: UserRequest, public_id: UUID) -> HttpResponse:
-    run = _find(request, public_id)
+    run = find_import(request, public_id)
     if not run.is_busy:
         return HttpResponseClientRefresh()
     return render(request, "exchange/progress.html", _progress(run))
@@ -76,14 +79,14 @@ def progress(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(CLINICIANS)
 @require_POST
 def discard(request: UserRequest, public_id: UUID) -> HttpResponse:
-    uploads.discard(run=_find(request, public_id))
+    uploads.discard(run=find_import(request, public_id))
     messages.success(request, "The uploaded file has been deleted.")
     return redirect("imports")
 
 
 @allow(CLINICIANS)
 def undo(request: UserRequest, public_id: UUID) -> HttpResponse:
-    run = _find(request, public_id)
+    run = find_import(request, public_id)
     if run.state != State.STORED or run.is_busy:
         return redirect(run)
     form = Form(posted(request))
@@ -103,7 +106,7 @@ def undo(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(CLINICIANS)
 def rows_to_correct(request: UserRequest, public_id: UUID) -> HttpResponseBase:
-    run = _find(request, public_id)
+    run = find_import(request, public_id)
     kept = Upload.objects.filter(run=run).values_list("rows_to_correct", flat=True).first()
     if not kept:
         return redirect(run)
@@ -119,7 +122,7 @@ def template(request: UserRequest) -> FileResponse:
     return FileResponse(file, as_attachment=True, filename="assessments-template.xlsx")
 
 
-def _act_on(request: UserRequest, run: Import, form: ReviewForm, options: Options) -> None:
+def _act_on(request: UserRequest, run: Import, form: ReviewForm) -> None:
     wants_import = "confirm" in request.POST
     if wants_import and not form.reads_differently:
         choices = fields.pick(form.cleaned_data, ("digest", "update", "skip_faults"))
@@ -128,10 +131,9 @@ def _act_on(request: UserRequest, run: Import, form: ReviewForm, options: Option
         except Conflict as conflict:  # This page is out of date, so a fresh one has to be seen.
             messages.error(request, conflict.messages[0])
         return
-    if "refusal" in form.summary:
+    options = form.options if form.summary else form.last
+    if "refusal" in form.summary and not form.reads_differently:
         options = Options()  # The last choices led nowhere, so start again.
-    elif form.summary:
-        options = form.options
     uploads.check(actor=request.user, run=run, options=options)
     if wants_import:
         messages.warning(
@@ -154,5 +156,5 @@ def _visible(request: UserRequest) -> QuerySet[Import]:
     return Import.objects.filter(created_by=request.user.actor_name)
 
 
-def _find(request: UserRequest, public_id: UUID) -> Import:
+def find_import(request: UserRequest, public_id: UUID) -> Import:
     return get_object_or_404(_visible(request).select_related("job"), public_id=public_id)
