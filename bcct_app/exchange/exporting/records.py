@@ -1,12 +1,10 @@
 """Each patient's record as flat rows: one for each assessment, or one for each visit."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-
-from django.db.models import Prefetch
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.measures import MEASURES
@@ -41,34 +39,36 @@ class Records:
                 if key in patients:  # She may have been erased meanwhile.
                     yield patients[key], self._rows(patients[key], visits[key])
 
-    def _visits(self, keys: Sequence[int]) -> dict[int, list[Visit]]:
-        """By patient. Undated visits come first, as on her page."""
-        live = Assessment.objects.visible_to(self.actor).live().order_by("pk")
-        assessments = live.select_related("prediction").prefetch_related("prediction__model")
-        visits = live_visits(Visit.objects.visible_to(self.actor).filter(patient__in=keys))
-        by_patient = defaultdict(list)
-        for visit in visits.prefetch_related(Prefetch("assessments", assessments)):
-            by_patient[visit.patient_id].append(visit)
-        for hers in by_patient.values():
-            hers.sort(key=lambda visit: (str(visit.date or ""), visit.pk))
+    def _visits(self, keys: Sequence[int]) -> dict[int, dict[Visit, list[Assessment]]]:
+        """By patient, with their live assessments. Undated visits come first, as on her page."""
+        live = Assessment.objects.visible_to(self.actor).live().filter(visit__patient__in=keys)
+        live = live.select_related("visit", "prediction").prefetch_related("prediction__model")
+        assessments = defaultdict(list)
+        for assessment in live.order_by("pk"):
+            assessments[assessment.visit].append(assessment)
+        others = Visit.objects.visible_to(self.actor).filter(patient__in=keys)
+        others = others.exclude(pk__in=[visit.pk for visit in assessments])
+        visits = [*assessments, *live_visits(others)]
+        by_patient: dict[int, dict[Visit, list[Assessment]]] = defaultdict(dict)
+        for visit in sorted(visits, key=lambda visit: (str(visit.date or ""), visit.pk)):
+            by_patient[visit.patient_id][visit] = assessments[visit]
         return by_patient
 
-    def _rows(self, patient: Patient, visits: Sequence[Visit]) -> list[FlatRecord]:
+    def _rows(self, patient: Patient, visits: Mapping[Visit, list[Assessment]]) -> list[FlatRecord]:
         hers = fields.patient_values(patient) | operation_dates.first_dates(patient) | CONVENTIONS
         rows = []
-        for number, visit in enumerate(visits, 1):
+        for number, (visit, assessments) in enumerate(visits.items(), 1):
             visit.patient = patient  # She has her operations already.
             shared = hers | _of_visit(visit) | {NUMBER: number}
-            assessments = list(visit.assessments.all())  # The live ones, as prefetched.
             if self.averaged:
                 rows.append(shared | self._average(visit, assessments))
             elif assessments:
-                rows += [shared | self._of_assessment(each) for each in assessments]
+                rows += [shared | self._of_assessment(visit, each) for each in assessments]
             else:
                 rows.append(shared)
         return [fields.filled(row) for row in rows or [hers]]
 
-    def _of_assessment(self, assessment: Assessment) -> FlatRecord:
+    def _of_assessment(self, visit: Visit, assessment: Assessment) -> FlatRecord:
         values = {
             "operator": assessment.operator,
             "notes": assessment.notes,
@@ -78,7 +78,7 @@ class Records:
         if self.landmarks and assessment.landmarks:
             values |= points.as_columns(assessment.landmarks)
         if self.model:
-            result = Grader([self.model]).grade_visit(assessment.visit.standing, assessment.inputs)
+            result = Grader([self.model]).grade_visit(visit.standing, assessment.inputs)
         else:
             result = assessment.prediction.result if assessment.prediction else None
         if result:
