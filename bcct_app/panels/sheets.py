@@ -52,9 +52,12 @@ class Sheet:
     ignored: Collection[int] = ()  # Columns, by index, that are not to be read as a rater's.
 
     @classmethod
-    def from_file(cls, content: bytes, *, sheet: str = "", **choices: Any) -> "Sheet":
+    def from_file(
+        cls, content: bytes, *, sheet: str = "", encoding: str = "", **choices: Any
+    ) -> "Sheet":
         """Raises Unreadable, or SeveralSheets where one has to be named."""
-        return cls(read_table(content, recognise=headers.recognise, sheet=sheet), **choices)
+        table = read_table(content, recognise=headers.recognise, sheet=sheet, encoding=encoding)
+        return cls(table, **choices)
 
     @cached_property
     def keys(self) -> dict[str, Column]:

@@ -1,8 +1,9 @@
 """Tables as people save them: text, workbooks, SPSS and Stata in; CSV and .xlsx out."""
 
 from bcct_app.tables.encodings import ENCODINGS, encoding_warning
-from bcct_app.tables.limits import MOST_BYTES, MOST_ROWS, Unreadable
-from bcct_app.tables.reading import SeveralSheets, read_table, unpacked_size
+from bcct_app.tables.limits import MOST_BYTES, MOST_ROWS, Unreadable, WrongEncoding
+from bcct_app.tables.reading import read_table, unpacked_size
+from bcct_app.tables.sheets import SeveralSheets
 from bcct_app.tables.table import Table
 from bcct_app.tables.writing import csv_lines, write_workbook
 
@@ -13,6 +14,7 @@ __all__ = [
     "SeveralSheets",
     "Table",
     "Unreadable",
+    "WrongEncoding",
     "csv_lines",
     "encoding_warning",
     "read_table",

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from bcct_app.tables.workbooks import NO_RESULT
+# Stands for a formula whose result was not saved, which would otherwise pass for an empty cell.
+NO_RESULT = "#FORMULA!"
 
 # Not "none" or "nil": of a scar, they could mean that it cannot be seen.
 _MISSING = {
@@ -18,15 +19,12 @@ _SUMMARY = re.compile(
     re.I,
 )
 _ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|SPILL!|CALC!|##+)")
-_ROUNDED_AWAY = re.compile(r"\d([.,]\d+)?E\+\d\d")
+_ROUNDED_AWAY = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?) ?([cm]m\^?2?|%)?", re.A)
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}(?!\d)")
-_DITTO = re.compile(
-    r"""[-–— ]*(["“”„″〃]{1,2}|['‘’´`,]{2}|ditto\.?|dito|dto\.|[ií]dem\.?|ibid\.?|do\.|-do-"""
-    r"|(same )?as above)[-–— ]*",
-    re.I,
-)
+_DITTO_MARK = r"""(["“”„″〃]{1,2}|''|’’|‘’|´´|``|,,|ditt?o\.?|dto\.|[ií]dem\.?|ibid\.?)"""
+_DITTO = re.compile(rf"{_DITTO_MARK}|[-–—]+ ?({_DITTO_MARK}|do) ?[-–—]+|(same )?as above", re.I)
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -45,7 +43,10 @@ def is_summary(cell: str) -> bool:
 
 def refuse_errors(cell: str) -> None:
     if cell == NO_RESULT:
-        raise BadCell("This formula has no saved result. Open the file in Excel and save it again.")
+        raise BadCell(
+            "This formula has no saved result: it was never calculated. Open the file, recalculate "
+            "it (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), and save it again."
+        )
     if _ERROR.fullmatch(cell):
         raise BadCell("This is a spreadsheet's error. Mend its formula, or empty the cell.")
 
@@ -76,7 +77,7 @@ def may_be_thousands(cell: str) -> bool:
 def text(cell: str) -> str:
     """The cell without the marks that keep a spreadsheet from interpreting it."""
     refuse_errors(cell)
-    if cell.startswith("'") and needs_guard(cell):
+    if cell.startswith("'") and needs_guard(cell[1:]):
         return cell[1:]
     forced = _FORCED_TEXT.fullmatch(cell)
     if forced:
@@ -103,6 +104,8 @@ def identifier(cell: str) -> str:
 def needs_guard(value: str) -> bool:
     """Whether a spreadsheet would run this text, or we would read it as something else."""
     bare = value.lstrip("'")
+    if not bare:
+        return value.startswith("''")  # A ditto mark.
     return bare.startswith(FORMULA_STARTS) or is_special(bare)
 
 

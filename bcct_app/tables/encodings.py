@@ -4,7 +4,7 @@ import codecs
 import re
 from itertools import chain
 
-from bcct_app.tables.limits import SAVE_AS, Unreadable
+from bcct_app.tables.limits import SAVE_AS, Unreadable, WrongEncoding
 from bcct_app.tables.table import Table
 
 # Offered on pages. The commands take any name that Python knows.
@@ -39,14 +39,14 @@ _QUOTED_LENGTH = 40
 
 
 def decode(content: bytes, chosen: str) -> tuple[str, str]:
-    """The text, and Python's name for its encoding."""
-    encoding = canonical(chosen) if chosen else _detect(content)
+    """The text, and Python's name for its encoding, which is detected if none is `chosen`."""
+    encoding = chosen or _detect(content)
     try:
         text = content.decode(encoding)
         text.encode()  # A few codecs let through halves of characters, which cannot be stored.
     except UnicodeError as error:
         before = content[: getattr(error, "start", 0)].decode(encoding, "replace")
-        raise Unreadable(
+        raise WrongEncoding(
             f"Line {_last_line(before)} is not {title(encoding)} text. {_CHOOSE}, "
             "or save it as “CSV UTF-8”."
         ) from None
@@ -65,7 +65,7 @@ def canonical(name: str) -> str:
     except (LookupError, ValueError):
         encoding = ""
     if not encoding or encoding.endswith("escape") or encoding == "punycode":
-        raise Unreadable(
+        raise WrongEncoding(
             f"“{_quotable(name)}” is not an encoding of text. "
             "Give --encoding a name such as utf-8, cp1252 or cp1250."
         )
@@ -81,16 +81,16 @@ def encoding_warning(table: Table) -> str:
     if table.encoding != WESTERN or not table.is_encoding_detected:
         return ""
     # A name shows a wrong encoding better than the ² of a header does.
-    values = chain((cell for _, cells in table for cell in cells), table.headers, table.titles)
-    sample = ""
+    in_rows = (cell for _, cells in table for cell in cells)
+    values = chain(in_rows, table.headers, table.titles, table.labels)
     for value in values:
         if not value.isascii():
-            sample = f", so one value reads “{_quotable(value)}”"
-            break
-    return (
-        f"The file was read as Western European text (Windows-1252, or cp1252){sample}. "
-        "If that is misspelt, choose another encoding (--encoding on the command line)."
-    )
+            return (
+                "The file was read as Western European text (Windows-1252, or cp1252), so one "
+                f"value reads “{_quotable(value)}”. If that is misspelt, choose another encoding "
+                "(--encoding on the command line)."
+            )
+    return ""
 
 
 def _detect(content: bytes) -> str:
@@ -103,7 +103,7 @@ def _detect(content: bytes) -> str:
         compat_names=False,
     )
     if not found["encoding"]:
-        raise Unreadable(
+        raise WrongEncoding(
             f"The file holds NUL or other characters that are not text. {SAVE_AS} "
             "If it is text, choose its encoding (--encoding on the command line)."
         )

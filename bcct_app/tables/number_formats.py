@@ -1,24 +1,38 @@
 """A workbook's number as its cell shows it, so that 7 formatted `0000` is the text 0007."""
 
+import math
 import re
 from collections.abc import Sequence
+from datetime import datetime, time
 from decimal import Decimal
 from functools import lru_cache
 
 _PART = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|(General|@|[0#?.,]+(?:E[+-]0+)?)|(.)', re.I)
+_FRACTION = re.compile(r"\?/[?\d]")
+
+
+def cell_text(value: object, code: str = "General") -> str:
+    """The text for a cell that holds a number, a date, a time or a truth value."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return shown(value, code)
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return str(value)
 
 
 def shown(number: float, code: str) -> str:
     """The format's padding and fixed text are kept. Rounding or grouping digits would mislead."""
     text = repr(number).removesuffix(".0")
-    if code == "General" or number < 0:
+    if code == "General" or number < 0 or not math.isfinite(number):
         return text
     parts = _parts(code)
     masks = [part for part, is_mask in parts if is_mask]
-    if not masks:
+    if not masks or _FRACTION.search(code):
         return text
     value = Decimal(text)
-    if ("%", False) in parts:
+    if _is_percentage(code):
         value = value.scaleb(2)
     whole, _, fraction = f"{value:f}".partition(".")
     if len(masks) == 1:
@@ -58,6 +72,15 @@ def _parts(code: str) -> tuple[tuple[str, bool], ...]:
             break
         parts.append((mask or quoted or escaped or other, bool(mask)))
     return tuple(parts)
+
+
+@lru_cache(maxsize=256)
+def _is_percentage(code: str) -> bool:
+    """A % that is quoted or escaped is only text, and does not multiply the number by 100."""
+    for *_, other in _PART.findall(code):
+        if other in (";", "%"):
+            return other == "%"
+    return False
 
 
 def _share_out(digits: str, masks: list[str]) -> list[str]:

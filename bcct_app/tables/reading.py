@@ -1,10 +1,13 @@
-"""Finding the table in a file: its format, sheet, separator and header."""
+"""Finding the table in a file, whose format is told by its content."""
 
+import io
 import re
+import zipfile
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from bcct_app.tables import delimited, encodings, limits, workbooks
+from bcct_app.tables import datasets, delimited, encodings, limits, ods, sheets, xls, xlsx
 from bcct_app.tables.delimited import SEPARATORS
 from bcct_app.tables.header_rows import Recognise, most_known_names, opening_rows, table_of
 from bcct_app.tables.limits import SAVE_AS, Unreadable
@@ -12,23 +15,14 @@ from bcct_app.tables.table import Table
 
 _ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
-    rb"\xd0\xcf\x11\xe0": "This is an old Excel file (.xls), or a workbook with a password. "
-    "Open it in Excel, and remove any password.",
-    rb"\$FL[23]": "This is an SPSS file (.sav). Open it in SPSS, and export value labels.",
+    rb"(?s).{8}ENCRYPTEDSAV": "This SPSS file has a password. Save a copy without one.",
     rb"%PDF": "This is a PDF, whose tables cannot be read reliably. Find the spreadsheet that it "
-    "was made from.",
-    rb"<stata_dta>": "This is a Stata file. Open it in Stata.",
-    rb"\x1f\x8b|7z\xbc\xaf|Rar!": "This is a compressed file. Unpack the table in it.",
-    rb"\x89PNG|\xff\xd8\xff": "This is a picture. Type its table into a spreadsheet.",
+    f"was made from. {SAVE_AS}",
+    rb"\x1f\x8b|7z\xbc\xaf|Rar!": f"This is a compressed file. Unpack the table in it. {SAVE_AS}",
+    rb"\x89PNG|\xff\xd8\xff": f"This is a picture. Type its table into a spreadsheet. {SAVE_AS}",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "This is a web page or an XML file, "
-    "whatever its name says. Open it in Excel.",
+    f"whatever its name says. Open it in Excel. {SAVE_AS}",
 }
-
-
-class SeveralSheets(Unreadable):
-    def __init__(self, message: str, names: list[str]) -> None:
-        super().__init__(f"{message} Its sheets are: {', '.join(names)}.")
-        self.names = names
 
 
 def read_table(
@@ -42,15 +36,30 @@ def read_table(
     """Raises Unreadable, or SeveralSheets where the caller has to name one.
 
     `header_row` is numbered as in a spreadsheet. It is found if None, and 0 says there is none.
+    An option that means nothing in the file's format is passed over.
     """
+    limits.check_size(len(content))
     if header_row is not None and header_row < 0:
         raise Unreadable("The header's row is a number from 1, or 0 if the file has no header.")
-    limits.check_size(len(content))
+    if encoding:
+        encoding = encodings.canonical(encoding)
     if content.startswith(_ZIP):
-        return _read_workbook(content, recognise, sheet, header_row)
+        with _as_unreadable():
+            _unzipped_size(content)
+            reader = xlsx if xlsx.MAIN_PART in _parts(content) else ods
+            with reader.sheets(content) as found:
+                return sheets.read(found, reader.KIND, recognise, sheet, header_row)
+    if xls.SIGNATURE.match(content):
+        with _as_unreadable(), xls.sheets(content, encoding) as old_sheets:
+            table = sheets.read(old_sheets, xls.KIND, recognise, sheet, header_row)
+        if old_sheets[0].encoding:
+            table.encoding, table.is_encoding_detected = old_sheets[0].encoding, not encoding
+        return table
+    if datasets.SIGNATURE.match(content):
+        return datasets.Dataset(content, encoding).table()
     for signature, advice in _OTHER_FORMATS.items():
         if re.match(signature, content[:200]):
-            raise Unreadable(f"{advice} {SAVE_AS}")
+            raise Unreadable(advice)
     return _read_text(content, recognise, encoding, header_row)
 
 
@@ -58,7 +67,12 @@ def unpacked_size(content: bytes) -> int:
     """A quick measure of the work of reading it, which refuses a file that is too large."""
     limits.check_size(len(content))
     if content.startswith(_ZIP):
-        return workbooks.unpacked_size(content)
+        with _as_unreadable():
+            return _unzipped_size(content)
+    if xls.SIGNATURE.match(content):
+        return xls.unpacked_size(content)
+    if datasets.SIGNATURE.match(content):
+        return datasets.Dataset(content).unpacked_size
     return len(content)
 
 
@@ -79,44 +93,33 @@ def _read_text(content: bytes, recognise: Recognise, chosen: str, header_row: in
     return table
 
 
-def _read_workbook(
-    content: bytes, recognise: Recognise, name: str, header_row: int | None
-) -> Table:
-    with workbooks.sheets(content) as sheets:
-        name = _named_sheet(name, list(sheets)) if name else _likely_sheet(sheets, recognise)
-        layout = workbooks.layout(sheets[name])
-        rows = workbooks.rows(sheets[name], layout)
-        table, above_row = table_of(rows, recognise, header_row)
-    table.form = f"Sheet “{name}” of an Excel workbook"
-    table.hidden_columns = layout.hidden_columns
-    for first, last in layout.across.get(above_row, ()):
-        last = min(last, len(table.headers))
-        table.above += [""] * (last - len(table.above))
-        table.above[first:last] = table.above[first - 1 : first] * (last - first)
-    table.sheet, table.sheets, table.hidden_rows = name, list(sheets), layout.hidden_rows
-    # A workbook does not store empty cells, so a column without a header shows only in the rows.
-    table.widen()
-    return table
+def _parts(content: bytes) -> dict[str, int]:
+    """The size of each file in the archive."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {part.filename: part.file_size for part in archive.infolist()}
 
 
-def _named_sheet(name: str, names: list[str]) -> str:
-    for each in names:
-        if each.strip().casefold() == name.strip().casefold():
-            return each
-    raise SeveralSheets(f"The workbook has no sheet called “{name}”.", names)
+def _unzipped_size(content: bytes) -> int:
+    """Refuses what is not a workbook, or would unpack to too much."""
+    sizes = _parts(content)
+    if xlsx.MAIN_PART in sizes:
+        return xlsx.unpacked_size(sizes)
+    if ods.is_spreadsheet(content, sizes):
+        return ods.unpacked_size(content, sizes)
+    raise Unreadable(
+        "This is not an .xlsx or .ods workbook. It may be a Numbers, .xlsb, Word or zip file. "
+        f"Open the table in a spreadsheet program. {SAVE_AS}"
+    )
 
 
-def _likely_sheet(sheets: dict[str, Any], recognise: Recognise) -> str:
-    filled, recognised = [], []
-    for name, sheet in sheets.items():
-        if sheet.sheet_state != "visible":
-            continue
-        opening = opening_rows(workbooks.rows(sheet, workbooks.Layout()))
-        if len(opening) > 1:
-            filled.append(name)
-            if most_known_names(opening, recognise) > 1:
-                recognised.append(name)
-    likely = recognised or filled
-    if len(likely) > 1:
-        raise SeveralSheets("More than one sheet of the workbook holds a table.", list(sheets))
-    return (likely or list(sheets))[0]
+@contextmanager
+def _as_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except Unreadable:
+        raise
+    except Exception as error:  # A damaged workbook fails in its library in any number of ways.
+        raise Unreadable(
+            "The workbook is damaged or incomplete. Open it in Excel or LibreOffice, "
+            "and save it again."
+        ) from error

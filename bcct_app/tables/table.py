@@ -27,6 +27,7 @@ class Table:
     labels: list[str] = field(default_factory=list)  # Of the variables of SPSS or Stata.
     # Rows are kept joined: as lists they would take ten times the memory.
     _rows: list[tuple[int, str]] = field(default_factory=list, repr=False)
+    _length: int = field(default=0, repr=False)
     _original: "Table | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
@@ -44,7 +45,9 @@ class Table:
         if joined.count("\0") >= len(cells):  # A cell's own NUL would push its neighbours along.
             joined = "\0".join(cell.replace("\0", "\ufffd") for cell in cells)
         self._rows.append((number, joined))
+        self._length += len(joined)
         limits.check_rows(len(self._rows))
+        limits.check_text(self._length)
 
     def widen(self) -> None:
         """Give an empty header to each column that shows only in the rows."""
@@ -60,7 +63,7 @@ class Table:
         """
         width = len(self.headers)
         original = self if self._original is None else self._original
-        copy = replace(self, headers=list(headers), _rows=[], _original=original)
+        copy = replace(self, headers=list(headers), _rows=[], _length=0, _original=original)
         for number, cells in self:
             changed = change(number, cells[:width])
             padding = [""] * (len(headers) - len(changed))

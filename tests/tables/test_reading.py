@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from bcct_app.tables import SeveralSheets, Unreadable, limits, read_table
-from bcct_app.tables.workbooks import NO_RESULT
+from bcct_app.tables.cells import NO_RESULT
 from tests.exchange.files import text, workbook
 
 
@@ -57,8 +57,8 @@ def test_rows_whose_cells_may_have_slipped_are_reported(rows, misaligned):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"old Excel file \(.xls\).*Save it as"),
-        (b"$FL2@(#) IBM SPSS", r"SPSS file \(.sav\).*Save it as"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "workbook is damaged"),
+        (b"$FL2@(#) IBM SPSS", "SPSS file is damaged"),
         (b"%PDF-1.7", "PDF.*Save it as"),
         (b"<html><table>", "web page"),
         (b"", "empty"),

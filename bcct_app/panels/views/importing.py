@@ -19,7 +19,7 @@ from bcct_app.panels.models import Panel
 from bcct_app.panels.sheets import Sheet
 from bcct_app.panels.views.steps import unblinding
 from bcct_app.spreadsheets.forms import UploadForm
-from bcct_app.tables import SeveralSheets, Unreadable
+from bcct_app.tables import ENCODINGS, SeveralSheets, Unreadable, WrongEncoding, encoding_warning
 
 MOST_FAULTS_SHOWN = 100
 
@@ -38,8 +38,14 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
     # Answers about the last file say nothing of this one.
     said = request.POST if request.POST.get("digest") == digest else QueryDict()
     context: dict[str, Any] = {"digest": digest, "chosen_sheet": said.get("sheet", "")}
+    encoding = said.get("encoding", "")
+    context |= {"encodings": ENCODINGS, "chosen_encoding": encoding}
     try:
-        sheet = Sheet.from_file(content, sheet=said.get("sheet", ""), answers=said.dict())
+        sheet = Sheet.from_file(
+            content, sheet=context["chosen_sheet"], encoding=encoding, answers=said.dict()
+        )
+        context["encoding_warning"] = encoding_warning(sheet.table)
+        context["offers_encodings"] = bool(encoding or context["encoding_warning"])
         # Any column of small numbers or grades could pass for a rater, so each has to be ticked.
         offered = {f"{sheet.table.sheet}:{s.column.index}": s for s in sheet.candidates if s.rater}
         ticked = offered.keys() & said.getlist("read")
@@ -53,7 +59,8 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
         if not sheet.open_questions:
             # The button carries what it was offered for, lest a late change be stored unseen.
             target = panel.open_round
-            choices = (digest, sheet.table.sheet, sheet.ignored, context["questions"], target)
+            source = (digest, sheet.table.sheet, sheet.table.encoding)
+            choices = (source, sheet.ignored, context["questions"], target)
             context["checked"] = hashlib.sha256(repr(choices).encode()).hexdigest()
             dry_run = said.get("store") != context["checked"]
             summary = import_ratings(actor=request.user, panel=panel, sheet=sheet, dry_run=dry_run)
@@ -66,6 +73,7 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
         context["sheets"] = several.names
     except Unreadable as fault:
         context["faults"] = [str(fault)]
+        context["offers_encodings"] = bool(encoding) or isinstance(fault, WrongEncoding)
     except ValidationError as refusal:
         context["faults"] = refusal.messages[:MOST_FAULTS_SHOWN]
     return render(request, "panels/import_check.html", context)
