@@ -132,3 +132,9 @@ def test_removing_the_marking_keeps_the_measures(clinician):
     assert address in clinician.get(reverse("correct_assessment", args=[assessment.public_id])).text
     clinician.post(address, {"revision": assessment.revision, "reason": "Measured by tape"})
     assert (fresh(assessment).landmarks, fresh(assessment).lbc) == (None, 2)
+
+
+def test_a_visits_variables_are_entered_with_a_marking(clinician, fibrosis):
+    assert "More about this visit" in clinician.get(NEW).text
+    send(clinician, visit_fibrosis="Mild")
+    assert Assessment.objects.get().visit.variables == {"visit_fibrosis": "Mild"}
