@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, pairwise
+from typing import Literal
 from xml.etree.ElementTree import Element, XMLPullParser
 
 from bcct_app.tables import limits, ods_cells
@@ -130,7 +131,7 @@ class Sheet:
             first = beyond
         return texts
 
-    def _elements(self, event: str) -> Iterator[Element]:
+    def _elements(self, event: Literal["start", "end"]) -> Iterator[Element]:
         # The root's tag declares the namespaces. What precedes it, such as entities, is left out.
         parser: XMLPullParser[Element] = XMLPullParser([event])
         parser.feed(self._root_tag)
