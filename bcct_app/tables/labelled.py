@@ -46,9 +46,10 @@ class Column:
     @property
     def codes(self) -> dict[int, str]:
         """Empty if SPSS would cut a category short. The column is then written as text."""
-        if any(len(each.encode()) > _LONGEST_SPSS_VALUE_LABEL for each in self.categories):
+        labels = [_text(each) for each in self.categories]
+        if any(len(each.encode()) > _LONGEST_SPSS_VALUE_LABEL for each in labels):
             return {}
-        return {code: str(each) for code, each in enumerate(self.categories, 1)}
+        return dict(enumerate(labels, 1))
 
     @property
     def is_text(self) -> bool:
@@ -127,7 +128,7 @@ def _text(value: str | None) -> str:
 
 
 def _numbered(column: Column, values: Iterable[str | None]) -> list[int | None]:
-    codes = {category: code for code, category in column.codes.items()}
+    codes = {category: code for code, category in enumerate(column.categories, 1)}
     return [codes[each] if each else None for each in values]
 
 

@@ -10,14 +10,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bcct_app.audit.models import Event
-from bcct_app.exchange.exporting import export
+from bcct_app.exchange.exporting import FORMATS
 from bcct_app.patients.actions.assessments import withdraw_assessment
 from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.fields import filled
-from bcct_app.patients.models import Patient, Source, Term
-from bcct_app.tables import csv_lines, write_workbook
+from bcct_app.patients.models import Patient, Source, Term, Variable
+from tests.clinical.markings import FIVE_POINTS
+from tests.exchange import exports
 from tests.exchange.files import command, load, plan, stored, text, values
-from tests.factories import ACTOR, assess, register
+from tests.factories import ACTOR, assess, register, variable
 
 pytestmark = pytest.mark.django_db
 
@@ -56,15 +57,7 @@ assessments = st.fixed_dictionaries(
 )
 
 
-def exported(kind):
-    headers, rows = export(actor=ACTOR, patients=Patient.objects.all())
-    if kind == "csv":
-        return "".join(csv_lines([headers, *rows])).encode()
-    write_workbook(file := io.BytesIO(), headers, rows, title="Assessments")
-    return file.getvalue()
-
-
-@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize("kind", FORMATS)
 @settings(max_examples=15, derandomize=True, deadline=None, database=None)
 @given(st.lists(assessments, min_size=1, max_size=3, unique_by=lambda a: a["patient_id"].strip()))
 @example([{"patient_id": each, "operator": each, "notes": each} for each in AWKWARD])
@@ -75,7 +68,7 @@ def test_an_export_imports_back_unchanged_and_rebuilds_the_records(kind, cohort)
             # Her treatment comes second, since a clinician cannot grade a visit that gets no grade.
             assess(**each | {"treated_side": ""})
             register(each["patient_id"], treated_side=each.get("treated_side", ""))
-        before, content = stored(), exported(kind)
+        before, content = stored(), exports.content(kind)
         again = plan(content)
         assert (again.remarks.faults, again.unchanged, again.has_work) == ([], len(cohort), False)
         Patient.objects.all().delete()
@@ -84,13 +77,42 @@ def test_an_export_imports_back_unchanged_and_rebuilds_the_records(kind, cohort)
         transaction.set_rollback(True)
 
 
+@pytest.mark.parametrize("kind", FORMATS)
+def test_rosters_variables_landmarks_and_unmeasured_visits_import_back_too(kind):
+    variable("Tumour size", unit="mm")
+    variable("Fibrosis", "visit", categories=["None", "Unknown", "1", "=2", "Razoável"])
+    register("Enrolled", arm="Boost", surgery_date=date(2020, 1, 2), patient_tumour_size=0.1 + 0.2)
+    exports.operate("Enrolled", "mastectomy", date(2021, 3, 4))
+    exports.unmeasured_visit(register("Photographed"), label="year 1")
+    assess("Marked", lbc=None, landmarks=FIVE_POINTS, bcct_core_grade="poor", notes="😀" * 2000)
+    for number, category in enumerate(Variable.objects.last().categories):
+        assess(f"P{number}", visit_fibrosis=category, patient_tumour_size=-number)
+    before, content = exports.rows(landmarks=True), exports.content(kind, landmarks=True)
+    again = plan(content)
+    assert (again.remarks.faults, again.has_work) == ([], False)
+    Patient.objects.all().delete()
+    load(content)
+    assert exports.rows(landmarks=True) == before
+
+
 def test_another_installation_never_grades_a_coded_visit_after_a_mastectomy(tmp_path):
     assess(assessed_on=date(2023, 1, 1))
     patient = assess(assessed_on=date(2024, 1, 1)).visit.patient
     add_operation(actor=ACTOR, patient=patient, procedure="mastectomy", date=date(2023, 6, 1))
     (path := tmp_path / "export.csv").write_text(command("export_assessments", "--coded").out)
     Patient.objects.all().delete()
+    command("import_assessments", path)
+    assert ["predicted" in each for each in stored()] == [True, False]
 
+
+def test_a_coded_file_without_day_columns_is_refused_for_a_visit_after_a_mastectomy(tmp_path):
+    (path := tmp_path / "export.csv").write_bytes(
+        text(
+            "patient_id,visit,lbc,scar,colour,length_unit,score_scale,standing,predicted_grade",
+            "P-1,visit 1,1.2,1,1,cm,0-3,standard,good",
+            "P-1,visit 2,1.2,1,1,cm,0-3,mastectomy,",
+        )
+    )
     scored = command("score", path)
     assert [row["predicted_grade"] for row in scored.rows] == ["good", ""]
     assert "Row 3: No grade. This visit was after a mastectomy" in scored.err
@@ -114,7 +136,7 @@ def test_a_visit_after_a_mastectomy_imports_once_the_operation_is_on_record():
 
 def test_text_stays_text_in_a_spreadsheet():
     assess("0007", notes="=see letter")
-    header, row = openpyxl.load_workbook(io.BytesIO(exported("xlsx"))).active.rows
+    header, row = openpyxl.load_workbook(io.BytesIO(exports.content("xlsx"))).active.rows
     cells = {
         name.value: (cell.value, cell.data_type) for name, cell in zip(header, row, strict=True)
     }
