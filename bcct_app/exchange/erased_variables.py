@@ -1,12 +1,15 @@
 """What imports keep of a variable, when it is deleted with its values."""
 
-from bcct_app.exchange.models import ImportedRow, SavedMapping, Upload
+from bcct_app.exchange.models import ImportedPatient, ImportedRow, SavedMapping, Upload
 
 
 def forget_copies(name: str) -> None:
     Upload.objects.all().delete()  # No search could show that a file does not hold them.
-    SavedMapping.objects.filter(columns__icontains=name).delete()
-    rows = list(ImportedRow.objects.unscoped().filter(before__has_key=name))
-    for row in rows:
-        del row.before[name]
-    ImportedRow.objects.bulk_update(rows, ["before"], batch_size=200)
+    for mapping in SavedMapping.objects.all():
+        # It may give the variable's categories as the meanings of a file's values.
+        if name in (choice.partition("@")[0] for choice in mapping.columns.values()):
+            mapping.delete()
+    for model in (ImportedRow, ImportedPatient):
+        for note in model.objects.unscoped().filter(before__has_key=name):
+            del note.before[name]
+            note.save(update_fields=["before"])

@@ -1,8 +1,11 @@
 import pytest
 
 from bcct_app.audit.models import Event
+from bcct_app.core.models import Conflict
 from bcct_app.exchange import uploads
-from bcct_app.exchange.models import ImportedRow
+from bcct_app.exchange.models import ImportedRow, SavedMapping
+from bcct_app.exchange.undoing import undo_import
+from bcct_app.patients.actions.variables import delete_variable, edit_variable
 from bcct_app.patients.models import Variable
 from tests.api.clients import ASSESSMENT, Api
 from tests.exchange.files import load, text
@@ -71,8 +74,10 @@ def test_names_stored_by_mistake_can_be_erased_from_every_table(administrator, a
     assessment = assess(patient_age=61, **{slip.name: "Zelda Quill"})
     sent = ASSESSMENT | {"patient_id": "P2", "variables": {slip.name: "Yara Quill"}}
     Api().post("assessments/", sent, idempotency_key="first")
-    load(text("patient_id,lbc", "P3,1.5"))
-    ImportedRow.objects.update(before={slip.name: "Zelda Quill", "lbc": 1})
+    load(
+        text(f"patient_id,assessed_on,lbc,{slip.name}", "P1,2024-03-14,1.5,Yara Quill"), update=True
+    )
+    assessment = fresh(assessment)
     uploads.upload(actor=ACTOR, name="Quill.csv", content=b"patient_id,lbc\nP4,1.5\n")
     assert len(list(tables_holding("Quill"))) == 6
     events = Event.objects.count()
@@ -82,10 +87,37 @@ def test_names_stored_by_mistake_can_be_erased_from_every_table(administrator, a
 
     assert list(tables_holding("Quill")) == []
     assert Event.objects.count() == events + 3  # Its own, and one for each patient.
-    assert ImportedRow.objects.get().before == {"lbc": 1}
+    assert ImportedRow.objects.get().before == {"lbc": 1.2}
     after = fresh(assessment)
     assert after.visit.patient.variables == {"patient_age": 61}
     assert (after.prediction, after.revision) == (assessment.prediction, assessment.revision + 1)
     history = words(administrator.get(f"{after.visit.patient.get_absolute_url()}history/"))
     for kept in ("Age: blank → 61 years", "LBC: 1.2 cm", "Values removed with their variable"):
         assert kept in history
+
+
+def test_erasing_one_reaches_a_rosters_notes_and_the_mappings_that_read_it(db):
+    slip = variable("Who", categories=["Zelda Quill", "Yara Quill"])
+    assess(patient_who="Zelda Quill")
+    load(text("patient_id,arm,patient_who", "P1,Boost,Yara Quill"), update=True)
+    for choice in ("patient_who", "patient_whole_dose"):
+        SavedMapping.objects.create(columns={"#2": choice}, answers={})
+    assert "exchange_importedpatient" in tables_holding("Quill")
+    delete_variable(actor=ACTOR, variable=slip, erasing=True)
+    assert list(tables_holding("Quill")) == []
+    assert SavedMapping.objects.get().columns == {"#2": "patient_whole_dose"}
+
+
+def test_undoing_an_import_restores_values_unless_their_variable_no_longer_takes_them(
+    age, fibrosis
+):
+    assessment = assess(patient_age=100)
+    header = "patient_id,assessed_on,lbc,patient_age,visit_fibrosis"
+    run = load(text(header, "P1,2024-03-14,1.2,61,Mild"), update=True)
+    edit_variable(actor=ACTOR, variable=age, maximum=90)
+    with pytest.raises(Conflict, match="at most 90"):
+        undo_import(actor=ACTOR, run=run)
+    edit_variable(actor=ACTOR, variable=age, maximum=110)
+    undo_import(actor=ACTOR, run=run)
+    visit = fresh(assessment).visit
+    assert (visit.patient.variables, visit.variables) == ({"patient_age": 100}, None)
