@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -62,11 +62,15 @@ def figures(
 
 
 def familiarity(
-    models: Sequence[ModelVersion], patients: Iterable[int], by_grade: Mapping[str, int]
+    models: Sequence[ModelVersion],
+    patients: Iterable[int],
+    by_grade: Mapping[str, int],
+    may_lack: float = 0,
 ) -> Familiarity:
     """Whether these models were trained on these patients, which would flatter them.
 
     A model from elsewhere cannot name its patients, but it does say how many had each grade.
+    These may lack that share of them, and still seem to be the same women.
     """
     lineage = list(_with_their_bases(models))
     cases = Case.objects.unscoped().filter(run__model__in=lineage, trained_on=True)
@@ -75,7 +79,7 @@ def familiarity(
     cohorts = [cohort for each in summaries for cohort in (each, *each.get("cohorts", ()))]
     return {
         "trained_on": len(set(seen).intersection(patients)),
-        "seems_trained_on": any(each.get("patients_by_grade") == by_grade for each in cohorts),
+        "seems_trained_on": any(_seems_same(each, by_grade, may_lack) for each in cohorts),
     }
 
 
@@ -90,6 +94,14 @@ def against(rival: Rival, tests: Sample, predicted: np.ndarray) -> ActiveFigures
         "gain": gain(shared, ours, rival.ranks),
         "this_model": None if rival.graded.all() else agreement(shared, ours),
     }
+
+
+def _seems_same(summary: Mapping[str, Any], by_grade: Mapping[str, int], may_lack: float) -> bool:
+    theirs = summary.get("patients_by_grade")
+    if not theirs or theirs.keys() != by_grade.keys():
+        return False
+    lacking = [theirs[grade] - by_grade[grade] for grade in theirs]
+    return min(lacking) >= 0 and sum(lacking) <= may_lack * sum(theirs.values())
 
 
 def _with_their_bases(models: Iterable[ModelVersion]) -> Iterator[ModelVersion]:

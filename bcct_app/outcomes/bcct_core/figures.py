@@ -11,6 +11,9 @@ from bcct_app.training.agreement import agreement, gain, kappa_lead
 from bcct_app.training.figures import familiarity
 from bcct_app.training.shapes import Agreement, Estimate, Familiarity
 
+# A cohort is still the same one without the few rows that an import refuses.
+_REFUSED_ROWS = 0.01
+
 
 def between_programs(pairs: Sequence[Pair]) -> Agreement:
     """The rows of its table are BCCT.core's grades."""
@@ -56,6 +59,6 @@ def models_used(pairs: Sequence[Pair]) -> list[ModelUse]:
         known = None
         if patients := {pair.patient for pair in referenced if pair.model == pk}:
             by_grade = sample(referenced, "reference").patients_by_grade
-            known = familiarity([models[pk]], patients, by_grade)
+            known = familiarity([models[pk]], patients, by_grade, may_lack=_REFUSED_ROWS)
         uses.append(ModelUse(models[pk], count, known))
     return uses

@@ -6,6 +6,7 @@ from django.conf import settings
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.measures import SCORES
+from bcct_app.grading import regrading
 from bcct_app.grading.models import Origin
 from bcct_app.outcomes.bcct_core import figures, tables
 from bcct_app.outcomes.bcct_core.figures import AgainstReference, ModelUse
@@ -15,6 +16,7 @@ from bcct_app.reports.blocks import SYNTHETIC, Block, Section, Table, Text
 from bcct_app.training.report.wording import patients
 from bcct_app.training.shapes import Agreement, Estimate
 
+_PARTS = "Each patient counts once. If her assessments differ, she is shared among their cells."
 _METHOD = (
     "Each patient weighs as one. That weight is shared among her visits, and a visit's among its "
     "operators, so a table can hold parts of a patient. Intervals resample whole patients. Early "
@@ -55,10 +57,14 @@ class BcctCoreComparison:
         between, uses = figures.between_programs(pairs), figures.models_used(pairs)
         against = AgainstReference.of(referenced) if referenced else None
         answer = [*self._how_often(between), *_which_is_closer(against, uses)]
-        programs = [
+        if notice := regrading.notice():
+            answer.insert(0, Text(notice, "warning"))
+        programs: list[Block] = [
             tables.grade_by_grade("Patients, by our grade (across)", "BCCT.core's grade", between),
             tables.agreements({"BCCT.core and ours": between}),
         ]
+        if len(pairs) > between["patients"]:
+            programs.insert(0, Text(_PARTS, "hint"))
         sections = [
             Section("answer", "", answer),
             Section("programs", "BCCT.core against ours", programs),
