@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any
-from xml.sax.saxutils import escape
 
 from reportlab import platypus
 from reportlab.graphics import shapes
@@ -16,9 +15,10 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 
 from bcct_app.clinical.harris import Grade
+from bcct_app.reports import pdf_lines
 from bcct_app.reports.blocks import Block, Cell, Picture, Section, Spread, Table, Text, as_plain
 from bcct_app.reports.charts import COLOURS, INK, QUIET
-from bcct_app.reports.pdf_fonts import BOLD, REGULAR, printable, register, shortened
+from bcct_app.reports.pdf_fonts import BOLD, REGULAR, register, shortened
 
 MARGIN = 18 * mm
 WIDTH = A4[0] - 2 * MARGIN - 12  # A frame pads each side by six points.
@@ -47,7 +47,7 @@ _TONES = {
 
 def render(*, title: str, sections: Iterable[Section], footer: str) -> bytes:
     """`footer` is on every page, beside its number."""
-    story = [_paragraph(title, _TITLE)]
+    story = [_paragraph(title, _TITLE, WIDTH)]
     for section in sections:
         story += _section(section, WIDTH)
     return _build(story, title, footer)
@@ -69,7 +69,8 @@ class _Sheet(platypus.Flowable):
         for step in count():
             self.scale = 0.95**step
             room = width / self.scale
-            parts = [_paragraph(self.title, _TITLE), *(_beside(row, room) for row in self.rows)]
+            parts = [_paragraph(self.title, _TITLE, room)]
+            parts += [_beside(row, room) for row in self.rows]
             self.content = platypus.Table([[parts]], [room], style=_FLUSH)
             needed = self.scale * self.content.wrapOn(self.canv, room, math.inf)[1]
             if needed <= height:
@@ -83,8 +84,12 @@ class _Sheet(platypus.Flowable):
 
 def _build(story: list[platypus.Flowable], title: str, footer: str) -> bytes:
     def sign(canvas: Any, document: Any) -> None:
+        line = canvas.beginText(MARGIN + 6, MARGIN / 2)
+        for font, run in pdf_lines.one_line(shortened(footer, ROOM_IN_THE_FOOTER), REGULAR):
+            line.setFont(font, 7.5)
+            line.textOut(run)
+        canvas.drawText(line)
         canvas.setFont(REGULAR, 7.5)
-        canvas.drawString(MARGIN + 6, MARGIN / 2, shortened(footer, ROOM_IN_THE_FOOTER))
         canvas.drawRightString(A4[0] - MARGIN - 6, MARGIN / 2, f"Page {document.page}")
 
     register()
@@ -119,20 +124,20 @@ def _beside(sections: Sequence[Section], width: float) -> platypus.Table:
 
 def _section(section: Section, width: float) -> Iterator[platypus.Flowable]:
     if section.title:
-        yield _paragraph(section.title, _HEADING)
+        yield _paragraph(section.title, _HEADING, width)
     for block in section.blocks:
         yield from _flowables(block, width)
 
 
 def _flowables(block: Block, width: float) -> Iterator[platypus.Flowable]:
     if isinstance(block, Text):
-        yield _paragraph(block.text, _TONES[block.tone])
+        yield _paragraph(block.text, _TONES[block.tone], width)
     elif isinstance(block, Picture):
         picture = io.BytesIO(block.draw())
         yield platypus.Image(picture, width, block.millimetres_high * mm, kind="proportional")
     elif isinstance(block, Table):
         if block.caption:
-            yield _paragraph(block.caption, _CAPTION)
+            yield _paragraph(block.caption, _CAPTION, width)
         yield _table(block, width)
 
 
@@ -142,12 +147,13 @@ def _table(table: Table, width: float) -> platypus.Table:
     widths = [width * weight / sum(weights) for weight in weights]
 
     def cell(content: Cell, column: int, font: str) -> platypus.Flowable:
+        room = widths[column] - 2 * CELL_PADDING
         if isinstance(content, Spread):
-            return _spread(content, widths[column] - 2 * CELL_PADDING)
+            return _spread(content, room)
         style = _CELL.clone("cell", fontName=font)
         if column and table.is_numeric:
             style.alignment = TA_RIGHT
-        return _paragraph(shortened(as_plain(content), ROOM_IN_A_CELL), style)
+        return _paragraph(shortened(as_plain(content), ROOM_IN_A_CELL), style, room)
 
     def cells(row: Sequence[Cell], font: str) -> list[platypus.Flowable]:
         return [cell(content, column, font) for column, content in enumerate(row)]
@@ -182,6 +188,5 @@ def _spread(spread: Spread, width: float) -> shapes.Drawing:
     return drawing
 
 
-def _paragraph(text: str, style: ParagraphStyle) -> platypus.Paragraph:
-    # ReportLab reads markup, which could load files.
-    return platypus.Paragraph(escape(printable(text)), style)
+def _paragraph(text: str, style: ParagraphStyle, width: float) -> platypus.Paragraph:
+    return platypus.Paragraph(pdf_lines.markup(text, style.fontName, style.fontSize, width), style)

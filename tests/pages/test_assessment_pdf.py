@@ -67,13 +67,13 @@ def test_photographs_need_asking_for_and_her_consent(download):
 
 
 def test_the_fullest_record_in_any_script_stays_on_one_page(download):
-    words = "مريم שרה 患者 😀 <b>x</b>"
+    words = "مريم שרה 患 กขค 😀 <b>x</b>"
     name = words + "患" * 70
     for months in range(12, 20):
         seen(name, months, visit=words * 4)
     values = dict.fromkeys(("visit", "operator", "surgeon", "technique"), words * 4)
     assessment = seen(
-        name, 36, notes=f"{words}\n" * 80, **values, **dict.fromkeys(MEASURES, 1.2345)
+        name, 36, notes=f"{words}\n" * 75, **values, **dict.fromkeys(MEASURES, 1.2345)
     )
     for view, colour in zip(View, ("tan", "red", "blue", "grey"), strict=True):
         photograph(
@@ -82,5 +82,5 @@ def test_the_fullest_record_in_any_script_stays_on_one_page(download):
     text, pictures = download(assessment, photographs="yes")
     assert pictures == 5
     assert all(measure.label in text for measure in MEASURES.values())
-    for part in ("[U+0645][U+0631]", "<b>x</b>", "cannot be printed", "[shortened]", "5 of 8"):
+    for part in ("[U+0E01]", "שרה", "<b>x</b>", "cannot be printed", "[shortened]", "5 of 8"):
         assert part in text

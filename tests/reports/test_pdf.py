@@ -13,8 +13,8 @@ def pages(*blocks):
 
 
 def test_markup_stays_text_and_no_character_is_lost():
-    (page,) = pages(Text('<img src="missing.png"/> &amp; −1 × Łódź Ж 患'))
-    assert '<img src="missing.png"/> &amp; −1 × Łódź Ж [U+60A3]' in page.extract_text()
+    (page,) = pages(Text('<img src="missing.png"/> &amp; −1 × Łódź Ж 😀'))
+    assert '<img src="missing.png"/> &amp; −1 × Łódź Ж [U+1F600]' in page.extract_text()
 
 
 def test_a_long_table_repeats_its_header_and_every_page_has_the_footer():
