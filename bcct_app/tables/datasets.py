@@ -1,127 +1,74 @@
-"""SPSS (.sav, .zsav) and Stata (.dta) files: a column for each variable, a row for each case."""
+"""SPSS (.sav, .zsav) and Stata (.dta) files, each read by a process of its own.
 
-import io
+The library that reads them is written in C, and some damaged files crash it. In the server's
+process, that would end everyone's requests.
+"""
+
+import faulthandler
+import os
+import pickle
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import suppress
+import subprocess
+import sys
 from typing import Any
 
-from bcct_app.tables import dataset_values, encodings, limits
-from bcct_app.tables.limits import Unreadable, WrongEncoding
+from bcct_app.tables import limits
+from bcct_app.tables.dataset_reader import Dataset, damaged
+from bcct_app.tables.limits import Unreadable
 from bcct_app.tables.table import Table
 
 # Before Stata 13, a file began with its version, its byte order and two fixed bytes.
 SIGNATURE = re.compile(rb"\$FL[23]|<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00")
-_UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
-_CELL_BYTES = 8
-# pyreadstat holds what it reads as Python's objects, at about 40 bytes a cell.
-_CELLS_AT_ONCE = 4_000_000
+# Each is many times what a sound file needs.
+_SECONDS = 60
+_SECONDS_PER_MEGABYTE = 3
+# The child writes this before it touches the file.
+_STARTED = b"Started."
 
 
-class Dataset:
-    """Made from the file's description of itself, so one past a limit is refused unread."""
+def read(content: bytes, encoding: str) -> Table:
+    return _in_own_process(content, encoding, wants_table=True)
 
-    def __init__(self, content: bytes, chosen_encoding: str = "") -> None:
-        self._content = content
-        self._is_spss = content.startswith(b"$FL")
-        self._program = "SPSS" if self._is_spss else "Stata"
-        self._chosen_encoding = chosen_encoding
-        if content.startswith(b"<stata_dta>") and b"</stata_dta>" not in content[-100:]:
-            raise self._damaged()
-        # Any bytes are Latin-1, so that the counts can be had even where the encoding is wrong.
-        _, about = self._read("latin1", metadataonly=True)
-        limits.check_columns(about.number_columns)
-        if not about.number_columns:
-            raise Unreadable("The file is empty.")
-        self._row_count = about.number_rows
-        if self._row_count is None:  # SPSS does not have to state it.
-            first = about.column_names[:1]
-            columns, _ = self._read("latin1", usecols=first, row_limit=limits.MOST_ROWS + 1)
-            self._row_count = len(columns[first[0]])
-        limits.check_rows(self._row_count)
-        widths = [max(width, _CELL_BYTES) for width in about.variable_storage_width.values()]
-        self.unpacked_size: int = max(len(content), self._row_count * sum(widths))
-        if self.unpacked_size > limits.MOST_UNPACKED_BYTES:
-            raise Unreadable(
-                f"Unpacked, the file is larger than {limits.MOST_UNPACKED_BYTES // limits.MEGABYTE}"
-                " MB. Delete the variables that are not needed, or split it."
-            )
 
-    def table(self) -> Table:
-        """Its rows are numbered from 1, as SPSS and Stata number them."""
-        own = self._own_encoding()
-        chosen = "" if own == "utf-8" else self._chosen_encoding
-        _, about = self._read(chosen, metadataonly=True)
-        table = Table(list(about.column_names))
-        table.form = "An SPSS file" if self._is_spss else "A Stata file"
-        table.labels = [(label or "").strip() for label in about.column_labels]
-        if own != "utf-8":
-            table.encoding, table.is_encoding_detected = chosen or own, not chosen
-        for number, cells in enumerate(self._rows(chosen, len(table.headers)), 1):
-            if any(cells):
-                table.append(number, list(cells))
-        if not table:
-            raise Unreadable("The file has no rows.")
-        return table
+def unpacked_size(content: bytes) -> int:
+    return _in_own_process(content, "", wants_table=False)
 
-    def _own_encoding(self) -> str:
-        """What the file says, or what is usual where it is silent. Only UTF-8 can be trusted."""
-        if _UNICODE_STATA.match(self._content):
-            return "utf-8"
-        if self._is_spss:
-            with suppress(Unreadable):
-                _, about = self._read("", metadataonly=True)
-                return encodings.canonical(about.file_encoding or encodings.WESTERN)
-        return encodings.WESTERN
 
-    def _rows(self, encoding: str, width: int) -> Iterator[tuple[str, ...]]:
-        step = _CELLS_AT_ONCE // width
-        for offset in range(0, self._row_count, step):
-            count = min(step, self._row_count - offset)
-            # It leaves declared and extended missing values empty.
-            columns, about = self._read(encoding, row_offset=offset, row_limit=count)
-            texts = []
-            for name in about.column_names:
-                if len(columns[name]) != count:
-                    raise self._damaged()
-                variable = dataset_values.Variable(
-                    display_format=about.original_variable_types[name] or "",
-                    labels=about.variable_value_labels.get(name, {}),
-                    is_single_precision=about.readstat_variable_types[name] == "float",
-                )
-                texts.append(variable.texts(columns.pop(name)))
-            yield from zip(*texts, strict=True)
+def _in_own_process(content: bytes, encoding: str, *, wants_table: bool) -> Any:
+    child = subprocess.run(
+        [sys.executable, "-P", "-c", f"import {__name__} as module; module._answer()"],
+        input=pickle.dumps((content, encoding, wants_table)),
+        capture_output=True,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+    )
+    _, started, pickled = child.stdout.partition(_STARTED)
+    if not started:
+        raise RuntimeError(f"The reader of SPSS and Stata did not start: {child.stderr!r}")
+    if child.returncode:
+        raise damaged(content)
+    answer = pickle.loads(pickled)
+    if isinstance(answer, Unreadable):
+        raise answer
+    return answer
 
-    def _read(self, encoding: str, **options: Any) -> tuple[Any, Any]:
-        import pyreadstat
 
-        read: Any = pyreadstat.read_sav if self._is_spss else pyreadstat.read_dta
+def _answer() -> None:
+    """The child's side."""
+    import pyreadstat  # noqa: F401  # If it is missing, that is not the file's fault.
+
+    content, encoding, wants_table = pickle.load(sys.stdin.buffer)
+    # Whatever the library prints must not get into the answer.
+    with os.fdopen(os.dup(1), "wb") as output:
+        os.dup2(2, 1)
+        output.write(_STARTED)
+        output.flush()
+        answer: Table | int | Unreadable
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return read(
-                    io.BytesIO(self._content),
-                    encoding=_iconv_name(encoding) or None,
-                    output_format="dict",
-                    disable_datetime_conversion=True,  # It knows few of the formats of dates.
-                    **options,
-                )
-        except Exception as error:  # A damaged file fails in any number of ways.
-            if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
-                raise WrongEncoding(
-                    f"The text in this {self._program} file could not be read. Choose its encoding "
-                    f"(--encoding on the command line), or save it again from {self._program}."
-                ) from error
-            raise self._damaged() from error
-
-    def _damaged(self) -> Unreadable:
-        return Unreadable(
-            f"The {self._program} file is damaged or incomplete. "
-            f"Open it in {self._program} and save it again."
-        )
-
-
-def _iconv_name(encoding: str) -> str:
-    if encoding == "mac-roman":
-        return "MACINTOSH"
-    return encoding.upper().replace("EUC_", "EUC-").replace("ISO8859", "ISO-8859")
+            faulthandler.dump_traceback_later(_SECONDS, exit=True)
+            dataset = Dataset(content, encoding)
+            more = _SECONDS_PER_MEGABYTE * dataset.unpacked_size / limits.MEGABYTE
+            faulthandler.dump_traceback_later(_SECONDS + more, exit=True)
+            answer = dataset.table() if wants_table else dataset.unpacked_size
+        except Unreadable as refusal:
+            answer = refusal
+        pickle.dump(answer, output)

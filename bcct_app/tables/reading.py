@@ -56,7 +56,7 @@ def read_table(
             table.encoding, table.is_encoding_detected = old_sheets[0].encoding, not encoding
         return table
     if datasets.SIGNATURE.match(content):
-        return datasets.Dataset(content, encoding).table()
+        return datasets.read(content, encoding)
     for signature, advice in _OTHER_FORMATS.items():
         if re.match(signature, content[:200]):
             raise Unreadable(advice)
@@ -72,7 +72,7 @@ def unpacked_size(content: bytes) -> int:
     if xls.SIGNATURE.match(content):
         return xls.unpacked_size(content)
     if datasets.SIGNATURE.match(content):
-        return datasets.Dataset(content).unpacked_size
+        return datasets.unpacked_size(content)
     return len(content)
 
 
