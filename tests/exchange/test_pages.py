@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import openpyxl
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from bcct_app.core import hooks
@@ -19,24 +18,10 @@ from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.models import Patient
 from bcct_app.spreadsheets import Options
 from tests.exchange.files import load, stored, text
+from tests.exchange.pages import submit, upload, work
 from tests.factories import ACTOR, DAY, assess
 
 OWN_WORDS = ("Who,Drop,Scar,Grade", "A,12,1,2")
-
-
-def upload(client, *lines, content=None):
-    file = SimpleUploadedFile("Maria Silva.csv", content or text(*lines))
-    return client.post("/imports/", {"file": file}, follow=True)
-
-
-def submit(page, **changes):
-    """Send the review's form as a browser would, with these fields changed."""
-    shown = {field.name: field.value() for field in page.context["form"] if field.value()}
-    return page.client.post(page.request["PATH_INFO"], shown | changes, follow=True)
-
-
-def work():
-    queue.work_on(Job.objects.latest("pk").pk)
 
 
 def test_a_file_is_shown_as_read_and_stored_only_once_confirmed(clinician):
