@@ -49,16 +49,16 @@ def apply_import(
     lists, again = Lists(adding=True), Plan(actor, plan.reading, shown=plan)
     try:
         moved_from = _correct_twins(actor, plan, lists)
-        for entries in again.roster_steps(lists, lock=True):
-            patients = store_roster(
-                actor=actor, entries=entries, lists=lists, reason=REASON, rows=BULK
-            )
-            undo_notes.keep_roster(run, entries, patients)
         for entries, share in again.steps(lists, lock=True):
             notes = [undo_notes.note(run, entry, moved_from) for entry in entries]
             stored = store(actor=actor, entries=entries, lists=lists, reason=REASON, rows=BULK)
             undo_notes.keep(notes, stored)
             report(share)
+        for entries in again.roster_steps(lists, lock=True):
+            patients = store_roster(
+                actor=actor, entries=entries, lists=lists, reason=REASON, rows=BULK
+            )
+            undo_notes.keep_roster(run, entries, patients)
     except IntegrityError:  # Someone has just created one of these patients.
         raise Outdated from None
     if again.digest != plan.digest:

@@ -29,7 +29,7 @@ from bcct_app.spreadsheets.questions import FileQuestion
 from bcct_app.spreadsheets.results import printable
 from bcct_app.spreadsheets.statements import explicit_header
 from bcct_app.spreadsheets.vocabulary import MISSING, meanings_for
-from bcct_app.tables import SeveralSheets, Unreadable, write_workbook
+from bcct_app.tables import SeveralSheets, Unreadable, WrongEncoding, write_workbook
 
 FIRST_ROWS = 5
 MOST_FAULTS_SHOWN = 500
@@ -49,6 +49,8 @@ def review(actor: Actor, content: bytes, options: Options) -> Review:
         surveyed = survey(content, options, mappings.recall)
     except SeveralSheets as error:
         return Review({"sheets": error.names})
+    except WrongEncoding as error:
+        return Review({"refusal": [str(error)], "needs_encoding": True})
     except Unreadable as error:
         return Review({"refusal": [str(error)]})
     except Refused as error:

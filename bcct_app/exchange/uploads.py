@@ -33,7 +33,10 @@ class Discarded(Conflict):
 def upload(
     *, actor: trail.Actor, name: str, content: bytes, options: Options | None = None
 ) -> Import:
-    """Keep a file and check it. A small one that cannot be read at all is refused at once."""
+    """Keep a file and check it. A small one that cannot be read at all is refused at once.
+
+    A page has no `options` yet, so its file is kept if choosing an encoding may help.
+    """
     try:
         is_large = unpacked_size(content) > LARGE_BYTES
     except Unreadable as error:
@@ -43,8 +46,8 @@ def upload(
         name = importing.name_to_keep(name)
         Upload.objects.create(run=run, name=name, content=content, is_large=is_large)
     check(actor=actor, run=run, options=options or Options())
-    checked = summary(run)
-    if checked and checked.get("refusal"):
+    checked = summary(run) or {}
+    if checked.get("refusal") and (options or not checked.get("needs_encoding")):
         run.delete()
         raise Refused(checked["refusal"])
     return run

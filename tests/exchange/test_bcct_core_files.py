@@ -69,7 +69,7 @@ def test_the_database_needs_a_prefix_and_keeps_its_landmarks(run):
         (lambda row: row.removesuffix("850"), "lacks its other half"),
         (lambda row: row.replace("0;;", "0;7;", 1), "LBC is 7 cm, but the landmarks give 1 cm"),
         (lambda row: row.replace(";700;850;", ";1400;850;"), "crossed"),
-        (lambda row: row.rpartition(";")[0], "cells but the header has"),
+        (lambda row: row.replace(";;", ";", 1), "cells but the header has"),
     ],
 )
 def test_a_row_whose_points_do_not_hold_is_a_fault(run, mend, fault):

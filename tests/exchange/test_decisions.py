@@ -20,7 +20,7 @@ POLISH = "id,lbc,surgeon\n{},1.5,Wiśniewska"
     [
         (["id,lbc (cm)", "A,15"], "stated_length_unit", "cm", "mm", {"lbc": 1.5}),
         (["id,lbc,length_unit", "A,15,cm"], "length_unit", "cm", "mm", {"lbc": 1.5}),
-        (["id,lbc", "A,5"], "length_unit", "cm", "mm", {"lbc": 0.5}),
+        (["id,lbc", "A,3"], "length_unit", "cm", "mm", {"lbc": 0.3}),
         (["id,scar (0-3)", "A,1"], "stated_score_scale", "0-3", "1-4", {"scar": 0}),
         (["id,scar", "A,2", "B,0"], "score_scale", "0-3", "1-4", {"scar": 1}),
         (
@@ -31,13 +31,11 @@ POLISH = "id,lbc,surgeon\n{},1.5,Wiśniewska"
             ["id,lbc,date (mm/dd/yyyy)", "A,1,03/04/2024"],
             *("stated_date_order", "mdy", "dmy", {"assessed_on": date(2024, 4, 3)}),
         ),
-        (["id,lbc,bra", "id,bra", "A,1.5,2"], "header_row", 1, 2, {"bra": 1.5}),
+        (["id,lbc,unr", "id,bra,x", "A,1.5,2"], "header_row", 1, 2, {"bra": 1.5}),
     ],
 )
 def test_each_decision_is_shown_and_can_be_changed(clinician, lines, field, was, now, wanted):
-    page = upload(
-        clinician, *(line + "," * (lines[0].count(",") - line.count(",")) for line in lines)
-    )
+    page = upload(clinician, *lines)
     assert page.context["form"][field].value() == was
     assert f'name="{field}"' in page.text
     submit(submit(page, **{field: now}), confirm=1, skip_faults="on")

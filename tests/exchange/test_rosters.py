@@ -1,14 +1,19 @@
 """Patients of whom a file has treatment and operations, but no assessment."""
 
+from collections import Counter
 from datetime import date
 from itertools import permutations
 
 import pytest
 from django.core.management import CommandError
 
+from bcct_app.cohorts.selection import Selection
 from bcct_app.core.models import Conflict
 from bcct_app.exchange import undoing
 from bcct_app.exchange.models import ImportedPatient
+from bcct_app.outcomes import counting
+from bcct_app.outcomes.question import OutcomesQuestion, Window
+from bcct_app.outcomes.reading import read_patients
 from bcct_app.patients import fields, operation_dates
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.models import Assessment, Operation, Patient, Term
@@ -32,14 +37,16 @@ def undo(run):
     undoing.undo_import(actor=ACTOR, run=run)
 
 
-def test_a_trial_counts_everyone_enrolled_and_exports_them(run, data_manager):
+def test_a_trial_counts_everyone_enrolled_and_exports_them(run):
     lines = ["id,arm,mastectomy_date,lbc,grade"]
     for arm in ("A", "B"):
         lines += [f"{arm}{number},{arm},,1.5,good" for number in range(38)]
         lines += [f"{arm}38,{arm},2023-06-01,,", f"{arm}39,{arm},,,"]
     assert run(lines).out == "80 new, 0 unchanged, 0 changed\n"
     assert (Patient.objects.filter(arm__name="A").count(), Operation.objects.count()) == (40, 2)
-    assert "76 of 80" in data_manager.get("/outcomes/").text
+    question = OutcomesQuestion(ACTOR, "reference", None, Selection(), Window(), ())
+    counted = counting.results(read_patients(question), Window())
+    assert Counter(each.missing for each in counted) == {"": 76, "mastectomy": 2, "no_visit": 2}
 
     before, exported = records(), command("export_assessments").out.encode()
     assert run(exported).out == "0 new, 80 unchanged, 0 changed\n"

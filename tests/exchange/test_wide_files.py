@@ -82,7 +82,11 @@ def test_a_visit_that_she_did_not_have_is_not_made_and_she_is_still_enrolled(run
 @pytest.mark.parametrize("is_merged", [True, False])
 def test_visits_written_above_their_columns_reach_no_further(is_merged):
     above = ["", "Year 1", "", "Year 3", "", "", ""]
-    rows = [above, ["id", "LBC", "BRA", "LBC", "BRA", "Notes", "Arm"], ["A", 1, 2, 3, 4, "Hi", "X"]]
+    rows = [
+        above,
+        ["id", "LBC", "BRA", "LBC", "BRA", "Notes", "Arm"],
+        ["A", 1, 2, 3, 0.5, "Hi", "X"],
+    ]
 
     def merge(sheet):
         sheet.merge_cells("B1:C1")
@@ -91,7 +95,7 @@ def test_visits_written_above_their_columns_reach_no_further(is_merged):
     lines = (",".join(map(str, row)) for row in rows)
     content = workbook(*rows, change=merge) if is_merged else text(*lines)
     found = [(row["visit"], row["lbc"], row["bra"], row["notes"]) for row in values(content)]
-    assert found == [("Year 1", 1, 2, "Hi"), ("Year 3", 3, 4, "Hi")]
+    assert found == [("Year 1", 1, 2, "Hi"), ("Year 3", 3, 0.5, "Hi")]
 
 
 def test_any_column_can_be_given_its_visit(run):

@@ -50,3 +50,47 @@ def test_a_large_file_is_questioned_imported_exported_and_undone(installation, p
     press("Undo the import")
     expect(page.get_by_role("heading", name="The import has been undone")).to_be_visible()
     assert len(installation.run("export_assessments").stdout.splitlines()) == 1
+
+
+def test_a_units_own_file_is_explained_imported_and_mended(installation, page, tmp_path):
+    def press(name):
+        assert_accessible(page)
+        page.get_by_role("button", name=name).click()
+
+    def send(second_date):
+        lines = [
+            "Study number;Surgeon;BMI;Date year 1;LBC (cm) year 1;Scar year 1;LBC (cm) year 3",
+            "001;Dr Wiśniewska;24,5;2023-03-14;1,2;Dobry;2,9",
+            f"002;Dr. Wiśniewska;31;{second_date};4,9;-99;",
+            "003;Dr Wiśniewska;22;;;;",
+        ]
+        (path := tmp_path / "synthetic.csv").write_bytes("\n".join(lines).encode("cp1250"))
+        page.get_by_role("link", name="Import", exact=True).first.click()
+        page.get_by_label("File", exact=True).set_input_files(path)
+        press("Check the file")
+
+    create_account(page, installation.serve().link)
+    send("2023-04-02")
+    expect(page.get_by_text("one value reads “Dr Wiœniewska”")).to_be_visible()
+    page.get_by_label("Encoding").select_option("cp1250")
+    press("Read it again")
+    page.get_by_label("Dobry").select_option("Good")
+    page.get_by_label("-99").select_option("Missing")
+    press("Use these meanings")
+    page.get_by_label("The same as “Dr Wiśniewska”").check()
+    press("Continue")
+    page.get_by_role("link", name="Keep as a variable").click()
+    page.get_by_label("The patient").check()
+    press("Keep it")
+    expect(page.get_by_role("cell", name="24.5")).to_be_visible()
+    press("Import 4 rows")
+
+    send("2023-02-04")
+    page.get_by_label("They correct the stored ones").check()
+    press("Continue")
+    page.get_by_label("Change these stored values").check()
+    press("Import 1 row")
+    exported = installation.run("export_assessments").stdout
+    assert len(exported.splitlines()) == 1 + 4
+    assert ("2023-02-04" in exported, "2023-04-02" in exported) == (True, False)
+    assert exported.count("Dr Wiśniewska") == 4
