@@ -29,7 +29,7 @@ class Kind(StrEnum):
     TEXT = "text"
     NUMBER = "number"
     WHOLE_NUMBER = "whole number"
-    DATE = "date"
+    DATE = "calendar date"  # An import would take a codebook with "date" in it for a table.
     CATEGORY = "category"
     ORDERED = "ordered category"
 

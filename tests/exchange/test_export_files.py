@@ -68,7 +68,7 @@ def test_the_codebook_has_every_column_and_the_codes_of_its_format(tmp_path):
     assert list(entries) == list(pandas.read_stata(data).columns)
     assert all(row["Label"] and row["Type"] for row in entries.values())
     assert entries["grade"]["Codes"] == "1 = excellent; 2 = good; 3 = fair; 4 = poor"
-    assert (entries["bad"]["Unit"], entries["assessed_on"]["Type"]) == ("cm²", "date")
+    assert (entries["bad"]["Unit"], entries["assessed_on"]["Type"]) == ("cm²", "calendar date")
 
     printed = command("export_assessments", "--rows=visit", "--codebook", tmp_path / "book.xlsx")
     _, *lines = openpyxl.load_workbook(tmp_path / "book.xlsx").active.values
