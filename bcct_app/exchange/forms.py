@@ -65,19 +65,23 @@ class ReviewForm(Form):
         if "visit_part" in self.fields:
             names.append("visit_part")
         names += [n for n, each in self.decided.items() if each["basis"] in ("given", "remembered")]
-        names += [name for name, value in self.values.items() if value["is_name"]]
         return [self[name] for name in dict.fromkeys(names)]
 
     @property
     def decisions(self) -> list[forms.BoundField]:
-        """The others, which were settled for the user."""
+        """The others, which are settled."""
         asked = {field.name for field in self.questions}
         names = [*_OF_TABLE, "id_prefix", *self.decided]
+        names += [name for name, value in self.values.items() if value["is_name"]]
         return [self[name] for name in names if name in self.fields and name not in asked]
 
     @property
     def own_values(self) -> list[tuple[str, forms.BoundField]]:
         return [(each["where"], self[n]) for n, each in self.values.items() if not each["is_name"]]
+
+    @property
+    def has_unknown_values(self) -> bool:
+        return any(not field.initial for _, field in self.own_values)
 
     @property
     def problems(self) -> list[str]:

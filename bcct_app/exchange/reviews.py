@@ -29,7 +29,13 @@ from bcct_app.spreadsheets.questions import FileQuestion
 from bcct_app.spreadsheets.results import printable
 from bcct_app.spreadsheets.statements import explicit_header
 from bcct_app.spreadsheets.vocabulary import MISSING, meanings_for
-from bcct_app.tables import SeveralSheets, Unreadable, WrongEncoding, write_workbook
+from bcct_app.tables import (
+    SeveralSheets,
+    Unreadable,
+    WrongEncoding,
+    encoding_warning,
+    write_workbook,
+)
 
 FIRST_ROWS = 5
 MOST_FAULTS_SHOWN = 500
@@ -98,6 +104,7 @@ def _of_survey(surveyed: Survey) -> ReviewSummary:
         "sheet": table.sheet,
         "sheets": table.sheets,
         "encoding": table.encoding,
+        "encoding_warning": encoding_warning(table),
         "header_row": table.header_row,
         "is_numbered": surveyed.is_numbered,
         "columns": review_columns(surveyed),

@@ -93,7 +93,8 @@ class ReviewSummary(TypedDict, total=False):
     rows: int
     sheet: str
     encoding: str  # "" where the format leaves no choice.
-    header_row: int  # Likewise 0.
+    encoding_warning: str  # It is among the `warnings` too, but is wanted before them.
+    header_row: int  # 0 where no row is the header.
     is_numbered: bool
     columns: list[ReviewedColumn]
     is_remembered: bool

@@ -209,7 +209,7 @@ def _length_unit(evidence: Evidence) -> Finding | None:
     unmarked = evidence.columns_for((*LENGTHS, *AREAS), unless_marked="length_unit")
     bare = []
     for column in unmarked:
-        values = evidence.bare_numbers(column)
+        values = [size for size in evidence.bare_numbers(column) if size >= 0]  # Not -99.
         if values:
             bare.append((column, values))
     if not bare:
@@ -257,7 +257,8 @@ def _too_large_for_centimetres(name: str, values: list[float]) -> bool:
 def _score_scale(evidence: Evidence) -> Finding | None:
     scores = []
     for column in evidence.columns_for(SCORES, unless_marked="score_scale"):
-        scores += evidence.bare_numbers(column)
+        # Any other number is a fault or a code, whatever the scale.
+        scores += [score for score in evidence.bare_numbers(column) if 0 <= score <= 4]
     if not scores:
         return None
     low = sum(0 <= score < 1 for score in scores)  # Scores that only 0 to 3 allows.

@@ -14,7 +14,7 @@ from bcct_app.spreadsheets.questions import FileQuestion, file_questions
 from bcct_app.spreadsheets.results import Refused, printable
 from bcct_app.spreadsheets.statements import overrule, statements
 from bcct_app.spreadsheets.vocabulary import Vocabulary
-from bcct_app.tables import Table, read_table
+from bcct_app.tables import Table, encoding_warning, read_table
 
 Recall = Callable[[list[str]], Options]
 
@@ -67,7 +67,8 @@ class Survey:
         if self.problems:
             found = ", ".join(f"“{printable(column.title)}”" for column in self.columns[:40])
             way_out = _WAYS_OUT.get(self.problems[0], _HOW_TO_NAME)
-            raise Refused([*self.problems, f"The headers are {found}.", way_out], "columns")
+            lines = [*self.problems, f"The headers are {found}.", encoding_warning(self.table)]
+            raise Refused([*filter(None, lines), way_out], "columns")
 
     def require_answers(self) -> None:
         self.require_columns()

@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from bcct_app.exchange.models import SavedMapping
 from bcct_app.patients import terms
+from bcct_app.spreadsheets import Options, survey
 from tests.exchange.files import reading, stored, text
 from tests.exchange.pages import submit, upload
 from tests.factories import term
@@ -38,6 +39,11 @@ def test_a_code_neither_settles_nor_raises_a_question(run):
         "--value=0=missing",
     )
     assert found("lbc", "scar") == [(None, 1), (1.5, None)]
+
+
+def test_a_negative_code_hides_no_millimetres_and_asks_for_no_scale():
+    lines = ["id,lbc,scar", "A,-99,-99", "B,-99,Good", "C,11,Good"]
+    assert [each.name for each in survey(text(*lines), Options()).open_questions] == ["length_unit"]
 
 
 def test_a_code_that_could_be_a_real_value_elsewhere_is_warned_of(run):

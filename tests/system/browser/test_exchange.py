@@ -82,7 +82,7 @@ def test_a_units_own_file_is_explained_imported_and_mended(installation, page, t
     page.get_by_role("link", name="Keep as a variable").click()
     page.get_by_label("The patient").check()
     press("Keep it")
-    expect(page.get_by_role("cell", name="24.5")).to_be_visible()
+    expect(page.get_by_role("cell", name="24.5").first).to_be_visible()
     press("Import 4 rows")
 
     send("2023-02-04")
