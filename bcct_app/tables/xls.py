@@ -9,7 +9,7 @@ from typing import Any
 
 from bcct_app.tables import encodings, limits
 from bcct_app.tables.cells import NO_RESULT
-from bcct_app.tables.limits import SAVE_AS, Unreadable
+from bcct_app.tables.limits import SAVE_AS, Unreadable, WrongEncoding
 from bcct_app.tables.number_formats import cell_text
 from bcct_app.tables.sheets import Formulas, Layout, Merge, SparseRows
 
@@ -23,7 +23,8 @@ _FIRST_UNICODE_VERSION = 80  # Excel 97.
 _FORMULA_RECORD, _END_RECORD = 0x0006, 0x000A
 _CALCULATE_ON_LOAD = 0x0002
 # The usual library for writing this format saves empty text with every formula, and signs so.
-_EMPTY_TEXT, _XLWT_AUTHOR = b"\x03\0\0\0\0\0\xff\xff", "None"
+_EMPTY_TEXT = b"\x03\0\0\0\0\0\xff\xff"
+_XLWT_AUTHOR = (0x005C, b"None".ljust(112))
 
 
 def unpacked_size(content: bytes) -> int:
@@ -33,12 +34,26 @@ def unpacked_size(content: bytes) -> int:
 @contextmanager
 def sheets(content: bytes, encoding: str = "") -> Iterator[list["Sheet"]]:
     """`encoding` matters only before Excel 97."""
-    import xlrd
-
     if content.startswith(_CONTAINER):
         _check_container(content)
     try:
-        book = xlrd.open_workbook(
+        book = _open(content, encoding)
+        if book.codepage is None and not encoding:  # xlrd would take it for Latin-1.
+            book = _open(content, encodings.WESTERN)
+        with book:
+            yield [Sheet(book, index) for index in range(book.nsheets)]
+    except UnicodeError as error:
+        raise WrongEncoding(
+            "The workbook's text could not be read. Open it in Excel and save it again, or, if "
+            "it is from before Excel 97, choose its encoding (--encoding on the command line)."
+        ) from error
+
+
+def _open(content: bytes, encoding: str) -> Any:
+    import xlrd
+
+    try:
+        return xlrd.open_workbook(
             file_contents=content,
             formatting_info=True,
             on_demand=True,
@@ -50,8 +65,6 @@ def sheets(content: bytes, encoding: str = "") -> Iterator[list["Sheet"]]:
         if "encrypted" in str(error):
             raise Unreadable(limits.HAS_PASSWORD) from None
         raise
-    with book:
-        yield [Sheet(book, index) for index in range(book.nsheets)]
 
 
 class Sheet:
@@ -115,14 +128,15 @@ class Sheet:
 
     def _formulas_without_results(self) -> dict[int, list[int]]:
         """The columns of each row. xlrd gives what is saved with a formula, and no sign of one."""
-        formulas = Formulas()
         if self._book.biff_version < _FIRST_UNICODE_VERSION:
             return {}
+        formulas = Formulas()
+        is_by_xlwt = _XLWT_AUTHOR in _records(self._book.mem, self._book.base)
         for code, record in _records(self._book.mem, self._book._sh_abs_posn[self._index]):
             if code != _FORMULA_RECORD:
                 continue
             row, column, _, result, flags = struct.unpack_from("<HHH8sH", record)
-            if result == _EMPTY_TEXT and self._book.user_name == _XLWT_AUTHOR:
+            if result == _EMPTY_TEXT and is_by_xlwt:
                 formulas.with_nothing.append((row + 1, column))
             elif any(result):
                 formulas.calculated_columns.add(column)

@@ -217,3 +217,21 @@ def test_the_page_asks_then_stores_only_what_it_previewed(draft, data_manager):
     assert not ratings()
     assert send(**said, grade_coding="1=excellent", store=checked)["HX-Redirect"]
     assert ratings() == {("007", "A", "excellent", "", "")}
+
+
+def test_the_page_quotes_a_doubtful_name_and_takes_another_encoding(draft, data_manager):
+    def send(rater="Wiśniewska", **said):
+        content = f"patient_id,rater,grade\n007,{rater},good".encode("cp1250")
+        file = SimpleUploadedFile("ratings.csv", content)
+        return data_manager.post(url("import_ratings", draft), {"file": file, **said})
+
+    assert 'name="encoding"' not in send("Ann").text
+    assert 'name="encoding"' in send("Šťastná").text  # Windows-1252 cannot read it at all.
+    first = send()
+    assert "reads “Wiœniewska”" in first.text
+    said = {"digest": first.context["digest"], "encoding": "cp1250"}
+    chosen = send(**said, store=first.context["checked"])
+    assert "Wiœniewska" not in chosen.text
+    assert not ratings()
+    send(**said, store=chosen.context["checked"])
+    assert ratings() == {("007", "Wiśniewska", "good", "", "")}

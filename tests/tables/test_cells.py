@@ -47,6 +47,18 @@ def test_an_identifier_that_a_spreadsheet_rounded_is_refused():
     assert cells.identifier("12E5") == "12E5"
     with pytest.raises(cells.BadCell, match="lost its last digits"):
         cells.identifier("9.43477E+11")
+    with pytest.raises(cells.BadCell, match="lost its last digits"):
+        cells.identifier(shown(float(123456789012345678), "General"))
+
+
+@pytest.mark.parametrize("mark", ['"', "''", "〃", "”", '-"-', "Ditto", "idem", "same as above"])
+def test_a_ditto_mark_names_nobody_unless_it_is_guarded_as_text(mark):
+    for read in (cells.identifier, cells.name):
+        with pytest.raises(cells.BadCell, match="Write out"):
+            read(mark)
+        assert read(f"'{mark}") == mark
+    assert cells.needs_guard(mark)
+    assert cells.text(mark) == mark
 
 
 @pytest.mark.parametrize(
@@ -96,6 +108,10 @@ def test_a_bad_date_is_refused_with_its_cause(cell, cause):
         (1.26, "0.0", "1.26"),
         (12, '0" mm"', "12 mm"),
         (0.14, "0%", "14%"),
+        (0.8, '0.0"%"', "0.8%"),
+        (0.8, r"0.0\%", "0.8%"),
+        (0.8, "0.0_%;0.0%", "0.8"),
+        (2, "# ?/?", "2"),
         (9999, "#,##0", "9999"),
         (1.2, "0.0_);[Red](0.0)", "1.2"),
         (-1.2, "0.0_);[Red](0.0)", "-1.2"),

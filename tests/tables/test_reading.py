@@ -1,5 +1,4 @@
 import io
-import zipfile
 from datetime import date
 
 import openpyxl
@@ -8,10 +7,7 @@ import pytest
 from bcct_app.tables import SeveralSheets, Unreadable, limits, read_table
 from bcct_app.tables.cells import NO_RESULT
 from tests.exchange.files import text, workbook
-
-
-def read(content, **options):
-    return read_table(content, recognise=lambda cell: cell * (cell in ("id", "a", "b")), **options)
+from tests.tables.files import read, rewritten
 
 
 @pytest.mark.parametrize(
@@ -96,6 +92,7 @@ def test_a_workbook_is_read_as_it_looks():
 def test_a_formula_gives_the_result_that_was_saved_with_it():
     content = rewritten(
         workbook(["id", "a", "b"], [1, "=1+1", '=""']),
+        "worksheets/",
         lambda xml: xml.replace(b"<f>1+1</f><v />", b"<f>1+1</f><v>2</v>").replace(
             b'r="C2"', b'r="C2" t="str"'
         ),
@@ -105,7 +102,10 @@ def test_a_formula_gives_the_result_that_was_saved_with_it():
 
 def test_a_sheet_that_understates_its_size_is_read_whole():
     content = workbook(["id", "a"], [1, 2], [3, 4])
-    assert len(read(rewritten(content, lambda xml: xml.replace(b"A1:B3", b"A1:A1")))) == 2
+    assert (
+        len(read(rewritten(content, "worksheets/", lambda xml: xml.replace(b"A1:B3", b"A1:A1"))))
+        == 2
+    )
 
 
 def test_of_two_sheets_with_tables_one_has_to_be_named():
@@ -135,7 +135,9 @@ def test_a_workbook_past_a_limit_is_refused_before_its_cells_are_read(monkeypatc
     content = workbook(["id", "a"], *[[1, 2]] * 60)
     # Reading this far would fail in another way.
     rows = b"<row><c><v>not a number</v></c></row>" * 201_000
-    long = rewritten(content, lambda xml: xml.replace(b"</sheetData>", rows + b"</sheetData>"))
+    long = rewritten(
+        content, "worksheets/", lambda xml: xml.replace(b"</sheetData>", rows + b"</sheetData>")
+    )
     with pytest.raises(Unreadable, match="more than 200,000 rows"):
         read(long)
     monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", limits.MEGABYTE)
@@ -143,10 +145,48 @@ def test_a_workbook_past_a_limit_is_refused_before_its_cells_are_read(monkeypatc
         read(long)
 
 
-def rewritten(content, change):
-    file = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file, "w") as new:
-        for name in old.namelist():
-            part = change(old.read(name)) if "worksheets/" in name else old.read(name)
-            new.writestr(name, part, zipfile.ZIP_DEFLATED)
-    return file.getvalue()
+@pytest.mark.parametrize(
+    ("row", "misaligned"),
+    [("2,3,x", {}), ("2,3,x,", {}), ("2,3", {3: 2}), ("2,1,5,x", {3: 4})],
+)
+def test_a_row_may_stop_before_columns_that_have_no_header(row, misaligned):
+    assert read(text("id,a,b,,", "1,2,3,,", row)).misaligned(needed=3) == misaligned
+
+
+def test_a_short_row_with_a_cell_too_many_is_reported():
+    assert read(text("id,a,b,,", "1,2,3,,", "2,3,x", "3,1,5,")).misaligned(needed=3) == {4: 4}
+
+
+def test_the_header_may_be_chosen():
+    content = text("id,a", "", "Visit 1,", "x,y", "1,2")
+    table = read(content, header_row=4)
+    assert (table.headers, table.above, list(table)) == (
+        ["x", "y"],
+        ["Visit 1", ""],
+        [(5, ["1", "2"])],
+    )
+    assert (table.header_row, read(content).header_row) == (4, 1)
+    assert read(text(*["Title"] * 70, "x,y", "1,2"), header_row=71).headers == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [(2, "Row 2 is empty"), (3, "no rows below"), (9, "ends at row 3"), (-1, "from 1")],
+)
+def test_a_row_that_cannot_be_the_header_is_refused(row, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read(text("id,a", "", "1,2"), header_row=row)
+
+
+def test_without_a_header_every_row_is_data_and_the_odd_one_has_slipped():
+    table = read(text("1,2", "1,2", "3,4,5"), header_row=0)
+    assert (table.headers, table.header_row, len(table)) == (["", "", ""], 0, 3)
+    assert table.misaligned(needed=2) == {3: 3}
+
+
+def test_a_copy_with_other_cells_reports_the_same_slipped_rows():
+    table = read(text("id,a,b", "1,2,3", "2,1,5,3", "3,4"))
+    copy = table.with_cells([*table.headers, "c"], lambda row, cells: [*cells, f"row {row}"])
+    assert [cells[3:] for _, cells in copy] == [["row 2"], ["row 3", "3"], ["row 4"]]
+    assert copy.misaligned(3) == copy.misaligned(4) == table.misaligned(3) == {3: 4, 4: 2}
+    assert next(iter(table)) == (2, ["1", "2", "3"])
