@@ -80,10 +80,13 @@ def _read_text(content: bytes, recognise: Recognise, chosen: str, header_row: in
     text, encoding = encodings.decode(content, chosen)
     declared, text = delimited.declared_separator(text)
 
-    def fit(separator: str) -> tuple[int, int]:
+    def fit(separator: str) -> tuple[int, int, bool]:
         opening = opening_rows(delimited.rows(text[:100_000], separator, strict=False))
         lengths = Counter(len(cells) for _, cells in opening if len(cells) > 1)
-        return most_known_names(opening, recognise), max(lengths.values(), default=0)
+        regular_rows = max(lengths.values(), default=0)
+        # Where two fit equally, as they can without a header, the commas are decimal marks.
+        wins_ties = regular_rows > 0 and separator != ","
+        return most_known_names(opening, recognise), regular_rows, wins_ties
 
     separator = declared or max(SEPARATORS, key=fit)
     table, _ = table_of(delimited.rows(text, separator), recognise, header_row)

@@ -9,8 +9,8 @@ import pytest
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
-from bcct_app.tables import SeveralSheets, encoding_warning
-from tests.tables.files import cells_of, read
+from bcct_app.tables import SeveralSheets, Unreadable, encoding_warning
+from tests.tables.files import cells_of, read, xlsx
 
 # A value, its number format, and how it should be read.
 CELLS = [
@@ -57,6 +57,14 @@ def run(program, *arguments, folder):
     subprocess.run([program, *arguments], cwd=folder, check=True, capture_output=True, timeout=300)
 
 
+def converted(folder, form):
+    """Each workbook in the folder, by name, as LibreOffice saves it."""
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    options = ["--headless", "--convert-to", form, "--outdir", "saved"]
+    run("soffice", profile, *options, *folder.glob("*.xlsx"), folder=folder)
+    return {path.stem: path.read_bytes() for path in (folder / "saved").iterdir()}
+
+
 def audit_workbook():
     book = openpyxl.Workbook()
     formats = book.active
@@ -88,10 +96,7 @@ def resaved(request, tmp_path_factory):
     book["Formats"].sheet_state = "hidden"
     book["Formats"].sheet_view.tabSelected = False
     book.save(folder / "one.xlsx")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    options = ["--headless", "--convert-to", request.param, "--outdir", "saved"]
-    run("soffice", profile, *options, "both.xlsx", "one.xlsx", folder=folder)
-    return {path.stem: path.read_bytes() for path in (folder / "saved").iterdir()}
+    return converted(folder, request.param)
 
 
 def test_libreoffices_cells_are_read_as_they_look_with_every_digit(resaved):
@@ -114,6 +119,17 @@ def test_a_sheet_has_to_be_named_unless_the_other_is_hidden(resaved):
     with pytest.raises(SeveralSheets, match="Formats, Layout"):
         read(resaved["both"])
     assert read(resaved["one"]).sheet == "Layout"
+
+
+def test_a_small_old_workbook_whose_sectors_form_a_circle_is_refused(tmp_path):
+    (tmp_path / "small.xlsx").write_bytes(xlsx(["id", "a"], [1, 2]))
+    content = bytearray(converted(tmp_path, "xls")["small"])
+    assert cells_of(bytes(content)) == [["1", "2"]]
+    # The header says where the chain of short sectors is. Its second link now leads to the first.
+    chain = 512 + 512 * int.from_bytes(content[60:64], "little")
+    content[chain + 4 : chain + 8] = bytes(4)
+    with pytest.raises(Unreadable, match="damaged"):
+        read(bytes(content))
 
 
 @pytest.mark.parametrize("encoding", ["UTF-8", "windows-1252"])

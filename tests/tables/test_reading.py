@@ -190,3 +190,7 @@ def test_a_copy_with_other_cells_reports_the_same_slipped_rows():
     assert [cells[3:] for _, cells in copy] == [["row 2"], ["row 3", "3"], ["row 4"]]
     assert copy.misaligned(3) == copy.misaligned(4) == table.misaligned(3) == {3: 4, 4: 2}
     assert next(iter(table)) == (2, ["1", "2", "3"])
+
+
+def test_without_a_header_decimal_commas_are_not_taken_for_separators():
+    assert list(read(text("1,5;2,5", "3,5;4,5"), header_row=0))[1] == (2, ["3,5", "4,5"])
