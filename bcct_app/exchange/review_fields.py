@@ -39,11 +39,13 @@ def of_table(summary: ReviewSummary, last: Options) -> Fields:
             initial=encoding,
             required=False,
         )
-    if header_row := summary.get("header_row") or last.header_row:
+    header_row = summary.get("header_row") or last.header_row
+    if header_row is not None:
         fields["header_row"] = forms.IntegerField(
             label="The headers are in row",
             initial=header_row,
-            min_value=1,
+            help_text="0 if there are none.",
+            min_value=0,
             max_value=MOST_ROWS,
             widget=forms.NumberInput({"class": "short"}),
             required=False,

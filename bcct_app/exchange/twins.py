@@ -19,6 +19,7 @@ Incoming = Mapping[str, Sequence[tuple[list[int], FlatRecord]]]
 
 OCCASION = ("assessed_on", "visit", "operator")  # What a twin may differ in.
 _NEAR_DAYS = 45
+_MOST_PAIRS = 10_000  # Far more than one real patient has.
 _UNLIKE, _ALIKE, _SAME_MEASURES = range(3)
 
 
@@ -40,7 +41,8 @@ def match(incoming: Incoming, stored: Stored) -> Matching:
     unstored, unnamed, repeated, known = {}, {}, 0, 0
     for identifier in stored.patients:
         named = [stored.live(values) for _, values in incoming[identifier]]
-        unnamed[identifier] = [each for each in stored.live_of(identifier) if each not in named]
+        in_file = set(named)
+        unnamed[identifier] = [each for each in stored.live_of(identifier) if each not in in_file]
         unstored[identifier] = [
             (numbers[0], values)
             for (numbers, values), assessment in zip(incoming[identifier], named, strict=True)
@@ -52,7 +54,8 @@ def match(incoming: Incoming, stored: Stored) -> Matching:
 
     twins: dict[Hashable, Twin] = {}
     for identifier, rows in unstored.items():
-        twins |= _pair(rows, unnamed[identifier], stored, is_new_edition)
+        if 0 < len(rows) * len(unnamed[identifier]) <= _MOST_PAIRS:
+            twins |= _pair(rows, unnamed[identifier], stored, is_new_edition)
     paired = {twin.assessment for twin in twins.values()}
     dropped = [each for hers in unnamed.values() for each in hers if each not in paired]
     return Matching(twins, dropped if is_new_edition else [])
@@ -77,7 +80,7 @@ def _pair(
     is_new_edition: bool,
 ) -> dict[Hashable, Twin]:
     by_likeness: dict[int, list[tuple[Hashable, Twin]]] = defaultdict(list)
-    for assessment in assessments if rows else ():
+    for assessment in assessments:
         held = fields.assessment_values(assessment)
         before = fields.pick(held, fields.IDENTITY)
         for number, values in rows:
@@ -108,16 +111,15 @@ def _likeness(values: Values, held: Values, is_new_edition: bool) -> int:
     if could_not_be_chance and not fields.differing(measures, held):
         return _SAME_MEASURES
     day, label = values.get("assessed_on"), values.get("visit", "")
+    if (day, label) == (held["assessed_on"], held["visit"]):
+        return _ALIKE  # Only the operator differs.
+    if values.get("operator", "") != held["operator"] and not is_new_edition:
+        return _UNLIKE
     if label and held["visit"]:
-        is_same_visit = label == held["visit"] or (day is not None and day == held["assessed_on"])
+        is_one_visit = label == held["visit"] or (day is not None and day == held["assessed_on"])
     else:
-        is_same_visit = is_new_edition or _may_be_one_day(day, held["assessed_on"])
-        is_same_visit &= bool(day and held["assessed_on"]) or label == held["visit"]
-    is_same_operator = values.get("operator", "") == held["operator"]
-    is_only_operator = (day, label) == (held["assessed_on"], held["visit"])
-    if is_only_operator or (is_same_visit and (is_same_operator or is_new_edition)):
-        return _ALIKE
-    return _UNLIKE
+        is_one_visit = is_new_edition or _may_be_one_day(day, held["assessed_on"])
+    return _ALIKE if is_one_visit else _UNLIKE
 
 
 def _may_be_one_day(one: date | None, other: date | None) -> bool:

@@ -138,7 +138,10 @@ def problems(columns: Sequence[Column]) -> Iterator[str]:
     if not any(map(is_finding, names)) and not is_roster(columns):
         yield "No column was recognised as a measure, such as lbc, or as a grade."
     if any(each.name in MEASURES and re.fullmatch(r"[\d.,]+", each.header) for each in columns):
-        yield "The first row holds numbers, not headers. Add a row that names the columns."
+        yield (
+            "The first row holds numbers, not headers. Add a row that names the columns, or give "
+            "0 as the header row."
+        )
     by_choice: dict[str, list[Column]] = {}
     for column in columns:
         if column.name:

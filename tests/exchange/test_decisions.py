@@ -62,6 +62,12 @@ def test_a_file_that_no_detected_encoding_fits_is_kept_for_the_user_to_choose(cl
     assert stored()[0]["surgeon"] == "Šťastný"
 
 
+def test_a_file_with_no_header_keeps_its_first_row(clinician):
+    page = submit(upload(clinician, "A,1.5", "B,2.5"), header_row=0)
+    submit(submit(page, column_1="patient_id", column_2="lbc"), confirm=1)
+    assert [each["lbc"] for each in stored()] == [1.5, 2.5]
+
+
 def test_a_header_row_that_leads_nowhere_can_be_put_back(clinician):
     page = submit(upload(clinician, "id,lbc", "A,1.5"), header_row=9)
     assert "The file cannot be read" in page.text
