@@ -11,8 +11,8 @@ from bcct_app.tables import MOST_BYTES, Unreadable, limits
 class UploadForm(Form):
     file = forms.FileField(
         label="File",
-        help_text="Excel (.xlsx, .xls), OpenDocument (.ods), CSV, TSV, SPSS (.sav) or "
-        f"Stata (.dta), up to {MOST_BYTES // limits.MEGABYTE} MB.",
+        help_text="Excel (.xlsx, .xls), .ods, CSV, TSV, SPSS (.sav) or Stata (.dta), "
+        f"up to {MOST_BYTES // limits.MEGABYTE} MB.",
         error_messages={"required": "Choose a file.", "empty": "The file is empty."},
     )
 
