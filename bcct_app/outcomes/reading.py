@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 
 from bcct_app.clinical.eligibility import Procedure, standing, whole_months
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts import inclusion, rows
+from bcct_app.cohorts.visits import live_visits
 from bcct_app.grading.grader import Scoring
 from bcct_app.grading.rule import Rule
 from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.patients import operation_dates
 from bcct_app.patients.fields import LISTED
-from bcct_app.patients.models import Assessment, Patient, Source, Term, Visit
+from bcct_app.patients.models import Assessment, Patient, Term, Visit
 
 _GRADES = {grade.value: grade for grade in GRADES}
 
@@ -78,12 +79,6 @@ def read_patients(question: OutcomesQuestion) -> list[Person]:
             facts = (day, label, her.months_until(day), reference, source, scoring)
             her.visits.append(Occasion(*facts, None if obstacle else grade, obstacle))
     return people
-
-
-def live_visits(visits: QuerySet[Visit]) -> QuerySet[Visit]:
-    """All but those wholly withdrawn. A panel's grade does not rest on anyone's measures."""
-    own = Assessment.objects.unscoped().filter(visit=OuterRef("pk"))
-    return visits.filter(Exists(own.live()) | ~Exists(own) | Q(grade_source=Source.PANEL))
 
 
 def _visits(patients: QuerySet[Patient]) -> dict[int, list[tuple]]:

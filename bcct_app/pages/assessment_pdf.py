@@ -15,11 +15,11 @@ from PIL import Image
 from bcct_app.audit import trail
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.harris import Grade
+from bcct_app.cohorts.visits import live_visits
 from bcct_app.grading.evidence import local_record
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.presenters import Explanation
 from bcct_app.outcomes import files
-from bcct_app.outcomes.reading import live_visits
 from bcct_app.patients.course import Course
 from bcct_app.patients.models import Assessment, Visit
 from bcct_app.patients.presenters import Outcome

@@ -20,6 +20,11 @@ def about_the_file(survey: Survey) -> Iterator[str]:
     yield from _about_unsure_answers(survey)
     if is_roster(survey.columns):
         yield "No column is read as a measure or a grade, so the file gives only patients."
+    if any(header.startswith("scored_from") for header in survey.table.headers):
+        yield (
+            "This export has each visit's means, which would be stored as one assessment with no "
+            "operator. To bring records back as they were, use a row for each assessment."
+        )
     yield from _about_ignored_columns(survey)
     yield from _about_unread_visits(survey)
     yield from _about_the_table(survey)

@@ -1,6 +1,6 @@
 """Reading one assessment from the cells of one row."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 from django.core.exceptions import ValidationError
 
@@ -40,9 +40,12 @@ class RowReader:
             columns.setdefault("visit", columns[EVENT])
         self.used = fields.pick(columns, {*fields.LABELS, *SETS, *survey.variables})
         self._steps = []
+        self._categories: set[tuple[str, str]] = set()  # One may be called "Unknown".
         for name, column in self.used.items():
             if name in survey.variables:
-                convert = values.variable_converter(survey.variables[name])
+                variable = survey.variables[name]
+                convert = values.variable_converter(variable)
+                self._categories.update((name, each.casefold()) for each in variable.categories)
             else:
                 convert = values.converter(column, answers)
             self._steps.append((name, column.index, convert, MEASURES.get(name)))
@@ -55,7 +58,7 @@ class RowReader:
         measures, typed, faults = {}, {}, {}
         for name, index, convert, measure in self._steps:
             cell = row[index]
-            if cells.is_missing(cell):
+            if cells.is_missing(cell) and (name, cell.casefold()) not in self._categories:
                 continue
             try:
                 value = convert(cell)
@@ -71,7 +74,7 @@ class RowReader:
             return {}
         if "patient_id" not in faults:
             typed = {"patient_id": "", **typed}  # So that a missing identifier is refused.
-        if self.group.visit and self._has_visit(row):
+        if self.group.visit and self._has_visit({*measures, *typed}):
             typed.setdefault("visit", self.group.visit)
         try:
             clean = self._clean(typed, measures)
@@ -83,8 +86,8 @@ class RowReader:
             return {}
         return self._complete(row, measures | clean)
 
-    def _has_visit(self, row: list[str]) -> bool:
-        return not all(cells.is_missing(row[column.index]) for column in self.group.own)
+    def _has_visit(self, given: Collection[str]) -> bool:
+        return any(column.name in given for column in self.group.own)
 
     def _clean(self, typed: FlatRecord, measures: FlatRecord) -> FlatRecord:
         """A record has no fields of a set: points become a marking, and days stay as read."""

@@ -38,10 +38,12 @@ def write_workbook(
     text_columns: Collection[str] = (),
     choices: Mapping[str, Sequence[str]] | None = None,
     verbatim: bool = False,
+    codebook: Sequence[Row] = (),
 ) -> None:
     """One sheet. `text_columns` keep leading zeros typed later; `choices` are offered as lists.
 
     `verbatim` is for cells copied from a file, which should be read again just as they were.
+    A `codebook`, with its header first, goes on a second sheet.
     """
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
@@ -84,6 +86,13 @@ def write_workbook(
     sheet.append([cell(header, Font(bold=True)) for header in headers])
     for row in rows:
         sheet.append([cell(value) for value in row])
+    if codebook:
+        second = book.create_sheet("Codebook")
+        for letter in "AB":
+            second.column_dimensions[letter].width = 40
+        second.append([cell(header, Font(bold=True)) for header in codebook[0]])
+        for row in codebook[1:]:
+            second.append([cell(value) for value in row])
     book.save(file)
 
 

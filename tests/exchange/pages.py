@@ -14,7 +14,11 @@ def upload(client, *lines, content=None, name="Maria Silva.csv"):
 
 def submit(page, **changes):
     """Send the review's form as a browser would, with these fields changed."""
-    shown = {field.name: field.value() for field in page.context["form"] if field.value() or field.value() == 0}
+    shown = {
+        field.name: field.value()
+        for field in page.context["form"]
+        if field.value() or field.value() == 0
+    }
     return page.client.post(page.request["PATH_INFO"], shown | changes, follow=True)
 
 

@@ -16,7 +16,7 @@ from bcct_app.exchange import exporting
 from bcct_app.exchange.exporting import records
 from tests.clinical.markings import FIVE_POINTS
 from tests.exchange.exports import content, frame, table
-from tests.exchange.files import command
+from tests.exchange.files import command, reading
 from tests.factories import assess, register, variable
 
 pytestmark = pytest.mark.django_db
@@ -76,6 +76,18 @@ def test_the_codebook_has_every_column_and_the_codes_of_its_format(tmp_path):
     assert list(entries) == list(printed.rows[0])
     assert entries["visit_fibrosis"][4] == "None; Marked"
     assert "The mean of" in entries["lbc"][5]
+
+
+@pytest.mark.parametrize("coded", [False, True])
+@pytest.mark.parametrize("layout", exporting.LAYOUTS)
+def test_a_workbook_has_its_codebook_and_an_import_does_not_ask_which_sheet(layout, coded):
+    variable("Fibrosis", "visit", categories=["Good", "Poor"])
+    assess(visit="year 1", grade="good", visit_fibrosis="Poor")
+    data = content("xlsx", rows=layout, coded=coded)
+    book = openpyxl.load_workbook(io.BytesIO(data))
+    _, *lines = book["Codebook"].values
+    assert tuple(line[0] for line in lines) == next(book["Assessments"].values)
+    assert [row.values["lbc"] for row in reading(data).rows] == [1.2]
 
 
 @pytest.mark.parametrize("format", exporting.FORMATS)

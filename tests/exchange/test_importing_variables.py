@@ -50,6 +50,12 @@ def test_their_rules_hold_in_a_file(run, defined, rows, fault):
         run(["id,operator,lbc,age,fibrosis", *rows])
 
 
+def test_a_category_outranks_a_word_for_missing(run):
+    variable("Fibrosis", "visit", categories=["Mild", "Unknown"])
+    run(["id,lbc,fibrosis", "A,1.5,unknown", "B,1.5,NA"])
+    assert own() == [(None, "Unknown"), (None, None)]
+
+
 def test_a_category_can_be_the_meaning_of_a_code(run, defined):
     run(["id,lbc (cm),fibrosis", "A,2,2"], "--value=2=marked")
     assert (own(), stored()[0]["lbc"]) == ([(None, "Marked")], 2)

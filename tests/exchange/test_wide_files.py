@@ -137,5 +137,5 @@ def test_our_own_row_for_each_patient_is_read_back(run):
     assess(visit="year 3", assessed_on=date(2025, 3, 14), lbc=2.9)
     before, exported = stored(), command("export_assessments", "--rows", "patient").out
     Patient.objects.all().delete()
-    run(exported.encode())
+    assert "each visit's means" in run(exported.encode()).err
     assert stored() == before

@@ -51,7 +51,10 @@ def assert_same_export(installation, release):
     for name, options in ("export.csv", []), ("coded.csv", ["--coded"]):
         then = list(csv.DictReader(io.StringIO((release / name).read_text())))
         now = csv.DictReader(io.StringIO(installation.run("export_assessments", *options).stdout))
-        assert [{column: row[column] for column in then[0]} for row in now] == then
+        patients = {row["patient_id"] for row in then}
+        # A patient who was left out then, having no assessment, now has a row with no visit.
+        kept = [row for row in now if row["patient_id"] in patients or row["standing"]]
+        assert [{column: row[column] for column in then[0]} for row in kept] == then
 
 
 def assert_everything_opens(installation, release):

@@ -31,8 +31,14 @@ def write_export(file: IO[bytes], export: Export) -> None:
     if export.format in _LABELLED:
         _LABELLED[export.format](file, export.columns, export.rows)
     elif export.format == "xlsx":
-        text = [each.name for each in export.columns if each.kind is labelled.Kind.TEXT]
-        write_workbook(file, export.headers, export.rows, title="Assessments", text_columns=text)
+        write_workbook(
+            file,
+            export.headers,
+            export.rows,
+            title="Assessments",
+            text_columns=[each.name for each in export.columns if each.kind is labelled.Kind.TEXT],
+            codebook=[codebook.HEADERS, *codebook.entries(export.columns, numbered=False)],
+        )
     else:
         _write_csv(file, chain([export.headers], export.rows))
 
