@@ -80,7 +80,7 @@ class Table:
             return {}
         if self._original is not None:
             if needed > len(self._original.headers):  # Added columns are in no row of the file.
-                needed = self._original._named_width()
+                needed = self._original._named_width() or len(self._original.headers)
             return self._original.misaligned(needed)
         # By row: its number of cells, and that number without the empty cells at its end.
         shapes = {}

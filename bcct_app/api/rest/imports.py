@@ -24,7 +24,7 @@ from bcct_app.patients import fields
 from bcct_app.patients.models import Patient
 from bcct_app.spreadsheets import QUESTIONS, Options
 from bcct_app.spreadsheets.options import TWINS, column_choice, value_choice
-from bcct_app.tables import MOST_BYTES, MOST_ROWS
+from bcct_app.tables import MOST_BYTES
 
 
 class Answers(Closed):
@@ -42,12 +42,8 @@ class Answers(Closed):
         help_text="What a word or a code means: `Bom=good`, `Esq=left` or `-99=missing`.",
     )
     encoding = serializers.CharField(default="", allow_blank=True, help_text="Such as `cp1250`.")
-    header_row = serializers.IntegerField(
-        default=None,
-        allow_null=True,
-        min_value=0,
-        max_value=MOST_ROWS,
-        help_text="If found wrongly.",
+    header_row = serializers.RegexField(
+        r"^[0-9]{0,6}$", default="", allow_blank=True, help_text="Its number, or 0 for none."
     )
     id_prefix = serializers.CharField(
         default="", allow_blank=True, help_text="For the rows of BCCT.core's database."
@@ -64,6 +60,9 @@ class Answers(Closed):
 
     def validate_column(self, choices: list[str]) -> dict[str, str]:
         return dict(_pairs(column_choice, choices))
+
+    def validate_header_row(self, number: str) -> int | None:
+        return int(number) if number else None
 
     def validate_value(self, choices: list[str]) -> list[tuple[str, str]]:
         return _pairs(value_choice, choices)
