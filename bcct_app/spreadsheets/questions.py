@@ -1,22 +1,20 @@
 """Deciding what the file itself settles, and what has to be asked."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from statistics import median_low
 from typing import Literal, NamedTuple
 
 from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.patients import fields
-from bcct_app.spreadsheets.columns import AREAS, DATES, LENGTHS, REVERSED, Column, misaligned_rows
+from bcct_app.spreadsheets.columns import AREAS, DATES, LENGTHS, REVERSED, Column
+from bcct_app.spreadsheets.evidence import Evidence
 from bcct_app.spreadsheets.options import QUESTIONS, flag
-from bcct_app.spreadsheets.results import Refused, printable
+from bcct_app.spreadsheets.results import Refused
 from bcct_app.spreadsheets.values import grade_word
-from bcct_app.tables import Table, cells, dates
+from bcct_app.tables import Table, dates
 
-_SURVEYED = {*DATES, *LENGTHS, *AREAS, *SCORES, *fields.GRADED, "score_scale", "length_unit"}
 _MILLIMETRES = re.compile(r"(?<![a-z/.-])mm(?![a-z])|millimet", re.I)
 # A few cells among so many others could be slips. In real files, a fifth or more are telling.
 _SCORES_TO_EACH_ZERO = 20
@@ -49,82 +47,6 @@ class Finding(NamedTuple):
     # Answers that sit badly with this file, however right they were for the last one.
     doubtful: tuple[str, ...] = ()
     is_unsure: bool = False
-
-
-class Evidence:
-    """The distinct cells of each column that could raise a question, with how often each occurs."""
-
-    def __init__(self, table: Table, columns: Sequence[Column]) -> None:
-        # Whatever else could name a unit: titles, footnotes, and a column that holds just that.
-        self.asides = [*table.titles]
-        self.columns = [column for column in columns if column.name in _SURVEYED]
-        self._cells: dict[int, Counter[str]] = {column.index: Counter() for column in self.columns}
-        # A standard deviation of 0.8, or a cell that has slipped, must not settle the scale.
-        misaligned = misaligned_rows(table, columns)
-        patient_place = _patient_place(columns)
-        declarations = [column.index for column in self.columns_for(list(QUESTIONS))]
-        for number, row in table:
-            if not any(row[1:]) and " " in row[0]:
-                self.asides.append(row[0])
-            elif "mm" in row:
-                self.asides.append("mm")
-            if number in misaligned:
-                continue
-            is_patient = patient_place is None or _is_identifier(row[patient_place])
-            counted = self._cells if is_patient else declarations
-            for index in counted:
-                self._cells[index][row[index]] += 1
-
-    def columns_for(self, names: Sequence[str], unless_marked: str = "") -> list[Column]:
-        """The columns of these fields, but for any whose header answers `unless_marked`."""
-        return [
-            each
-            for each in self.columns
-            if each.name in names and not each.marks.get(unless_marked)
-        ]
-
-    def cells(self, column: Column) -> list[str]:
-        return [cell for cell in self._cells[column.index] if not cells.is_missing(cell)]
-
-    def bare_numbers(self, column: Column) -> list[float]:
-        """The column's numbers that have no unit, each as often as it occurs."""
-        found = []
-        for cell, count in self._cells[column.index].items():
-            with suppress(cells.BadCell):
-                value, unit = cells.number(cell)
-                if not unit:
-                    found += [value] * count
-        return found
-
-    def marks(self, names: Sequence[str], question: str) -> set[str]:
-        return {column.marks.get(question, "") for column in self.columns_for(names)} - {""}
-
-    def declared(self, question: str) -> str:
-        """The answer in a column of the question's own name, as our export and template have."""
-        found = set()
-        for column in self.columns_for([question]):
-            for cell in self.cells(column):
-                found.add(cell.lower().replace(" to ", "-").replace("–", "-"))
-        choices = QUESTIONS[question].choices
-        if len(found) > 1 or not found <= {*choices}:
-            held = ", ".join(f"“{printable(cell)}”" for cell in sorted(found)[:3])
-            allowed = " and ".join(choices)
-            raise Refused(
-                f"The {question} column must hold one of {allowed} throughout, but "
-                f"it holds {held}. A spreadsheet may have turned it into a date: type it as text."
-            )
-        return found.pop() if found else ""
-
-
-def _patient_place(columns: Sequence[Column]) -> int | None:
-    for column in columns:
-        if column.name == "patient_id":
-            return column.index
-    return None
-
-
-def _is_identifier(cell: str) -> bool:
-    return not cells.is_missing(cell) and not cells.is_summary(cell)
 
 
 def file_questions(

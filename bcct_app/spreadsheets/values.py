@@ -58,8 +58,7 @@ def converter(column: Column, answers: Mapping[str, str]) -> Callable[[str], Any
 def variable_converter(variable: Variable) -> Callable[[str], Any]:
     if not variable.categories:
         return partial(_quantity, variable.unit)
-    categories = {category.casefold(): category for category in variable.categories}
-    return lambda cell: categories.get(cells.text(cell).casefold(), cell)
+    return partial(_category, {category.casefold(): category for category in variable.categories})
 
 
 @lru_cache(maxsize=4096)
@@ -136,6 +135,10 @@ def _ratio(is_percentage: bool, cell: str) -> float:
     if unit or is_percentage:
         return round(value / 100, _DECIMALS)
     return value
+
+
+def _category(categories: Mapping[str, str], cell: str) -> str:
+    return categories.get(cell.casefold()) or categories.get(cells.text(cell).casefold(), cell)
 
 
 def _quantity(own_unit: str, cell: str) -> float:

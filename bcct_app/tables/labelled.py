@@ -46,10 +46,9 @@ class Column:
     @property
     def codes(self) -> dict[int, str]:
         """Empty if SPSS would cut a category short. The column is then written as text."""
-        labels = [_text(each) for each in self.categories]
-        if any(len(each.encode()) > _LONGEST_SPSS_VALUE_LABEL for each in labels):
+        if any(len(each.encode()) > _LONGEST_SPSS_VALUE_LABEL for each in self.categories):
             return {}
-        return dict(enumerate(labels, 1))
+        return dict(enumerate(self.categories, 1))
 
     @property
     def is_text(self) -> bool:

@@ -96,7 +96,6 @@ def _named_sheet(name: str, sheets: Sequence[Sheet]) -> Sheet:
 
 
 def _likely_sheet(sheets: Sequence[Sheet], recognise: Recognise) -> Sheet:
-
     if len(sheets) == 1:
         return sheets[0]
     visible = [sheet for sheet in sheets if sheet.is_visible]
