@@ -85,7 +85,7 @@ def standing(
         return Standing.BEFORE_SURGERY
     treated_on = [day for day in (surgery_date, radiotherapy_end) if day]
     is_dated_later = visited_on and treated_on and visited_on > min(treated_on)
-    if not is_dated_later and _SAYS_BEFORE_SURGERY.fullmatch(label):
+    if not is_dated_later and says_before_surgery(label):
         return Standing.LABELLED_BEFORE_SURGERY
     earlier = {procedure for procedure, day in operations if visited_on and day < visited_on}
     if Procedure.MASTECTOMY in earlier:
@@ -95,6 +95,10 @@ def standing(
     if visited_on and treated_on and whole_months(max(treated_on), visited_on) < 12:
         return Standing.EARLY
     return Standing.STANDARD
+
+
+def says_before_surgery(label: str) -> bool:
+    return bool(_SAYS_BEFORE_SURGERY.fullmatch(label))
 
 
 def whole_months(start: date, end: date) -> int:

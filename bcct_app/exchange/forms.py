@@ -4,14 +4,17 @@ from dataclasses import replace
 from typing import Any
 
 from django import forms
+from django.forms.boundfield import BoundWidget
 
 from bcct_app.core.forms import Form
 from bcct_app.exchange import review_fields
 from bcct_app.exchange.review_fields import column_field_names
-from bcct_app.exchange.shapes import ReviewedColumn, ReviewedQuestion, ReviewSummary
+from bcct_app.exchange.shapes import ReviewedColumn, ReviewedQuestion, ReviewedTwin, ReviewSummary
 from bcct_app.spreadsheets import QUESTIONS, Options
-from bcct_app.spreadsheets.columns import choice_of
+from bcct_app.spreadsheets.columns import IGNORE, choice_of
+from bcct_app.spreadsheets.options import TICKED
 from bcct_app.spreadsheets.surveys import NEEDS_PART, NEEDS_PREFIX
+from bcct_app.spreadsheets.vocabulary import MISSING
 from bcct_app.tables import dates
 
 # A change to one of these gives another table, of which nothing is known yet.
@@ -37,14 +40,13 @@ class ReviewForm(Form):
         self.values = {f"value_{n}": each for n, each in enumerate(summary.get("own_values", ()))}
         self.fields |= review_fields.of_table(summary, last)
         self.fields |= review_fields.of_columns(summary.get("columns", []))
-        if NEEDS_PART in summary.get("problems", ()):
-            self.fields |= review_fields.of_file_name(summary["columns"])
+        self.fields |= review_fields.of_file_name(summary.get("columns", []))
         for name, question in self.decided.items():
-            self.fields[name] = review_fields.of_question(question)
+            self.fields[name] = review_fields.of_question(question, is_stated=name not in QUESTIONS)
         for name, value in self.values.items():
             self.fields[name] = review_fields.of_value(value)
         if summary.get("twins"):
-            self.fields["twins"] = review_fields.of_twins(last)
+            self.fields |= review_fields.of_twins(summary["twins"], last)
 
     def clean(self) -> None:
         if not self.reads_differently:
@@ -55,6 +57,7 @@ class ReviewForm(Form):
     def unanswered(self) -> list[forms.BoundField]:
         """The questions that have to be answered before anything is imported."""
         names = ["sheet", "id_prefix", "patient_part", *QUESTIONS, "twins"]
+        names += [n for n, each in self.decided.items() if n not in names and each.get("is_unsure")]
         names += [name for name, value in self.values.items() if value["is_name"]]
         return [self[n] for n in names if n in self.fields and not self.fields[n].initial]
 
@@ -62,8 +65,8 @@ class ReviewForm(Form):
     def questions(self) -> list[forms.BoundField]:
         """Those that the user should look at: unanswered, or answered by a person."""
         names = [field.name for field in self.unanswered if field.name != "twins"]
-        if "visit_part" in self.fields:
-            names.append("visit_part")
+        if "patient_part" in self.fields:
+            names += ["patient_part", "visit_part"]
         names += [n for n, each in self.decided.items() if each["basis"] in ("given", "remembered")]
         return [self[name] for name in dict.fromkeys(names)]
 
@@ -71,13 +74,17 @@ class ReviewForm(Form):
     def decisions(self) -> list[forms.BoundField]:
         """The others, which are settled."""
         asked = {field.name for field in self.questions}
-        names = [*_OF_TABLE, "id_prefix", *self.decided]
+        names = [*_OF_TABLE, "id_prefix", *self.decided, "missing_codes"]
         names += [name for name, value in self.values.items() if value["is_name"]]
         return [self[name] for name in names if name in self.fields and name not in asked]
 
     @property
     def own_values(self) -> list[tuple[str, forms.BoundField]]:
         return [(each["where"], self[n]) for n, each in self.values.items() if not each["is_name"]]
+
+    @property
+    def twin_rows(self) -> list[tuple[ReviewedTwin, BoundWidget]]:
+        return list(zip(self.summary["twins"], self["ticked_twins"], strict=True))
 
     @property
     def has_unknown_values(self) -> bool:
@@ -119,7 +126,8 @@ class ReviewForm(Form):
             columns=self._columns(),
             values=self._values(),
             id_prefix=data.get("id_prefix", ""),
-            twins=data.get("twins", ""),
+            twins=data.get("twins") or (TICKED if data.get("ticked_twins") else ""),
+            ticked_twins=data.get("ticked_twins", []),
         )
 
     def _answers(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -139,17 +147,24 @@ class ReviewForm(Form):
         data, choices = self.cleaned_data, {}
         for column, holds, visit in self.columns:
             choice = choice_of(data[holds.name], data[visit.name])
-            if column["position"] == data.get("patient_part"):
-                choice = "patient_id"
-            elif column["position"] == data.get("visit_part"):
-                is_date = all(map(dates.readings, column["examples"]))
-                choice = "assessed_on" if is_date else "visit"
+            if column.get("is_file_name") and {"patient_part", "visit_part"} & {*self.changed_data}:
+                choice = self._part_of_file_name(column)
             choices[column["position"]] = choice
         return choices
+
+    def _part_of_file_name(self, column: ReviewedColumn) -> str:
+        if column["position"] == self.cleaned_data["patient_part"]:
+            return "patient_id"
+        if column["position"] != self.cleaned_data["visit_part"]:
+            return IGNORE
+        return "assessed_on" if all(map(dates.readings, column["examples"])) else "visit"
 
     def _values(self) -> list[list[str]]:
         """A value that is on show replaces what was said of it. The others keep their meanings."""
         pairs = [[each["theirs"], self.cleaned_data[name]] for name, each in self.values.items()]
+        for code in self.cleaned_data.get("missing_codes", "").split(";"):
+            if code.strip():
+                pairs.append([code.strip(), MISSING])
         on_show = {theirs for theirs, _ in pairs}
         return [
             *pairs,

@@ -19,11 +19,11 @@ from bcct_app.exchange.twins import Incoming, Twin
 from bcct_app.patients import fields
 from bcct_app.patients.entries import Entry, Stored, about_patient, in_chunks
 from bcct_app.patients.fields import FlatRecord, Values
-from bcct_app.patients.models import Assessment, Source, Term
+from bcct_app.patients.models import Assessment, Source, Term, Visit
 from bcct_app.patients.terms import Lists
-from bcct_app.spreadsheets import Reading, Refused, points
+from bcct_app.spreadsheets import Options, Reading, Refused, points
 from bcct_app.spreadsheets.agreement import assessments, by_patient, identity
-from bcct_app.spreadsheets.columns import label_of
+from bcct_app.spreadsheets.columns import is_finding, label_of
 
 _WOULD_GRADE = (
     "Her record here does not show that, so the visit would be graded. Give the operation's date, "
@@ -32,6 +32,11 @@ _WOULD_GRADE = (
 _TREATMENT_LEFT_OUT = (
     "Her treatment or operations here differ from her record, but nothing is stored from a "
     "withdrawn row. Unless she has another row, enter them on her page."
+)
+_NOT_ASSESSED = "This patient has no assessment here. She is stored, and counts as missing."
+_PREFIX_IN_USE = (
+    "This prefix is in use, for rows with other values. Unless this is the same database, "
+    "corrected, they are other women: choose another prefix."
 )
 _ONLY_IDENTIFIER = "This row has only an identifier, so it is left out."
 
@@ -43,9 +48,14 @@ class Plan:
     """
 
     def __init__(
-        self, actor: Actor, reading: Reading, *, twins: str = "", shown: "Plan | None" = None
+        self,
+        actor: Actor,
+        reading: Reading,
+        *,
+        options: Options | None = None,
+        shown: "Plan | None" = None,
     ) -> None:
-        self.actor, self.reading, self.corrects_twins = actor, reading, twins == "correct"
+        self.actor, self.reading, self.options = actor, reading, options or Options()
         self.is_shown = shown is None  # Otherwise nobody would read its lines and warnings.
         remarks = reading.remarks
         self.remarks = deepcopy(replace(remarks, faults=[]))
@@ -125,9 +135,9 @@ class Plan:
         labels, matching = self.reading.labels, twins.match(incoming, stored)
         for key, twin in matching.twins.items():
             identifier = twin.before["patient_id"]
-            sides = occasion(twin.before), occasion(twin.after)
-            self.near_twins.add(NearTwin(twin.row, identifier, *sides))
-            if self.corrects_twins:
+            sides = occasion(twin.before), occasion(twin.in_file)
+            self.near_twins.add(NearTwin(twin.row, identifier, *sides, twin.assessment.pk))
+            if self.options.corrects(twin.assessment.pk):
                 self.corrections[key] = twin
                 self.revisions[identifier] = {a.pk: a.revision for a in stored.live_of(identifier)}
         for identifier, patient in stored.patients.items():
@@ -135,9 +145,8 @@ class Plan:
             self.kept.extend(kept_values.of_patient(row, patient, values, labels))
             self.kept.extend(kept_values.of_assessments(incoming[identifier], stored, labels))
         for assessment in matching.dropped:
-            identifier = assessment.visit.patient.identifier
-            (row, *_), _ = incoming[identifier][0]
-            self.kept.add(Kept(row, identifier, "Another assessment", assessment.title))
+            (row, *_), _ = incoming[assessment.visit.patient.identifier][0]
+            self.kept.add(kept_values.whole(row, assessment))
 
     def _compare_patient(self, numbers: list[int], values: Values, stored: Stored) -> Entry | None:
         row, patient = numbers[0], stored.patients.get(values["patient_id"])
@@ -152,10 +161,16 @@ class Plan:
             self._note_faults(numbers, values, refusal)
             return None
         if patient and self.is_shown:
-            self.kept.extend(kept_values.of_patient(row, patient, values, self.reading.labels))
+            labels = self.reading.labels
+            self.kept.extend(kept_values.of_patient(row, patient, values, labels))
+            for assessment in stored.live_of(patient.identifier):
+                if any(map(is_finding, labels)):  # A roster was never going to have it.
+                    self.kept.add(kept_values.whole(row, assessment))
         if patient and not entry.changes:
             self.unchanged += 1
             return None
+        if not patient and self.reading.rows and not self.reading.is_our_export:
+            self.remarks.warn(_NOT_ASSESSED, row)
         self._count(row, entry, is_assessment=False)
         return entry
 
@@ -206,6 +221,7 @@ class Plan:
         if twin and self.is_shown:
             entry.values |= twin.after
             entry.changes |= fields.differing(twin.after, twin.before)
+            _compare_with_visit(entry, stored.visits.get(entry.visit_key))
         entry.check_dates()
         return entry
 
@@ -250,13 +266,15 @@ class Plan:
             self.additions.add(Addition(row, identifier, entry.patient is None, title))
 
 
-def plan(actor: Actor, reading: Reading, twins: str = "") -> Plan:
-    """Stores nothing. `twins` is as in `Options`."""
+def plan(actor: Actor, reading: Reading, options: Options | None = None) -> Plan:
+    """Stores nothing. The options say which twins are corrections."""
     reading = coded_times.with_dates(actor, reading)
-    planned, lists = Plan(actor, reading, twins=twins), Lists(adding=False)
+    planned, lists = Plan(actor, reading, options=options), Lists(adding=False)
     for _ in chain(planned.steps(lists, lock=False), planned.roster_steps(lists, lock=False)):
         pass
     planned.new_terms = lists.added
+    if reading.is_numbered and planned.changed:
+        planned.remarks.warn(_PREFIX_IN_USE)
     enrolled = [row for row in reading.bare_rows if row.patient_id in reading.treatments]
     warn_of_lookalikes(actor, [*reading.rows, *enrolled], planned.remarks)
     return planned
@@ -267,6 +285,16 @@ def _adds_nothing(entry: Entry) -> bool:
     if entry.changes or not entry.visit:
         return False
     return bool(entry.assessment) or entry.values.keys().isdisjoint(("operator", *fields.FINDINGS))
+
+
+def _compare_with_visit(entry: Entry, joined: Visit | None) -> None:
+    """A twin that joins a stored visit would replace what that one holds."""
+    if joined is None or joined == entry.visit:
+        return
+    held = {name: getattr(joined, name) for name in fields.JUDGEMENTS} | (joined.variables or {})
+    held = fields.filled(held)
+    entry.stored |= held
+    entry.changes |= fields.differing(fields.pick(entry.values, held), held)
 
 
 def _has_same_points(assessment: Assessment | None, values: Values) -> bool:

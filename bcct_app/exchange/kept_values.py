@@ -7,7 +7,7 @@ from bcct_app.exchange.plan_lines import Kept, in_words
 from bcct_app.patients import fields, operation_dates
 from bcct_app.patients.entries import Stored, visit_key
 from bcct_app.patients.fields import FlatRecord, Values
-from bcct_app.patients.models import Patient, Variable
+from bcct_app.patients.models import Assessment, Patient, Variable
 
 
 def of_patient(
@@ -30,6 +30,10 @@ def of_assessments(
             held, on_visit = fields.assessment_values(assessment), by_visit[visit_key(values)]
             yield from _lacking(row, held, on_visit | values, labels)
             on_visit |= _of_visit(held)  # So that it is said once.
+
+
+def whole(row: int, assessment: Assessment) -> Kept:
+    return Kept(row, assessment.visit.patient.identifier, "An assessment", assessment.title)
 
 
 def _of_visit(values: Values) -> FlatRecord:

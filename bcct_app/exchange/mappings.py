@@ -4,7 +4,9 @@ import hashlib
 import json
 
 from bcct_app.exchange.models import Import, SavedMapping, State
-from bcct_app.spreadsheets import Options, Survey
+from bcct_app.spreadsheets import Column, Options, Survey, bcct_core
+from bcct_app.spreadsheets.visit_names import split_visit
+from bcct_app.tables import Table
 
 
 def remember(surveyed: Survey, run: Import) -> None:
@@ -13,8 +15,8 @@ def remember(surveyed: Survey, run: Import) -> None:
         if question.basis != "assumed" and not question.is_unsure:
             answers[question.name] = question.answer
     run.mapping = SavedMapping.objects.create(
-        headers_digest=_digest(surveyed.table.headers),
-        columns={column.position: column.choice for column in surveyed.columns},
+        headers_digest=_digest(surveyed.table),
+        columns={each.position: each.choice for each in surveyed.columns if _holds(each, surveyed)},
         answers=answers,
         overruled=surveyed.options.overruled,
         values=surveyed.vocabulary.pairs_to_remember,
@@ -23,9 +25,9 @@ def remember(surveyed: Survey, run: Import) -> None:
     run.save(update_fields=["mapping"])
 
 
-def recall(headers: list[str]) -> Options:
+def recall(table: Table) -> Options:
     """As the latest import that still stands read them."""
-    latest = SavedMapping.objects.filter(headers_digest=_digest(headers)).order_by("pk").last()
+    latest = SavedMapping.objects.filter(headers_digest=_digest(table)).order_by("pk").last()
     if latest is None:
         return Options()
     return Options(
@@ -44,5 +46,21 @@ def forget(undone: Import) -> None:
         undone.mapping.delete()
 
 
-def _digest(headers: list[str]) -> str:
-    return hashlib.sha256(json.dumps([each.casefold() for each in headers]).encode()).hexdigest()
+def _holds(column: Column, surveyed: Survey) -> bool:
+    """Whether how it was read may be taken to hold for the next file."""
+    if bcct_core.is_file_name(column, surveyed.table):
+        return False  # Every export of BCCT.core has the same headers, whatever its folders.
+    if column.name:
+        return True
+    # A column that meant nothing may by then be a variable.
+    rest, _ = split_visit(column.header)
+    return any(surveyed.understand(column.index, each).name for each in (rest, column.label))
+
+
+def _digest(table: Table) -> str:
+    """Of all that says what the columns hold. Repeated headers have their visits above them."""
+    words = [*table.headers, *table.labels]
+    named = [header.casefold() for header in table.headers if header]
+    if len(set(named)) < len(named):
+        words += table.above
+    return hashlib.sha256(json.dumps([each.casefold() for each in words]).encode()).hexdigest()

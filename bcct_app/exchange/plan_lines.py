@@ -78,6 +78,7 @@ class NearTwin(NamedTuple):
     patient_id: str
     stored: str
     in_file: str
+    assessment: int  # Its key.
 
     def __str__(self) -> str:
         return (
@@ -95,4 +96,7 @@ def occasion(values: Values) -> str:
 
 
 def in_words(name: str, value: Any) -> str:
-    return "a marking" if name == "landmarks" and value else shown(value)
+    if name == "landmarks" and value:
+        x, y = value["notch"]
+        return f"a marking with the notch at {x:g}, {y:g}"
+    return shown(value)

@@ -4,14 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
+from django.utils.text import capfirst
 
 from bcct_app.clinical.measures import MEASURES, Family
-from bcct_app.exchange.shapes import ReviewedColumn, ReviewedQuestion, ReviewedValue, ReviewSummary
+from bcct_app.exchange.shapes import (
+    ReviewedColumn,
+    ReviewedQuestion,
+    ReviewedTwin,
+    ReviewedValue,
+    ReviewSummary,
+)
 from bcct_app.patients import variables
 from bcct_app.patients.models import NAME_LENGTH
 from bcct_app.spreadsheets import QUESTIONS, Options
 from bcct_app.spreadsheets.columns import IGNORE, SETS, TARGETS
-from bcct_app.spreadsheets.options import TWINS
+from bcct_app.spreadsheets.options import TICKED, TWINS
 from bcct_app.spreadsheets.results import printable
 from bcct_app.tables import ENCODINGS, MOST_ROWS
 
@@ -48,6 +55,13 @@ def of_table(summary: ReviewSummary, last: Options) -> Fields:
             min_value=0,
             max_value=MOST_ROWS,
             widget=forms.NumberInput({"class": "short"}),
+            required=False,
+        )
+    if summary.get("columns"):
+        fields["missing_codes"] = forms.CharField(
+            label="Other codes that mean missing",
+            help_text="Such as 99; -99. Put a semicolon between them.",
+            max_length=NAME_LENGTH,
             required=False,
         )
     if summary.get("is_numbered"):
@@ -88,29 +102,35 @@ def of_columns(columns: Sequence[ReviewedColumn]) -> Fields:
 
 def of_file_name(columns: Sequence[ReviewedColumn]) -> Fields:
     """BCCT.core's export knows a photograph only by its path."""
-    parts = {}
-    for column in columns:
-        if column["is_file_name"] and column["examples"]:
-            parts[column["position"]] = " · ".join(column["examples"][:2])
-    if parts:
-        parts[next(iter(parts))] = "All of it"
+    parts = [each for each in columns if each.get("is_file_name") and each["examples"]]
+    if not parts or any(each["name"] == "patient_id" and each not in parts for each in columns):
+        return {}
+    whole, *others = parts
+    choices = {whole["position"]: "All of it"}
+    for part in others:
+        examples = " · ".join(part["examples"])
+        if part["name"] or examples not in choices.values():
+            choices[part["position"]] = examples
+    chosen = {part["name"]: part["position"] for part in parts}
     return {
-        "patient_part": _radios("Which part of the file name is the patient?", parts, ""),
+        "patient_part": _radios(
+            "Which part of the file name is the patient?", choices, chosen.get("patient_id", "")
+        ),
         "visit_part": _radios(
-            "Which part is the visit?",
-            parts,
-            "",
-            help_text="Leave it open if each patient has one photograph.",
+            "Which part tells her visits apart?",
+            choices | {IGNORE: "None: each patient has one photograph"},
+            chosen.get("assessed_on") or chosen.get("visit", IGNORE),
         ),
     }
 
 
-def of_question(question: ReviewedQuestion) -> forms.Field:
+def of_question(question: ReviewedQuestion, *, is_stated: bool) -> forms.Field:
     wording, help_text = QUESTIONS[question["name"]], question["why"]
     if question["basis"] == "remembered":
         help_text += f" {_REMEMBERED}"
     answer = "" if question.get("is_unsure") else question["answer"]
-    return _radios(wording.text, wording.choices, answer, help_text=help_text)
+    label = f"{wording.subject}, by their headers" if is_stated else wording.text
+    return _radios(label, wording.choices, answer, help_text=help_text)
 
 
 def of_value(value: ReviewedValue) -> forms.Field:
@@ -118,15 +138,28 @@ def of_value(value: ReviewedValue) -> forms.Field:
     if value["is_name"]:
         choices = {each: f"The same as “{each}”" for each in value["meanings"]}
         choices[value["theirs"]] = "A new one"
-        return _radios(f"{value['where']}: what is “{theirs}”?", choices, value["ours"])
-    meanings = [(each, each[0].upper() + each[1:]) for each in value["meanings"]]
+        return _radios(f"{capfirst(value['where'])}: what is “{theirs}”?", choices, value["ours"])
+    meanings = [(each, capfirst(each)) for each in value["meanings"]]
     return forms.ChoiceField(
-        label=theirs, choices=[("", "A mistake"), *meanings], initial=value["ours"], required=False
+        label=theirs, choices=[("", "Choose one"), *meanings], initial=value["ours"], required=False
     )
 
 
-def of_twins(last: Options) -> forms.Field:
-    return _radios("What are these rows?", TWINS, last.twins)
+def of_twins(twins: Sequence[ReviewedTwin], last: Options) -> Fields:
+    choices = dict(TWINS)
+    if len(twins) > 1 or last.twins == TICKED:
+        choices[TICKED] = "Only the ticked ones are corrections"
+    on_show = [twin["assessment"] for twin in twins]
+    return {
+        "twins": _radios("What are these rows?", choices, last.twins),
+        "ticked_twins": forms.TypedMultipleChoiceField(
+            choices=[(twin["assessment"], f"Row {twin['row']}") for twin in twins],
+            coerce=int,
+            initial=[key for key in last.ticked_twins if key in on_show],
+            widget=forms.CheckboxSelectMultiple,
+            required=False,
+        ),
+    }
 
 
 def _radios(

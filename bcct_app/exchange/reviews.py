@@ -28,7 +28,7 @@ from bcct_app.spreadsheets.columns import CORRECTION, EVENT, SETS, TARGETS
 from bcct_app.spreadsheets.questions import FileQuestion
 from bcct_app.spreadsheets.results import printable
 from bcct_app.spreadsheets.statements import explicit_header
-from bcct_app.spreadsheets.vocabulary import MISSING, meanings_for
+from bcct_app.spreadsheets.vocabulary import MISSING, meanings_of
 from bcct_app.tables import (
     SeveralSheets,
     Unreadable,
@@ -64,7 +64,7 @@ def review(actor: Actor, content: bytes, options: Options) -> Review:
     summary = _of_survey(surveyed)
     if surveyed.problems or surveyed.open_questions:
         return Review(summary, surveyed)
-    plan = import_plan.plan(actor, read_rows(surveyed), options.twins)
+    plan = import_plan.plan(actor, read_rows(surveyed), options)
     summary["own_values"] = _own_values(surveyed, plan)
     return Review(summary | _of_plan(plan), surveyed, plan)
 
@@ -145,7 +145,9 @@ def _known_values(surveyed: Survey) -> Iterator[ReviewedValue]:
     for (_, ours), (theirs, by_index) in surveyed.vocabulary.used.items():
         columns = list(by_index.values())
         is_name = ours != MISSING and columns[0].name in (*terms.KINDS, EVENT)
-        meanings = [ours, theirs] if is_name else meanings_for(columns[0].name, surveyed.variables)
+        meanings = (
+            [ours, theirs] if is_name else meanings_of(theirs, columns[0], surveyed.variables)
+        )
         yield _value(theirs, ours, [each.title for each in columns], meanings, is_name=is_name)
 
 

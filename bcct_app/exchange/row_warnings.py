@@ -15,7 +15,7 @@ _SECOND_VISIT = (
 )
 _UNDATED_TWIN = (
     "She already has a visit with this label, and only one of the two has a date, so this would be "
-    "a second one. To add to that visit, give the date that it has, or none."
+    "a second one. To add to that visit, give the date that it has, or none if it has none."
 )
 _RATIO_KEPT = (
     "This changes {length} but gives the old {ratio}, which may be what decides the grade. "
@@ -31,7 +31,9 @@ def warnings_about(entry: Entry, stored: Stored) -> Iterator[str]:
             break
     if "grade" in entry.values and not once_stored(entry.values, entry.patient).is_graded:
         yield UNUSED_GRADE
-    for length, ratio in RATIOS.items() if entry.assessment else ():
+    if not entry.assessment or "landmarks" in entry.values:  # Points give every ratio afresh.
+        return
+    for length, ratio in RATIOS.items():
         is_kept = ratio not in entry.changes and entry.stored[ratio] is not None
         if length in entry.changes and entry.stored[length] is not None and is_kept:
             yield _RATIO_KEPT.format(length=TARGETS[length], ratio=TARGETS[ratio])

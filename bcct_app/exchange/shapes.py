@@ -73,6 +73,7 @@ class ReviewedTwin(TypedDict):
     patient_id: str
     stored: str
     in_file: str
+    assessment: int
 
 
 class FirstRows(TypedDict):

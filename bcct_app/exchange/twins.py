@@ -9,7 +9,7 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.patients import fields
 from bcct_app.patients.actions.assessments import correct_assessment
-from bcct_app.patients.entries import Stored, visit_key
+from bcct_app.patients.entries import Stored
 from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.models import Assessment
 from bcct_app.spreadsheets.agreement import identity
@@ -27,7 +27,12 @@ class Twin(NamedTuple):
     row: int
     assessment: Assessment
     before: FlatRecord  # The stored identity.
-    after: FlatRecord  # The same, corrected by whatever the row has filled.
+    in_file: FlatRecord
+
+    @property
+    def after(self) -> FlatRecord:
+        """An empty cell erases nothing."""
+        return self.before | self.in_file
 
 
 class Matching(NamedTuple):
@@ -84,12 +89,10 @@ def _pair(
         held = fields.assessment_values(assessment)
         before = fields.pick(held, fields.IDENTITY)
         for number, values in rows:
-            twin = Twin(number, assessment, before, before | fields.pick(values, fields.IDENTITY))
-            # Joining two stored visits is a decision for her own page.
-            if stored.visits.get(visit_key(twin.after), assessment.visit) == assessment.visit:
-                by_likeness[_likeness(values, held, is_new_edition)].append(
-                    (identity(values), twin)
-                )
+            twin = Twin(number, assessment, before, fields.pick(values, fields.IDENTITY))
+            if stored.live(twin.after) in (None, assessment):
+                likeness = _likeness(values, held, is_new_edition)
+                by_likeness[likeness].append((identity(values), twin))
 
     twins: dict[Hashable, Twin] = {}
     for likeness in (_SAME_MEASURES, _ALIKE):
@@ -106,26 +109,28 @@ def _pair(
 
 
 def _likeness(values: Values, held: Values, is_new_edition: bool) -> int:
+    day, label = values.get("assessed_on"), values.get("visit", "")
+    if label and held["visit"] and label != held["visit"] and day != held["assessed_on"]:
+        return _UNLIKE
     measures = fields.pick(values, MEASURES)
     could_not_be_chance = len(measures) > 1 and measures.keys() - SCORES
     if could_not_be_chance and not fields.differing(measures, held):
         return _SAME_MEASURES
-    day, label = values.get("assessed_on"), values.get("visit", "")
     if (day, label) == (held["assessed_on"], held["visit"]):
         return _ALIKE  # Only the operator differs.
     if values.get("operator", "") != held["operator"] and not is_new_edition:
         return _UNLIKE
     if label and held["visit"]:
-        is_one_visit = label == held["visit"] or (day is not None and day == held["assessed_on"])
+        is_one_visit = label == held["visit"] or day is not None
     else:
         is_one_visit = is_new_edition or _may_be_one_day(day, held["assessed_on"])
     return _ALIKE if is_one_visit else _UNLIKE
 
 
 def _may_be_one_day(one: date | None, other: date | None) -> bool:
-    """They are near, or differ by one slip: in the year, in the month, or by swapping."""
+    """They are near, or the month is mistyped or swapped. A year on is the next yearly visit."""
     if one is None or other is None:
         return False
     is_swapped = (one.year, one.month, one.day) == (other.year, other.day, other.month)
-    is_one_slip = one.day == other.day and (one.year == other.year or one.month == other.month)
+    is_one_slip = (one.year, one.day) == (other.year, other.day)
     return abs((one - other).days) <= _NEAR_DAYS or is_swapped or is_one_slip

@@ -84,7 +84,8 @@ def confirm(
             raise Refused({"skip_faults": "Correct the faults, or choose to leave those rows out."})
         if checked["changed"] and not update:
             raise Refused({"update": "Confirm that the stored values are to be changed."})
-        if checked["rows"] > LARGE_ROWS or Upload.objects.filter(run=run, is_large=True).exists():
+        rows = max(checked["rows"], checked["new"] + checked["changed"])  # A wide row has many.
+        if rows > LARGE_ROWS or Upload.objects.filter(run=run, is_large=True).exists():
             return _enqueue(actor, run, "Importing a file", "store", **choices)
     return store_now(actor, run, **choices)
 

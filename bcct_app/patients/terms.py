@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from django.db.models import Q
 
@@ -59,12 +59,17 @@ def names(kind: str) -> list[str]:
     return list(Term.objects.filter(kind=kind).values_list("name", flat=True))
 
 
-def near_matches(kind: str, new_names: Iterable[str]) -> dict[str, str]:
-    """For each new name that may be another spelling, the listed or earlier one that it is like."""
-    by_outline = {_outline(name): name for name in reversed(names(kind))}
+def near_matches(
+    kind: str, new_names: Iterable[str], plainly: Callable[[str], str] = str
+) -> dict[str, str]:
+    """For each new name that may be another spelling, the listed or earlier one that it is like.
+
+    `plainly` may first spell names alike that mean the same.
+    """
+    by_outline = {_outline(plainly(name)): name for name in reversed(names(kind))}
     matches = {}
     for name in new_names:
-        outline = _outline(name)
+        outline = _outline(plainly(name))
         like = [outline] if outline in by_outline else []
         if not like and len(by_outline) <= _MOST_COMPARED:
             # "Year 1" is no slip for "Year 3".

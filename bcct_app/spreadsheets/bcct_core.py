@@ -59,7 +59,7 @@ def with_identifiers(headless: Table, prefix: str) -> Table:
 
 
 def is_export(table: Table) -> bool:
-    return {_FILE_NAME, "Objective Evaluation"} <= {*table.headers}
+    return {_FILE_NAME, "Objective Evaluation", "LBC Value"} <= {*table.headers}
 
 
 def with_parts_of_file_names(table: Table) -> Table:
@@ -78,9 +78,9 @@ def with_parts_of_file_names(table: Table) -> Table:
     return table.with_cells([*table.headers, *(f"{_FILE_NAME}: {part}" for part in parts)], split)
 
 
-def is_file_name(column: Column) -> bool:
+def is_file_name(column: Column, table: Table) -> bool:
     """The whole of it, or a part."""
-    return column.header.partition(": ")[0] == _FILE_NAME
+    return column.header.partition(": ")[0] == _FILE_NAME and is_export(table)
 
 
 def name_exported(columns: Sequence[Column]) -> list[Column]:

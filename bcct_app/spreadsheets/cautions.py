@@ -22,6 +22,8 @@ _FEWEST_PATIENTS = 5
 _MOST_PATIENTS = 2000  # More would only be slower.
 _UNLIKELY_T = -2
 _FEWEST_LENGTHS = 10  # Fewer lengths than this cannot show their unit by their size.
+_MAY_BE_A_CODE = "If that is a code for missing, say so (--value on the command line)."
+_USUAL_CODES = {-9, *range(-99, -94), -999, 999, 9999}
 _STAFF = ("operator", "surgeon")
 
 
@@ -38,6 +40,7 @@ def add_warnings(survey: Survey, reading: Reading) -> None:
     _about_the_unit(survey, reading)
     _about_lesser_models(survey, reading)
     _about_large_values(reading)
+    _about_codes(survey, reading)
 
 
 def _about_large_values(reading: Reading) -> None:
@@ -55,6 +58,18 @@ def _about_large_values(reading: Reading) -> None:
                 reading.remarks.warn(
                     f"{measure.label} is over {limit}, which is unusually large. "
                     "Check the number and its unit.",
+                    row.number,
+                )
+
+
+def _about_codes(survey: Survey, reading: Reading) -> None:
+    """A variable with no range takes any number."""
+    names = survey.variables.keys() & reading.labels.keys()
+    for row in (*reading.rows, *reading.bare_rows) if names else ():
+        for name, value in fields.pick(row.values, names).items():
+            if value in _USUAL_CODES:
+                reading.remarks.warn(
+                    f"{reading.labels[name]} is {value:g}. {_MAY_BE_A_CODE}",
                     row.number,
                 )
 
@@ -156,7 +171,9 @@ def _about_cells(survey: Survey, reading: Reading) -> None:
     watched = []
     for column in survey.columns:
         is_unread = not column.name and column.header in ("", *PANEL_SCORES)
-        if column.name in (*DATES, *_STAFF) or is_unread:
+        unit = column.marks.get("length_unit") or survey.answers.get("length_unit")
+        is_in_millimetres = column.name in LENGTHS and unit == "mm"
+        if column.name in (*DATES, *_STAFF) or is_unread or is_in_millimetres:
             watched.append(column)
     if not watched:
         return
@@ -177,6 +194,9 @@ def _about_a_cell(column: Column, cell: str, number: int, remarks: Remarks) -> N
                 f"If these are initials, write '{cell}.",
                 number,
             )
+    elif column.name in LENGTHS:
+        if cell == "99":
+            remarks.warn(f"{column.title} is 99, which is read as 9.9 cm. {_MAY_BE_A_CODE}", number)
     elif not column.name and not column.header:
         remarks.warn(f"{column.title.capitalize()} has no header, so it is ignored.")
     elif not column.name:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bcct_app.clinical.measures import MEASURES, SCORES
+from bcct_app.clinical.measures import MEASURES, SCORES, listed
 from bcct_app.patients import fields
+from bcct_app.patients.models import Term
 from bcct_app.spreadsheets import day_columns, points
 from bcct_app.tables import Table
 
@@ -13,6 +14,7 @@ IGNORE = "ignore"
 CORRECTION = "What to correct"  # The column that we add to rows with faults.
 EVENT, REPEAT = "redcap_event_name", "redcap_repeat_instance"
 REVERSED = "4=excellent"  # A scale of scar and colour that only a header can give.
+UNLABELLED = "unlabelled"  # The scale of codes that SPSS or Stata labels only in part.
 DATES = (*fields.DATES, *fields.OPERATIONS)
 HISTORY = (*fields.TREATMENT, *fields.OPERATIONS)  # Fields that any one row can give for a patient.
 LENGTHS = tuple(name for name, measure in MEASURES.items() if measure.unit == "cm")
@@ -57,6 +59,7 @@ class Column:
     marks: Mapping[str, str]  # The answers that its header gives.
     certainty: int = VAGUE
     visit: str = ""  # Where each visit has columns of its own, the label of this one's.
+    label: str = ""  # What SPSS or Stata says that it holds.
 
     @property
     def position(self) -> str:
@@ -70,6 +73,11 @@ class Column:
     def choice(self) -> str:
         """As `Options.columns` would choose it."""
         return choice_of(self.name, self.visit)
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """Equal for two columns that would fill one field of one visit."""
+        return self.name, Term.key_for(self.visit)
 
 
 def choice_of(name: str, visit: str) -> str:
@@ -119,12 +127,12 @@ def sets_in(headers: Sequence[str]) -> set[str]:
 
 def keep_most_certain(columns: Sequence[Column]) -> list[Column]:
     """A column is ignored if another holds the same field with more certainty."""
-    best: dict[str, int] = {}
+    best: dict[tuple[str, str], int] = {}
     for column in columns:
-        best[column.choice] = max(best.get(column.choice, VAGUE), column.certainty)
+        best[column.place] = max(best.get(column.place, VAGUE), column.certainty)
     kept = []
     for column in columns:
-        if column.certainty < best[column.choice]:
+        if column.certainty < best[column.place]:
             column = replace(column, name="", visit="")
         kept.append(column)
     return kept
@@ -137,16 +145,19 @@ def problems(columns: Sequence[Column]) -> Iterator[str]:
         yield "No column was recognised as the patient's identifier (patient_id)."
     if not any(map(is_finding, names)) and not is_roster(columns):
         yield "No column was recognised as a measure, such as lbc, or as a grade."
+        if not names.isdisjoint(HISTORY):
+            titles = listed(f"“{each.title}”" for each in columns if is_occasion(each.name))
+            yield f"If the file is only a roster of patients, ignore {titles}."
     if any(each.name in MEASURES and re.fullmatch(r"[\d.,]+", each.header) for each in columns):
         yield (
             "The first row holds numbers, not headers. Add a row that names the columns, or give "
             "0 as the header row."
         )
-    by_choice: dict[str, list[Column]] = {}
+    by_place: dict[tuple[str, str], list[Column]] = {}
     for column in columns:
         if column.name:
-            by_choice.setdefault(column.choice, []).append(column)
-    for rivals in by_choice.values():
+            by_place.setdefault(column.place, []).append(column)
+    for rivals in by_place.values():
         if len(rivals) > 1:
             yield _rivalry(rivals)
 

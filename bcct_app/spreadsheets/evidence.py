@@ -11,7 +11,7 @@ from bcct_app.spreadsheets.options import QUESTIONS
 from bcct_app.spreadsheets.results import Refused, printable
 from bcct_app.tables import Table, cells
 
-_SURVEYED = {*DATES, *LENGTHS, *AREAS, *SCORES, *fields.GRADED, "score_scale", "length_unit"}
+_SURVEYED = {*DATES, *LENGTHS, *AREAS, *SCORES, *fields.JUDGEMENTS, "score_scale", "length_unit"}
 
 
 class Evidence:
@@ -19,7 +19,7 @@ class Evidence:
 
     def __init__(self, table: Table, columns: Sequence[Column]) -> None:
         # Whatever else could name a unit: titles, footnotes, and a column that holds just that.
-        self.asides = [*table.titles]
+        self.asides = [*table.titles, *(each.label for each in columns if each.name in LENGTHS)]
         self.columns = [column for column in columns if column.name in _SURVEYED]
         self._cells: dict[int, Counter[str]] = {column.index: Counter() for column in self.columns}
         # A standard deviation of 0.8, or a cell that has slipped, must not settle the scale.

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from bcct_app.clinical.measures import MEASURES, listed
 from bcct_app.spreadsheets import bcct_core, wide
-from bcct_app.spreadsheets.columns import CORRECTION, RESULTS, Column, is_roster
+from bcct_app.spreadsheets.columns import CORRECTION, RESULTS, Column, is_finding, is_roster
 from bcct_app.spreadsheets.options import QUESTIONS, flag
 from bcct_app.spreadsheets.results import printable
 from bcct_app.spreadsheets.surveys import Survey
+from bcct_app.spreadsheets.visit_names import split_visit
 from bcct_app.spreadsheets.vocabulary import MISSING
 from bcct_app.tables import cells, encoding_warning
 
@@ -27,6 +28,7 @@ def about_the_file(survey: Survey) -> Iterator[str]:
         )
     yield from _about_ignored_columns(survey)
     yield from _about_unread_visits(survey)
+    yield from _about_labels(survey)
     yield from _about_the_table(survey)
     yield from _about_own_values(survey)
 
@@ -38,7 +40,7 @@ def ignored_titles(survey: Survey) -> list[str]:
         expected += RESULTS
     titles = []
     for column in survey.columns:
-        is_expected = column.header in expected or bcct_core.is_file_name(column)
+        is_expected = column.header in expected or bcct_core.is_file_name(column, survey.table)
         if not column.name and not is_expected:
             titles.append(column.title)
     return titles
@@ -57,11 +59,23 @@ def _about_unsure_answers(survey: Survey) -> Iterator[str]:
 
 def _about_unread_visits(survey: Survey) -> Iterator[str]:
     if unread := wide.unread_visits(survey.columns, survey.understand):
-        title = printable(unread[0].title)
+        title, choice = printable(unread[0].title), printable(unread[0].choice)
         yield (
             f"“{title}” is ignored, but seems to be of another visit. To read such a column, "
-            f'give it its field and its visit, like --column "{title}=lbc@year 3".'
+            f'give it its field and its visit, like --column "{title}={choice}".'
         )
+
+
+def _about_labels(survey: Survey) -> Iterator[str]:
+    """A variable called "grade" may be the tumour's."""
+    for column in survey.columns:
+        if column.label and is_finding(column.name) and not survey.is_our_export:
+            rest, _ = split_visit(column.label)
+            if survey.understand(column.index, rest).name != column.name:
+                yield (
+                    f"“{printable(column.title)}” is read as {survey.label_of(column.name)}. "
+                    f"Check that against its label, “{printable(column.label)}”."
+                )
 
 
 def _about_own_values(survey: Survey) -> Iterator[str]:

@@ -82,7 +82,7 @@ _MARKS = [
     ("grade_coding", "0=excellent", r"0 ?= ?excellent(.*3 ?= ?poor)?"),
 ]
 # On scar or colour, a header's coding gives the scale.
-_SCALES = {"0=excellent": "0-3", "1=excellent": "1-4", REVERSED: REVERSED}
+SCALES = {"0=excellent": "0-3", "1=excellent": "1-4", REVERSED: REVERSED}
 _ENDINGS = [
     (question, answer, re.compile(rf"[ ,/(\[]+{pattern}[)\] ]*$"))
     for question, answer, pattern in _MARKS
@@ -104,24 +104,11 @@ def understand_header(index: int, header: str, variables: Variables) -> Column:
         return Column(index, header, header, {}, EXACT)
     text, marks = _split_marks(header)
     name, certainty = _meaning(text)
-    if not _marks_suit(name, marks):
+    if not marks_suit(name, marks):
         name = ""
     if not name:
         name, certainty = _variable_meant(header, variables), EXACT
     return Column(index, header, name, marks, certainty)
-
-
-def with_label(column: Column, label: str, variables: Variables) -> Column:
-    """SPSS and Stata keep a short name, and give the meaning and the unit in a label."""
-    labelled = understand_header(column.index, label, variables)
-    if not label or column.name in variables:
-        return column
-    marks = {**labelled.marks, **column.marks}
-    if not _marks_suit(column.name, marks) and column.name in MEASURES:
-        return replace(column, name="", marks=marks)
-    if column.name:
-        return replace(column, marks=marks)
-    return replace(column, name=labelled.name, marks=marks, certainty=VAGUE)
 
 
 def choose(
@@ -182,7 +169,7 @@ def _split_marks(header: str) -> tuple[str, dict[str, str]]:
             text = text[: match.start()]
             marks[question] = answer
     if "grade_coding" in marks:
-        marks["score_scale"] = _SCALES[marks["grade_coding"]]
+        marks["score_scale"] = SCALES[marks["grade_coding"]]
     return text, marks
 
 
@@ -203,7 +190,7 @@ def _meaning(text: str) -> tuple[str, int]:
     return name, certainty
 
 
-def _marks_suit(name: str, marks: Mapping[str, str]) -> bool:
+def marks_suit(name: str, marks: Mapping[str, str]) -> bool:
     """The headers "LBC (%)" and "LBC (1-4)" are no lengths, and "Scar (cm)" is no score."""
     if "score_scale" in marks and name in MEASURES and name not in SCORES:
         return False

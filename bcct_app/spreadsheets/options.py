@@ -37,6 +37,7 @@ QUESTIONS = {
         },
     ),
 }
+TICKED = "ticked"
 TWINS = {
     "correct": "They correct the stored ones",
     "add": "They are further assessments",
@@ -56,7 +57,12 @@ class Options:
     # Answers that outrank what the file's headers state, which those in `answers` do not.
     overruled: Mapping[str, str] = field(default_factory=dict)
     id_prefix: str = ""  # For BCCT.core's database, whose rows have no identifiers.
-    twins: str = ""  # A key of TWINS.
+    twins: str = ""  # A key of TWINS, or TICKED.
+    ticked_twins: Sequence[int] = ()  # The keys of the assessments that are then corrected.
+
+    def corrects(self, assessment: int) -> bool:
+        """Whether the near twin of the assessment with this key is a correction of it."""
+        return self.twins == "correct" or (self.twins == TICKED and assessment in self.ticked_twins)
 
 
 def flag(question: str) -> str:

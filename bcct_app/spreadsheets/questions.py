@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.patients import fields
-from bcct_app.spreadsheets.columns import AREAS, DATES, LENGTHS, REVERSED, Column
+from bcct_app.spreadsheets.columns import AREAS, DATES, LENGTHS, REVERSED, UNLABELLED, Column
 from bcct_app.spreadsheets.evidence import Evidence
 from bcct_app.spreadsheets.options import QUESTIONS, flag
 from bcct_app.spreadsheets.results import Refused
@@ -118,7 +118,7 @@ def _date_order(evidence: Evidence) -> Finding | None:
         return Finding(why, doubtful=dates.ORDERS)
     if only:
         ((order, cell),) = only.items()
-        if either >= _DATES_TO_EACH_TELLING_ONE * telling:
+        if either >= _DATES_TO_EACH_TELLING_ONE * telling or (telling == 1 and either > 1):
             why = f"“{cell}” can be read in only one way, but most dates could be read in either."
             return Finding(why, order, is_unsure=True)
         return Finding(f"“{cell}” can be read in no other way.", order)
@@ -189,8 +189,8 @@ def _score_scale(evidence: Evidence) -> Finding | None:
     if low and high >= min(low, 2):
         why = "Some scores are under 1 and some are over 3, which fits neither."
         return Finding(why, doubtful=("0-3", "1-4"))
-    if REVERSED in marks:
-        why = "One header has 4 as Excellent. If the other column does too, say so in its header."
+    if REVERSED in marks or UNLABELLED in marks:
+        why = "One column has a coding of its own. If the other has it too, say so in its header."
         return Finding(why, doubtful=("0-3", "1-4"))
     if low and "1-4" not in marks:
         return _under_one(low, len(scores))
@@ -214,7 +214,7 @@ def _under_one(low: int, total: int) -> Finding:
 
 
 def _grade_coding(evidence: Evidence) -> Finding | None:
-    for column in evidence.columns_for(fields.GRADED, unless_marked="grade_coding"):
+    for column in evidence.columns_for(fields.JUDGEMENTS, unless_marked="grade_coding"):
         codes = [code for code in evidence.bare_numbers(column) if code in range(5)]
         if not codes:
             continue

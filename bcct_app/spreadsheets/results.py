@@ -116,6 +116,7 @@ class Reading:
     interpretation: str  # The sheet, columns and answers, as text to compare.
     labels: Mapping[str, str]  # Of each field that the file has a column for.
     is_our_export: bool
+    is_numbered: bool  # Whether its patients are its rows' numbers, under a prefix.
 
 
 def refuse_faults(faults: list[Fault], unknown: Collection[Unknown] = ()) -> None:

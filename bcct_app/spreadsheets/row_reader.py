@@ -1,10 +1,11 @@
 """Reading one assessment from the cells of one row."""
 
+import re
 from collections.abc import Collection, Hashable, Mapping
 
 from django.core.exceptions import ValidationError
 
-from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.eligibility import Standing, says_before_surgery
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.patients import fields
 from bcct_app.patients.fields import FlatRecord
@@ -20,6 +21,7 @@ from bcct_app.tables import cells
 
 _STANDINGS = {each.value: each for each in Standing}
 _POINTS = frozenset(points.COLUMNS)
+_FORM = re.compile(r"(redcap_)?repeat[ _]instrument", re.IGNORECASE)
 _NO_SCAR = "Scar distances that are all zero were not measured, and are left out."
 
 
@@ -51,7 +53,8 @@ class RowReader:
             self._steps.append((name, column.index, convert, MEASURES.get(name)))
         self._in_sets = self.used.keys() & SETS.keys()
         self._has_scar_distances = all(name in self.used for name in SCAR_DISTANCES)
-        self._repeats: dict[Hashable, str] = {}  # The first REDCap repeat with each identity.
+        self._repeats: dict[Hashable, str] = {}  # The first of each REDCap form and identity.
+        self._forms = [n for n, each in enumerate(survey.table.headers) if _FORM.fullmatch(each)]
 
     def read(self, number: int, row: list[str]) -> FlatRecord:
         """The row's clean values, or none if it has a fault or none of them is filled."""
@@ -113,15 +116,20 @@ class RowReader:
             self.remarks.warn(_NO_SCAR)
         self.survey.vocabulary.rename(clean, self.used)
         if REPEAT in columns and any(map(is_finding, clean)):
-            self._set_repeat_apart(clean, row[columns[REPEAT].index] or "1")
+            self._set_repeat_apart(clean, row)
         return self.lists.respell(clean)
 
-    def _set_repeat_apart(self, clean: FlatRecord, repeat: str) -> None:
-        """Each repeat is an occasion. It needs a label only if no date or operator tells it."""
-        is_told = "assessed_on" in clean or "operator" in clean
-        first = self._repeats.setdefault(agreement.identity(clean), repeat if is_told else "1")
-        if repeat != first:
-            clean["visit"] = f"{clean.get('visit', '')} repeat {repeat}".strip()[-NAME_LENGTH:]
+    def _set_repeat_apart(self, clean: FlatRecord, row: list[str]) -> None:
+        """Each repeat of a form is an occasion. It needs a name only if nothing else tells it."""
+        repeat = row[self.group.columns[REPEAT].index] or "1"
+        has_own_label = "visit" in clean and "visit" in self.group.columns
+        is_told = has_own_label or "assessed_on" in clean or "operator" in clean
+        occasion = (agreement.identity(clean), *(row[index] for index in self._forms))
+        if repeat == self._repeats.setdefault(occasion, repeat if is_told else "1"):
+            return
+        # A label such as "pre-op" has to stay as it is, or the visit would be graded.
+        name = "operator" if says_before_surgery(clean.get("visit", "")) else "visit"
+        clean[name] = f"{clean.get(name, '')} repeat {repeat}".strip()[-NAME_LENGTH:]
 
     def _note_faults(self, number: int, row: list[str], faults: Mapping[str, str]) -> None:
         for name, message in faults.items():
@@ -135,5 +143,5 @@ class RowReader:
             if fault.value and vocabulary.may_be_own_value(
                 fault.value, name, self.survey.variables
             ):
-                meanings = vocabulary.meanings_for(name, self.survey.variables)
+                meanings = vocabulary.meanings_of(fault.value, column, self.survey.variables)
                 self.remarks.note_unknown(vocabulary.key(fault.value), fault, meanings)

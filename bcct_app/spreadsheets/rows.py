@@ -47,6 +47,7 @@ def read_rows(survey: Survey, answers: Mapping[str, str] | None = None) -> Readi
         interpretation=interpretation + repr(survey.vocabulary.pairs_to_remember),
         labels=labels,
         is_our_export=survey.is_our_export,
+        is_numbered=survey.is_numbered,
     )
     cautions.add_warnings(survey, reading)
     return reading

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bcct_app.patients import variables as own
-from bcct_app.spreadsheets import bcct_core, headers, wide
+from bcct_app.spreadsheets import bcct_core, headers, labels, wide
 from bcct_app.spreadsheets import columns as rules
-from bcct_app.spreadsheets.columns import EXACT, Column
+from bcct_app.spreadsheets.columns import EXACT, REPEAT, Column
 from bcct_app.spreadsheets.headers import Variables
 from bcct_app.spreadsheets.options import Options
 from bcct_app.spreadsheets.questions import FileQuestion, file_questions
@@ -16,7 +16,7 @@ from bcct_app.spreadsheets.statements import overrule, statements
 from bcct_app.spreadsheets.vocabulary import Vocabulary
 from bcct_app.tables import Table, encoding_warning, read_table
 
-Recall = Callable[[list[str]], Options]
+Recall = Callable[[Table], Options]
 
 NEEDS_PREFIX = "This is BCCT.core's database, which has no identifiers. Give a prefix for them."
 NEEDS_PART = "This is BCCT.core's export. Say which part of the file name is the patient."
@@ -34,7 +34,7 @@ _WAYS_OUT = {
 class Survey:
     table: Table
     columns: list[Column]
-    options: Options  # As given, with what was remembered of an encoding and of `overruled`.
+    options: Options  # As given, with any encoding that was remembered.
     variables: Variables
     vocabulary: Vocabulary
     problems: list[str]  # What is wrong with the columns. Any problem stops the survey there.
@@ -79,14 +79,14 @@ class Survey:
 def survey(content: bytes, options: Options, recall: Recall = lambda _: Options()) -> Survey:
     """Raises Unreadable or Refused. `recall` gives what was chosen for such headers before."""
     table, is_numbered = _find_table(content, options)
-    remembered = recall(table.headers)
+    remembered = recall(table)
     if remembered.encoding and not options.encoding and table.encoding == "cp1252":
         options = replace(options, encoding=remembered.encoding)
         table, is_numbered = _find_table(content, options)
-    options = replace(options, overruled={**remembered.overruled, **options.overruled})
+        table.is_encoding_detected = True  # Nobody has chosen it for this file, so it is quoted.
 
     variables = own.defined()
-    chosen = options.columns or _still_fields(remembered, variables)
+    chosen = options.columns or _still_sound(remembered, table, variables)
     columns = _columns(table, chosen, variables)
     vocabulary = Vocabulary(options.values, remembered.values, variables)
     problems = _problems(table, columns)
@@ -98,7 +98,7 @@ def survey(content: bytes, options: Options, recall: Recall = lambda _: Options(
         return found
 
     table = vocabulary.translate(table, columns)
-    stated = list(statements(columns, options.overruled))
+    stated = list(statements(columns, options.overruled, remembered.overruled))
     columns = overrule(columns, options.overruled)
     questions = file_questions(
         table, columns, options.answers, remembered.answers, options.overruled
@@ -133,12 +133,15 @@ def _find_table(content: bytes, options: Options) -> tuple[Table, bool]:
     return table, False
 
 
-def _still_fields(remembered: Options, variables: Variables) -> dict[str, str]:
-    """A variable may have been deleted since."""
+def _still_sound(remembered: Options, table: Table, variables: Variables) -> dict[str, str]:
+    """A variable may have been deleted since. Release 1.0.0 ignored REDCap's repeats unasked."""
+    repeats = [
+        f"#{n}" for n, each in enumerate(table.headers, 1) if headers.recognise(each) == REPEAT
+    ]
     return {
         which: choice
         for which, choice in remembered.columns.items()
-        if headers.is_field(choice.partition("@")[0], variables)
+        if headers.is_field(choice.partition("@")[0], variables) and which not in repeats
     }
 
 
@@ -153,11 +156,13 @@ def _columns(table: Table, chosen: Mapping[str, str], variables: Variables) -> l
 
     columns = [understand(index, header) for index, header in enumerate(table.headers)]
     for index, label in enumerate(table.labels):
-        columns[index] = headers.with_label(columns[index], label, variables)
+        columns[index] = labels.with_label(columns[index], label, variables)
     if bcct_core.is_export(table):
         columns = bcct_core.name_exported(columns)
     columns = headers.choose(columns, chosen, variables)
     columns = rules.keep_most_certain(wide.find_visits(columns, table, understand))
+    for index, value_labels in enumerate(table.value_labels):
+        columns[index] = labels.with_value_labels(columns[index], value_labels)
     if rules.is_roster(columns):  # Only an assessment has notes.
         return [replace(each, name="") if each.name == "notes" else each for each in columns]
     return columns

@@ -12,14 +12,23 @@ from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.patients import fields
 from bcct_app.patients.models import Variable
 from bcct_app.spreadsheets import day_columns
-from bcct_app.spreadsheets.columns import AREAS, DATES, EVENT, LENGTHS, REVERSED, SETS, Column
+from bcct_app.spreadsheets.columns import (
+    AREAS,
+    DATES,
+    EVENT,
+    LENGTHS,
+    REVERSED,
+    SETS,
+    UNLABELLED,
+    Column,
+)
 from bcct_app.tables import cells, dates
 from bcct_app.tables.cells import BadCell
 
 # Converting leaves noise in the last digit, and the same file in another unit must change nothing.
 _DECIMALS = 12
 _MOST_DAYS = 25_000
-_CODINGS = {"1=excellent": (1, 2, 3, 4), "4=excellent": (4, 3, 2, 1), "0=excellent": (0, 1, 2, 3)}
+CODINGS = {"1=excellent": (1, 2, 3, 4), "4=excellent": (4, 3, 2, 1), "0=excellent": (0, 1, 2, 3)}
 _GRADES = {grade.value: grade for grade in GRADES} | {grade.value[0]: grade for grade in GRADES}
 _SIDES = {
     **{side.value: side for side in Side},
@@ -33,7 +42,9 @@ def converter(column: Column, answers: Mapping[str, str]) -> Callable[[str], Any
     name, answers = column.name, {**answers, **fields.filled(column.marks)}
     if name in DATES:
         return partial(dates.parse, order=answers.get("date_order", "dmy"))
-    if name in fields.GRADED:
+    if name == "bcct_core_grade":  # The unit's own coding is not BCCT.core's.
+        return partial(_grade, column.marks.get("grade_coding", "1=excellent"))
+    if name in fields.JUDGEMENTS:
         return partial(_grade, answers.get("grade_coding", ""))
     if name in SCORES:
         return partial(_score, answers.get("score_scale", "0-3"))
@@ -76,10 +87,10 @@ def _grade(coding: str, cell: str) -> str:
     if grade:
         return grade.value
     try:
-        return GRADES[_CODINGS[coding].index(cells.number(cell)[0])].value
+        return GRADES[CODINGS[coding].index(cells.number(cell)[0])].value
     except (BadCell, KeyError, ValueError):
         cells.refuse_errors(cell)
-        if not coding:
+        if coding not in CODINGS:
             raise BadCell("A grade must be Excellent, Good, Fair or Poor.") from None
         excellent = coding.removesuffix("=excellent")
         raise BadCell(
@@ -92,6 +103,10 @@ def _score(scale: str, cell: str) -> float:
     grade = grade_word(cell)
     if grade:
         return float(grade.rank)
+    if scale == UNLABELLED:
+        raise BadCell(
+            "Other codes of this column have labels, and this is no grade. Say which it is."
+        )
     if cell[0].isalpha():
         raise BadCell("A score must be a number, or Excellent, Good, Fair or Poor.")
     value, unit = cells.number(cell)

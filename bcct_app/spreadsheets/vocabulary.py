@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from bcct_app.clinical.eligibility import Side
 from bcct_app.clinical.harris import GRADES
@@ -14,7 +14,7 @@ from bcct_app.clinical.measures import SCORES
 from bcct_app.patients import fields, terms
 from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.models import Term, Variable
-from bcct_app.spreadsheets.columns import DATES, EVENT, Column
+from bcct_app.spreadsheets.columns import DATES, EVENT, UNLABELLED, Column
 from bcct_app.tables import Table, cells, dates
 
 MISSING = "missing"
@@ -22,6 +22,7 @@ MISSING = "missing"
 Pairs = Iterable[Sequence[str]]
 
 _CODE = re.compile(r"(-\d+|9+\d|(\d)\2+)([.,]0+)?|(99|00)([./-](9+|0+)){2}")
+_SCORE_NUMBERS = ("0", "1", "2", "3", "4")
 _YEARS_OF_TREATMENT = range(1901, 2099)
 
 
@@ -47,6 +48,19 @@ def meanings_for(name: str, variables: Mapping[str, Variable]) -> list[str]:
     return [MISSING]
 
 
+def meanings_of(cell: str, column: Column, variables: Mapping[str, Variable]) -> list[str]:
+    """A score's number is read by its scale: a "1=excellent" meant for grades would move it."""
+    has_scale = column.name in SCORES and column.marks.get("score_scale") != UNLABELLED
+    if has_scale and key(cell) in _score_keys():
+        return [MISSING]
+    return meanings_for(column.name, variables)
+
+
+@cache
+def _score_keys() -> frozenset[str]:
+    return frozenset(map(key, _SCORE_NUMBERS))
+
+
 def may_be_own_value(cell: str, name: str, variables: Mapping[str, Variable]) -> bool:
     """Whether a cell that cannot be read may be a word or a code, rather than a slip."""
     meanings = meanings_for(name, variables)
@@ -70,7 +84,7 @@ class Vocabulary:
         self._given = [(theirs, ours) for theirs, ours in given]
         self._meanings = _by_key(remembered)
         self._meanings |= _by_key((key(theirs), ours) for theirs, ours in self._given)
-        self._spellings: dict[str, dict[str, str]] = {}  # By each list, its names by their keys.
+        self._spellings: dict[str, list[str]] = {}  # By each list, the names that are meant.
         # The meanings that were used: for their value and ours, its spelling and its columns.
         self.used: dict[tuple[str, str], tuple[str, dict[int, Column]]] = {}
 
@@ -84,9 +98,13 @@ class Vocabulary:
 
     @property
     def pairs_to_remember(self) -> list[list[str]]:
+        """Not a grade's number, which would outrank the coding that is given with the next file."""
         pairs = []
         for theirs, meanings in self._meanings.items():
-            pairs += [[theirs, ours] for ours in meanings if ours and key(ours) != theirs]
+            for ours in meanings:
+                is_coding = theirs in _score_keys() and ours.casefold() in GRADES
+                if ours and key(ours) != theirs and not is_coding:
+                    pairs.append([theirs, ours])
         return pairs
 
     def translate(self, table: Table, columns: Sequence[Column]) -> Table:
@@ -94,12 +112,14 @@ class Vocabulary:
         if not self._meanings:
             return table
         self._learn_spellings(table, columns)
-        choices = [(each, self._choices(each.name)) for each in columns if each.name]
+        used = [column for column in columns if column.name]
 
         def translated(number: int, row: list[str]) -> list[str]:
-            for column, allowed in choices:
-                ours = self._meaning(row[column.index], allowed, column)
-                if ours:
+            for column in used:
+                cell = row[column.index]
+                if not cell or key(cell) not in self._meanings:
+                    continue
+                if ours := self._meaning(cell, meanings_of(cell, column, self._variables), column):
                     row[column.index] = "" if ours == MISSING else ours
             return row
 
@@ -110,21 +130,17 @@ class Vocabulary:
         for kind, spellings in self._spellings.items():
             if kind in values:
                 column = columns.get(kind) or Column(-1, fields.LABELS[kind], kind, {})
-                allowed = spellings | {values[kind].casefold(): values[kind]}
+                allowed = [*spellings, values[kind]]
                 values[kind] = self._meaning(values[kind], allowed, column) or values[kind]
 
-    def _meaning(self, cell: str, allowed: Mapping[str, str], column: Column) -> str:
-        if not cell:
-            return ""
+    def _meaning(self, cell: str, allowed: Iterable[str], column: Column) -> str:
+        spellings = {each.casefold(): each for each in allowed}
         for meaning in self._meanings.get(key(cell), ()):
-            if ours := allowed.get(meaning.casefold()):
+            if ours := spellings.get(meaning.casefold()):
                 _, columns = self.used.setdefault((key(cell), ours), (cell, {}))
                 columns[column.index] = column
                 return ours
         return ""
-
-    def _choices(self, name: str) -> dict[str, str]:
-        return {each.casefold(): each for each in meanings_for(name, self._variables)}
 
     def _learn_spellings(self, table: Table, columns: Sequence[Column]) -> None:
         """A name becomes only one that its list or its column has, so "1=Boost" is no visit."""
@@ -136,9 +152,7 @@ class Vocabulary:
                     names.update(row[column.index] for _, row in table)
                 if kind == "visit":
                     names.add(column.visit)
-            self._spellings[kind] = {
-                name.casefold(): name for name in sorted(names) if name.casefold() in wanted
-            }
+            self._spellings[kind] = [name for name in sorted(names) if name.casefold() in wanted]
 
 
 def _by_key(pairs: Pairs) -> dict[str, list[str]]:

@@ -1,9 +1,7 @@
 """Files with a row for each patient, and a group of columns for each visit."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,18 +16,9 @@ from bcct_app.spreadsheets.columns import (
     keep_most_certain,
 )
 from bcct_app.spreadsheets.results import printable
+from bcct_app.spreadsheets.visit_names import Understand, is_time, split_all, split_visit
 from bcct_app.tables import Table
 
-Understand = Callable[[int, str], Column]
-
-# Only words for a time. "LBC 2" or "LBC left" could as well be an operator or a side.
-_SPAN = r"years?|yrs?|y|months?|mths?|mos?|m|weeks?|wks?|w"
-_TIME = re.compile(
-    rf"(?<![a-z0-9])(?:(?:{_SPAN}|visit|v|follow[ -]?up|fu|time ?point|t)[ -]?\d+(?:\.\d)?"
-    r"|baseline|(?:pre|post)[ -]?op(?:erative)?)(?![a-z0-9])"
-    rf"|(?<![\d.])\d+(?:\.\d)?[ -]?(?:{_SPAN})(?![a-z0-9])",
-    re.IGNORECASE,
-)
 # One column of these may serve every visit.
 _SHARED = ("operator", "notes", "grade_source")
 
@@ -40,18 +29,6 @@ class Group(NamedTuple):
     visit: str
     columns: dict[str, Column]
     own: list[Column]  # In a wide file, those of which one has to be filled for it to exist.
-
-
-def split_visit(header: str) -> tuple[str, str]:
-    """The header without the visit that it names, and that visit or ""."""
-    text = " ".join(unicodedata.normalize("NFKC", header[:200]).replace("_", " ").split())
-    found = list(_TIME.finditer(text))
-    if len(found) != 1:
-        return header, ""
-    start, end = found[0].span()
-    before = re.sub(r"( at)?[\s,:.(\[-]*$", "", text[:start], flags=re.IGNORECASE)
-    after = re.sub(r"^[\s,:.)\]-]*", "", text[end:])
-    return f"{before} {after}".strip(), found[0][0]
 
 
 def find_visits(columns: Sequence[Column], table: Table, understand: Understand) -> list[Column]:
@@ -83,10 +60,12 @@ def groups(columns: Sequence[Column]) -> list[Group]:
 
 
 def problems(columns: Sequence[Column]) -> Iterator[str]:
-    """Columns with no visit are a visit of their own only if they repeat another's findings."""
-    placed = {column.name for column in columns if column.visit}
+    """Columns with no visit are a visit of their own if they repeat what a user has placed."""
+    chosen = {column.name for column in columns if column.visit and column.certainty == CHOSEN}
     unplaced = _unplaced(columns)
-    if not placed or any(is_finding(each.name) and each.name in placed for each in unplaced):
+    if not any(column.visit for column in columns):
+        return
+    if any(is_finding(each.name) and each.name in chosen for each in unplaced):
         return
     for column in unplaced:
         yield (
@@ -96,12 +75,13 @@ def problems(columns: Sequence[Column]) -> Iterator[str]:
 
 
 def unread_visits(columns: Sequence[Column], understand: Understand) -> list[Column]:
-    """The ignored columns that seem to hold a finding of some visit."""
+    """The ignored columns that seem to hold a finding of some visit, as they would be read."""
     unread = []
     for column in columns:
         rest, visit = split_visit(column.header)
-        if visit and not column.name and is_finding(understand(column.index, rest).name):
-            unread.append(column)
+        name = understand(column.index, rest).name if visit and not column.name else ""
+        if is_finding(name):
+            unread.append(replace(column, name=name, visit=visit))
     return unread
 
 
@@ -115,28 +95,31 @@ def _unplaced(columns: Sequence[Column]) -> list[Column]:
 
 
 def _visits_in_headers(columns: Sequence[Column], understand: Understand) -> list[Column]:
-    # Beside a plain LBC, "LBC baseline" may be a copy that is repeated in each of her rows.
-    is_long = any(each.name in (*MEASURES, "visit", EVENT) and not each.visit for each in columns)
-    found = []
-    for column in columns:
-        rest, visit = split_visit(column.header)
-        if visit:
-            bare = understand(column.index, rest)
-            column = replace(column, marks={**bare.marks, **column.marks})
-            is_open = not column.name and column.certainty != CHOSEN
-            if is_open and bare.name and not is_long and not is_about_patient(bare.name):
-                column = replace(column, name=bare.name, certainty=bare.certainty, visit=visit)
-        found.append(column)
-    if any(each.visit and is_finding(each.name) for each in found):
-        return found
-    # A date of some visit, such as "Date baseline", does not make a file wide by itself.
-    pairs = zip(columns, found, strict=True)
-    return [replace(column, marks=marked.marks) for column, marked in pairs]
+    marked, placed = [], []
+    for column, (rest, visit) in zip(columns, split_all(columns, understand), strict=True):
+        bare = understand(column.index, rest) if visit else column
+        column = replace(column, marks={**bare.marks, **column.marks})
+        marked.append(column)
+        is_open = not column.name and column.certainty != CHOSEN
+        if is_open and bare.name and not is_about_patient(bare.name):
+            column = replace(column, name=bare.name, certainty=bare.certainty, visit=visit)
+        placed.append(column)
+    return placed if _is_wide(placed) else marked
+
+
+def _is_wide(columns: Sequence[Column]) -> bool:
+    """Beside a plain LBC, "LBC baseline" may be a copy that is repeated in each of her rows."""
+    plain = {column.name for column in columns if not column.visit}
+    if not plain.isdisjoint((*MEASURES, "visit", EVENT)):
+        return False
+    visits_of = Counter(each.name for each in columns if each.visit and is_finding(each.name))
+    fewest = 2 if any(map(is_finding, plain)) else 1
+    return max(visits_of.values(), default=0) >= fewest
 
 
 def _visits_above(columns: Sequence[Column], table: Table) -> list[Column]:
     above = [*table.above, *[""] * len(columns)]
-    starts = [index for index, cell in enumerate(above) if _TIME.fullmatch(cell)]
+    starts = [index for index, cell in enumerate(above) if is_time(cell)]
     if len({above[index] for index in starts}) < 2:
         return list(columns)
     # A text file keeps only the first cell of a merge, so each is taken to be as wide as the first.

@@ -54,6 +54,7 @@ class Dataset:
         table = Table(list(about.column_names))
         table.form = "An SPSS file" if self._is_spss else "A Stata file"
         table.labels = [(label or "").strip() for label in about.column_labels]
+        table.value_labels = [about.variable_value_labels.get(name, {}) for name in table.headers]
         if own != "utf-8":
             table.encoding, table.is_encoding_detected = chosen or own, not chosen
         for number, cells in enumerate(self._rows(chosen, len(table.headers)), 1):

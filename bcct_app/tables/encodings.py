@@ -32,8 +32,9 @@ _DETECTED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("utf-32", "utf-32-le", "utf-32-be", WESTERN),
 )
-# Databases write these for line breaks and for a file's end. chardet takes them for binary data.
-_CONTROLS_AS_SPACES = bytes.maketrans(b"\x0b\x0c\x1a\x1b\x1c\x1d\x1e\x1f", b" " * 8)
+# Databases leave control characters in notes and at a file's end. chardet takes that for binary.
+_CONTROLS = bytes(code for code in range(1, 32) if code not in b"\t\n\r")
+_CONTROLS_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _CHOOSE = "Choose the file's encoding (--encoding on the command line)"
 _QUOTED_LENGTH = 40
 
@@ -78,7 +79,7 @@ def title(encoding: str) -> str:
 
 def encoding_warning(table: Table) -> str:
     """Nearly any bytes pass for cp1252, so only a reader can tell whether they were meant so."""
-    if table.encoding != WESTERN or not table.is_encoding_detected:
+    if table.encoding.startswith("utf") or not table.is_encoding_detected:
         return ""
     # A name shows a wrong encoding better than the ² of a header does.
     in_rows = (cell for _, cells in table for cell in cells)
@@ -86,7 +87,7 @@ def encoding_warning(table: Table) -> str:
     for value in values:
         if not value.isascii():
             return (
-                "The file was read as Western European text (Windows-1252, or cp1252), so one "
+                f"The file was read as {title(table.encoding)} text ({table.encoding}), so one "
                 f"value reads “{_quotable(value)}”. If that is misspelt, choose another encoding "
                 "(--encoding on the command line)."
             )

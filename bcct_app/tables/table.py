@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from bcct_app.tables import limits
 
@@ -25,6 +26,7 @@ class Table:
     # The row just above the header. A cell merged across is repeated in each of its columns.
     above: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)  # Of the variables of SPSS or Stata.
+    value_labels: list[dict[Any, str]] = field(default_factory=list)  # Of each, by code.
     # Rows are kept joined: as lists they would take ten times the memory.
     _rows: list[tuple[int, str]] = field(default_factory=list, repr=False)
     _length: int = field(default=0, repr=False)

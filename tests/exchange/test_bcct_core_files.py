@@ -87,3 +87,23 @@ def test_exported_landmarks_come_back_and_leave_a_stored_marking_as_it_is(run):
     Patient.objects.all().delete()
     run(exported)
     assert Assessment.objects.get().landmarks == marking
+
+
+def test_the_parts_can_be_changed_and_are_asked_again_for_the_next_export(clinician):
+    page = submit(upload(clinician, *EXPORT), patient_part="#15")
+    assert page.context["summary"]["left_out"] == 2
+    submit(submit(page, patient_part="#18"), confirm=1)
+    assert [each["patient_id"] for each in stored()] == ["007_1", "007_2"]
+    unanswered = upload(clinician, *EXPORT).context["form"].unanswered
+    assert [field.name for field in unanswered] == ["patient_part"]
+
+
+def test_its_numbers_start_at_excellent_whatever_the_units_own_do(run):
+    run(["id,lbc,BCCT.core grade,grade", "A,1.2,1,4"], "--grade-coding", "4=excellent")
+    assert (stored()[0]["bcct_core_grade"], stored()[0]["grade"]) == ("excellent", "excellent")
+
+
+def test_another_database_under_the_same_prefix_is_warned_of(run):
+    run([database_row()], "--id-prefix", "X")
+    said = run([database_row(drop=120)], "--id-prefix", "X", "--update", "--dry-run").err
+    assert "This prefix is in use" in said

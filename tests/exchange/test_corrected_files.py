@@ -9,6 +9,7 @@ from bcct_app.exchange import import_plan, importing, undoing
 from bcct_app.exchange.models import Import
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.models import Assessment, Patient, Visit
+from bcct_app.spreadsheets import Options
 from tests.exchange.files import load, plan, reading, stored, text
 from tests.exchange.pages import submit, upload
 from tests.factories import ACTOR, assess, correct
@@ -20,7 +21,7 @@ FIRST = "A,2024-03-14,,AB,1.5,2.5,good"
 
 
 def correcting(*lines):
-    return import_plan.plan(ACTOR, reading(text(HEADER, *lines)), "correct")
+    return import_plan.plan(ACTOR, reading(text(HEADER, *lines)), Options(twins="correct"))
 
 
 def apply(planned):
@@ -32,10 +33,10 @@ def apply(planned):
     [
         ("A,2022-11-02,,AB,1.5,2.5,good", True),  # The same measures.
         ("A,2024-03-15,,AB,4.5,3.5,poor", True),
-        ("A,2023-03-14,,AB,4.5,3.5,poor", True),
+        ("A,2024-08-14,,AB,4.5,3.5,poor", True),
         ("A,2024-03-14,,A.B.,4.5,3.5,good", True),
         ("A,2024-03-14,year 1,AB,4.5,3.5,good", True),
-        ("A,2025-05-20,,AB,4.5,3.5,poor", False),
+        ("A,2025-03-14,,AB,4.5,3.5,poor", False),
         ("A,2024-03-20,,CD,4.5,3.5,poor", False),
         ("B,2024-03-14,,AB,1.5,2.5,good", False),
     ],
@@ -166,3 +167,40 @@ class TestFileNames:
         undoing.undo_import(actor=ACTOR, run=Import.objects.latest("pk"))
         erase_patient(actor=ACTOR, patient=Patient.objects.get(identifier="H-77"))
         assert {each.file_name for each in Import.objects.all()} == {"", "audit.csv"}
+
+
+def test_only_the_ticked_twins_are_corrected(clinician):
+    load(text(HEADER, FIRST, "B,2024-03-14,,AB,1.5,2.5,good"))
+    page = upload(clinician, HEADER, "A,2024-03-04,,AB,1.5,2.5,", "B,2024-04-04,,AB,1.7,2.5,")
+    hers = Assessment.objects.get(visit__patient__identifier="A")
+    submit(submit(page, ticked_twins=[hers.pk]), confirm=1, update="on")
+    assert [each["patient_id"] for each in stored()] == ["A", "B", "B"]
+
+
+def test_a_date_can_be_corrected_on_to_another_operators_visit():
+    load(text(HEADER, FIRST, "A,2024-03-24,,CD,1.6,2.6,"))
+    before = stored()
+    planned = correcting("A,2024-03-14,,CD,1.6,2.6,fair")
+    assert ("Reference grade", "good", "fair") in [each[2:] for each in planned.changes.first]
+    apply(planned)
+    assert [(each["assessed_on"].day, each["grade"]) for each in stored()] == [(14, "fair")] * 2
+    undoing.undo_import(actor=ACTOR, run=Import.objects.latest("pk"))
+    assert stored() == before
+
+
+def test_the_same_measures_at_another_labelled_visit_are_no_twin():
+    load(text(HEADER, "A,2024-03-14,year 1,AB,1.5,2.5,"))
+    assert not plan(text(HEADER, "A,2025-04-14,year 2,AB,1.5,2.5,")).near_twins.first
+
+
+def test_a_twin_is_shown_as_the_file_has_it():
+    load(text(HEADER, FIRST))
+    (twin,) = plan(text(HEADER, "A,2024-03-14,,,1.5,2.5,")).near_twins.first
+    assert (twin.stored, twin.in_file) == ("14 Mar 2024, by AB", "14 Mar 2024")
+
+
+def test_a_wide_row_that_has_been_emptied_is_said_to_stay_on_record():
+    load(text("id,arm,lbc y1,lbc y3", "A,X,1.5,2.5"))
+    emptied = plan(text("id,arm,lbc y1,lbc y3", "A,X,,"))
+    assert [each.value for each in emptied.kept.first] == ["y1", "y3"]
+    assert not plan(text("id,arm", "A,X")).kept.first

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from bcct_app.exchange import uploads
-from bcct_app.exchange.models import Import
+from bcct_app.exchange.models import Import, SavedMapping
 from tests.exchange.files import reading, stored, text
 from tests.exchange.pages import submit, upload
 from tests.factories import ACTOR
@@ -122,3 +122,43 @@ class TestRedcapRepeats:
 
     def test_two_forms_of_one_repeat_are_one_assessment(self):
         assert self.labels("A,fu,2,,1.5,", "A,fu,2,,,2.5") == ["fu repeat 2"] * 2
+
+    def test_their_own_labels_tell_them_apart(self):
+        lines = ["id,redcap_repeat_instance,visit,lbc", "A,1,year 1,1.5", "A,2,year 2,2.5"]
+        assert [row.values["visit"] for row in reading(text(*lines)).rows] == ["year 1", "year 2"]
+
+    def test_each_form_counts_its_own(self):
+        header = "id,redcap_repeat_instrument,redcap_repeat_instance,date,lbc,grade"
+        read = reading(text(header, "A,m,1,2024-01-05,1.2,", "A,panel,2,2024-01-05,,good"))
+        assert [row.values.get("visit") for row in read.rows] == [None, None]
+
+    def test_one_before_surgery_stays_ungraded(self, run):
+        run([self.HEADER, "A,pre_op,1,,1.5,", "A,pre_op,2,,2.5,"])
+        assert [each.get("predicted") for each in stored()] == [None, None]
+
+    def test_a_mapping_from_the_first_release_does_not_join_them(self, clinician):
+        submit(upload(clinician, self.HEADER, "A,fu,1,,1.5,"), confirm=1)
+        mapping = SavedMapping.objects.get()
+        SavedMapping.objects.update(columns=mapping.columns | {"#3": "ignore"})
+        submit(upload(clinician, self.HEADER, "B,fu,1,,1.5,", "B,fu,2,,,2.5"), confirm=1)
+        assert len(stored()) == 3
+
+
+def test_a_header_that_was_overruled_is_asked_about_in_the_next_file(clinician):
+    submit(submit(upload(clinician, "id,lbc (cm)", "A,12"), stated_length_unit="mm"), confirm=1)
+    page = upload(clinician, "id,lbc (cm)", "B,4.9")
+    assert "Choose an answer" in submit(page, confirm=1).text
+    submit(submit(page, stated_length_unit="cm"), confirm=1)
+    submit(upload(clinician, "id,lbc (cm)", "C,4.9"), confirm=1)
+    assert [each["lbc"] for each in stored()] == [1.2, 4.9, 4.9]
+
+
+def test_a_remembered_encoding_quotes_a_value_too(clinician):
+    page = upload(clinician, content=POLISH.format("A").encode("cp1250"))
+    submit(submit(page, encoding="cp1250"), confirm=1)
+    assert "reads “Muńoz”" in upload(clinician, content=b"id,lbc,surgeon\nB,1.5,Mu\xf1oz").text
+
+
+def test_one_date_among_three_settles_nothing(clinician):
+    rows = ["A,1.5,03/04/2021", "B,1.5,05/04/2021", "C,1.5,04/13/2021"]
+    assert upload(clinician, "id,lbc,date", *rows).context["form"].unanswered

@@ -83,6 +83,15 @@ def test_a_data_manager_keeps_a_wide_files_columns_as_one_variable(data_manager,
 def test_free_text_is_not_offered(data_manager):
     rows = [f"P{number},1.5,Name {number}" for number in range(40)]
     assert "Keep as a variable" not in upload(data_manager, "id,lbc,Who else", *rows).text
+    assert "Keep as a variable" not in upload(data_manager, "id,lbc,Nome", *rows[:3]).text
+    assert "Keep as a variable" not in upload(data_manager, "id,lbc,NHS number", "A,1.5,123").text
+
+
+def test_a_column_that_meant_nothing_is_read_once_it_is_a_variable(clinician):
+    submit(upload(clinician, "id,lbc,age", "A,1.5,60"), confirm=1)
+    variable("Age")
+    submit(upload(clinician, "id,lbc,age", "A,1.5,60"), confirm=1, update="on")
+    assert own() == [(60, None)]
 
 
 def test_a_remembered_column_whose_variable_is_gone_is_ignored(clinician, defined):

@@ -3,12 +3,13 @@
 import pytest
 from django.core.management import CommandError
 
+from bcct_app.exchange import uploads
 from bcct_app.exchange.models import SavedMapping
 from bcct_app.patients import terms
 from bcct_app.spreadsheets import Options, survey
 from tests.exchange.files import reading, stored, text
 from tests.exchange.pages import submit, upload
-from tests.factories import term
+from tests.factories import ACTOR, term, variable
 
 pytestmark = pytest.mark.django_db
 
@@ -137,3 +138,33 @@ class TestNearSpellings:
         term("visit", "Year-1")
         run(["id,lbc year 1,lbc year 3", "A,1.5,2.5"], "--value=year 1=Year-1")
         assert found("visit") == [("Year-1",), ("year 3",)]
+
+
+def test_a_grades_number_leaves_scar_and_colour_to_their_scale(run):
+    run(["id,lbc (cm),grade,scar (0-3)", "A,1.5,1,1"], "--value=1=excellent")
+    assert found("grade", "scar") == [("excellent", 1)]
+
+
+def test_a_grades_number_is_not_remembered_over_the_next_files_coding(db):
+    def send(identifier, **options):
+        content = text("id,grade", f"{identifier},1")
+        sent = uploads.upload(actor=ACTOR, name="a", content=content, options=Options(**options))
+        uploads.confirm(actor=ACTOR, run=sent, digest=uploads.summary(sent)["digest"])
+
+    send("A", values=[("1", "excellent")])
+    send("B", answers={"grade_coding": "4=excellent"})
+    assert found("grade") == [("excellent",), ("poor",)]
+
+
+def test_a_code_that_is_a_possible_value_is_warned_of_and_can_be_declared(clinician):
+    variable("BMI")
+    page = upload(clinician, "id,lbc (mm),bra (mm),bmi", "A,99,12,-99")
+    assert "is 99, which is read as 9.9 cm" in page.text
+    assert "BMI is -99. If that is a code" in page.text
+    submit(submit(page, missing_codes="99; -99"), confirm=1)
+    assert found("lbc", "bra", "patient_bmi") == [(None, 1.2, None)]
+
+
+def test_two_spellings_of_one_time_are_queried(run):
+    term("visit", "year 1")
+    assert '--value "12 months=year 1"' in run(["id,visit,lbc", "A,12 months,1.5"]).err

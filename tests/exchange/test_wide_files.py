@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bcct_app.patients.models import Patient
-from bcct_app.spreadsheets.wide import split_visit
+from bcct_app.spreadsheets.visit_names import split_visit
 from tests.exchange.files import command, reading, stored, text, values, workbook
 from tests.exchange.pages import submit, upload
 from tests.factories import assess
@@ -139,3 +139,41 @@ def test_our_own_row_for_each_patient_is_read_back(run):
     Patient.objects.all().delete()
     assert "each visit's means" in run(exported.encode()).err
     assert stored() == before
+
+
+def test_two_spellings_of_one_time_are_one_visit(run):
+    run(["id,lbc_12m (cm),scar_1y (0-3),colour m12 (0-3),lbc_36m (cm)", "A,1.2,3,3,2"])
+    assert visits("scar", "colour", "predicted")[0] == ("12m", 3, 3, "poor")
+    with pytest.raises(CommandError, match="would each be read as LBC"):
+        run(["id,LBC_pre_op,LBC_preop", "A,1.5,2.5"])
+
+
+def test_numbered_columns_are_visits_if_each_has_its_date(run):
+    run(["id,Date 1,LBC 1,Date2,LBC_2", "A,2021-01-20,1.5,2023-01-20,2.5"])
+    assert visits("lbc") == [("visit 1", 1.5), ("visit 2", 2.5)]
+
+
+def test_a_file_of_grades_with_one_timed_column_is_not_wide(run):
+    output = run(["id,date,grade,grade baseline", "A,2024-03-14,fair,good"])
+    assert visits("grade") == [(None, "fair")]
+    assert '--column "grade baseline=grade@baseline"' in output.err
+
+
+def test_a_group_under_words_that_name_no_time_is_asked_about(run):
+    with pytest.raises(CommandError, match="“LBC” has no visit"):
+        run([",Year 1,Year 3,Final review", "id,LBC,LBC,LBC", "A,1.5,2.5,3.5"])
+
+
+def test_other_visits_above_the_same_headers_are_not_read_as_the_last_ones(clinician):
+    for above, row in (",Pre-op,Year 1", "A,1.5,2.5"), (",Year 3,Year 5", "B,1.5,2.5"):
+        submit(upload(clinician, above, "id,LBC,LBC", row), confirm=1)
+    assert [visit for (visit,) in visits()] == ["Pre-op", "Year 1", "Year 3", "Year 5"]
+
+
+def test_our_own_row_for_each_patient_loses_no_visit_whatever_its_label(run):
+    for year, label in enumerate(["final review", "review", ""], 2021):
+        assess(visit=label, assessed_on=date(year, 3, 14))
+    exported = command("export_assessments", "--rows", "patient").out
+    Patient.objects.all().delete()
+    run(exported.encode())
+    assert [each["assessed_on"].year for each in stored()] == [2021, 2022, 2023]

@@ -34,7 +34,10 @@ def keep_column(request: UserRequest, public_id: UUID, number: int) -> HttpRespo
     # In a wide file, the same variable has a column for each visit.
     is_wide = proposal["visit"] and any(each["visit"] for each in columns)
     siblings = [each for each in columns if is_wide and _is_sibling(each, proposal)] or [column]
-    form = VariableForm(posted(request), initial=_initial(proposal, siblings))
+    initial = _initial(proposal, siblings)
+    if not is_wide:  # "BMI baseline" is then a variable of its own.
+        initial["label"] = f"{proposal['label']} {proposal['visit']}".strip()
+    form = VariableForm(posted(request), initial=initial)
     if form.is_valid():
         with form.catching_errors(), transaction.atomic():
             variable = form.define(request.user)

@@ -4,7 +4,7 @@ from typing import Any
 from bcct_app.exchange import import_plan, importing, new_names
 from bcct_app.exchange.commands import ReadingCommand
 from bcct_app.exchange.plan_lines import MOST_LINES, Lines
-from bcct_app.spreadsheets import read_rows
+from bcct_app.spreadsheets import Options, read_rows
 from bcct_app.spreadsheets.options import TWINS
 
 ROWS_WORTH_PROGRESS = 5000
@@ -25,7 +25,7 @@ class Command(ReadingCommand):
         )
 
     def handle(self, *, dry_run: bool, update: bool, twins: str, **options: Any) -> None:
-        plan = import_plan.plan(self, read_rows(self.survey(**options)), twins)
+        plan = import_plan.plan(self, read_rows(self.survey(**options)), Options(twins=twins))
         self.warn(plan.remarks.warnings)
         self.warn(_first_few(plan.kept))
         if not twins:
