@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.template.defaultfilters import pluralize
 
 from bcct_app.audit.trail import Actor
-from bcct_app.exchange import coded_times, kept_values, twins
+from bcct_app.exchange import coded_times, comparing, kept_values, twins
 from bcct_app.exchange.lookalikes import warn_of_lookalikes
 from bcct_app.exchange.plan_lines import Addition, Change, Kept, Lines, NearTwin, in_words, occasion
 from bcct_app.exchange.row_warnings import warnings_about
@@ -19,9 +19,9 @@ from bcct_app.exchange.twins import Incoming, Twin
 from bcct_app.patients import fields
 from bcct_app.patients.entries import Entry, Stored, about_patient, in_chunks
 from bcct_app.patients.fields import FlatRecord, Values
-from bcct_app.patients.models import Assessment, Source, Term, Visit
+from bcct_app.patients.models import Source, Term
 from bcct_app.patients.terms import Lists
-from bcct_app.spreadsheets import Options, Reading, Refused, points
+from bcct_app.spreadsheets import Options, Reading, Refused
 from bcct_app.spreadsheets.agreement import assessments, by_patient, identity
 from bcct_app.spreadsheets.columns import is_finding, label_of
 
@@ -183,7 +183,7 @@ class Plan:
         lost = unrecorded(values, stored.patients.get(values["patient_id"]))
         values.pop("standing", None)
         try:
-            entry = self._entry(values, source, twin, stored)
+            entry = comparing.entry_for(values, source, stored, twin if self.is_shown else None)
         except ValidationError as refusal:
             self._note_faults(numbers, values, refusal)
             return None
@@ -196,7 +196,7 @@ class Plan:
             self.remarks.warn("A panel gave this visit another grade, which is kept.", row)
         stays_withdrawn = not entry.assessment and self._stays_withdrawn(row, entry, stored)
         is_moved = twin and twin.before != twin.after
-        if stays_withdrawn or (_adds_nothing(entry) and not is_moved):
+        if stays_withdrawn or (comparing.adds_nothing(entry) and not is_moved):
             self.unchanged += 1
             return None
         if lost and not lost.is_graded:
@@ -209,20 +209,6 @@ class Plan:
             for warning in warnings_about(entry, stored):
                 self.remarks.warn(warning, row)
         self._count(row, entry, is_assessment=True)
-        return entry
-
-    def _entry(
-        self, values: FlatRecord, source: Source, twin: Twin | None, stored: Stored
-    ) -> Entry:
-        as_stored = values | twin.before if twin and self.is_shown else values
-        if "landmarks" in values and _has_same_points(stored.live(as_stored), values):
-            del as_stored["landmarks"]  # The stored marking also knows its photograph.
-        entry = stored.compare(as_stored, source)
-        if twin and self.is_shown:
-            entry.values |= twin.after
-            entry.changes |= fields.differing(twin.after, twin.before)
-            _compare_with_visit(entry, stored.visits.get(entry.visit_key))
-        entry.check_dates()
         return entry
 
     def _note_faults(self, numbers: list[int], values: Values, refusal: ValidationError) -> None:
@@ -278,27 +264,3 @@ def plan(actor: Actor, reading: Reading, options: Options | None = None) -> Plan
     enrolled = [row for row in reading.bare_rows if row.patient_id in reading.treatments]
     warn_of_lookalikes(actor, [*reading.rows, *enrolled], planned.remarks)
     return planned
-
-
-def _adds_nothing(entry: Entry) -> bool:
-    """An export has a row with no operator or findings for a visit that has no assessment."""
-    if entry.changes or not entry.visit:
-        return False
-    return bool(entry.assessment) or entry.values.keys().isdisjoint(("operator", *fields.FINDINGS))
-
-
-def _compare_with_visit(entry: Entry, joined: Visit | None) -> None:
-    """A twin that joins a stored visit would replace what that one holds."""
-    if joined is None or joined == entry.visit:
-        return
-    held = {name: getattr(joined, name) for name in fields.JUDGEMENTS} | (joined.variables or {})
-    held = fields.filled(held)
-    entry.stored |= held
-    entry.changes |= fields.differing(fields.pick(entry.values, held), held)
-
-
-def _has_same_points(assessment: Assessment | None, values: Values) -> bool:
-    marking = assessment.landmarks if assessment else None
-    return bool(marking) and points.as_columns(marking or {}) == points.as_columns(
-        values["landmarks"]
-    )

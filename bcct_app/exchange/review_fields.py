@@ -114,7 +114,10 @@ def of_file_name(columns: Sequence[ReviewedColumn]) -> Fields:
     chosen = {part["name"]: part["position"] for part in parts}
     return {
         "patient_part": _radios(
-            "Which part of the file name is the patient?", choices, chosen.get("patient_id", "")
+            "Which part of the file name is the patient?",
+            choices,
+            chosen.get("patient_id", ""),
+            help_text="It becomes her identifier, so choose a part without her name.",
         ),
         "visit_part": _radios(
             "Which part tells her visits apart?",

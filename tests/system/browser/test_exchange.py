@@ -55,7 +55,8 @@ def test_a_large_file_is_questioned_imported_exported_and_undone(installation, p
 def test_a_units_own_file_is_explained_imported_and_mended(installation, page, tmp_path):
     def press(name):
         assert_accessible(page)
-        page.get_by_role("button", name=name).click()
+        with page.expect_navigation():
+            page.get_by_role("button", name=name).click()
 
     def send(second_date):
         lines = [
