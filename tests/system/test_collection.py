@@ -13,8 +13,9 @@ from tests.fixtures.processes import ROOT
 @pytest.fixture
 def suite(tmp_path):
     shutil.copytree(ROOT / "tests/fixtures", tmp_path / "tests/fixtures")
-    for name in ("pyproject.toml", "tests/__init__.py", "tests/conftest.py", "tests/settings.py"):
-        shutil.copy(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    for name in ("__init__.py", "conftest.py", "factories.py", "settings.py"):
+        shutil.copy(ROOT / "tests" / name, tmp_path / "tests")
     (tmp_path / "bcct_app").symlink_to(ROOT / "bcct_app")
     for library in ("ensemble", "ordinal"):
         (tmp_path / library).symlink_to(ROOT / library)
