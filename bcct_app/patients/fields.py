@@ -3,9 +3,8 @@
 Nothing here queries the database, so that a file of any size can be checked by the same rules.
 """
 
-import unicodedata
 from collections.abc import Callable, Collection, Mapping
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -14,9 +13,18 @@ from django.core.exceptions import ValidationError
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.eligibility import Procedure, Side
 from bcct_app.clinical.harris import GRADES
-from bcct_app.clinical.measures import COLOURS, MEASURES, RATIOS, Measure
+from bcct_app.clinical.measures import COLOURS, MEASURES, RATIOS
 from bcct_app.core.models import Conflict
-from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient, Variable, Visit
+from bcct_app.patients.cleaners import (
+    clean_choice,
+    clean_date,
+    clean_landmarks,
+    clean_measure,
+    clean_text,
+    clean_variable,
+    is_empty,
+)
+from bcct_app.patients.models import Assessment, Patient, Variable, Visit
 
 # A flat record holds some of the names in LABELS, each with the type that its cleaner returns: a
 # float for a measure, a date, a marking, or text. It may also hold the unit's own variables, by
@@ -25,8 +33,6 @@ FlatRecord = dict[str, Any]
 Values = Mapping[str, Any]  # A flat record that is only read.
 
 NOTES_LENGTH = 2000
-LARGEST_VARIABLE = 1_000_000  # A longer number is likely to be an identifier or a date.
-EARLIEST_DATE = date(1950, 1, 1)
 # How far a measure sent with its landmarks may be from what they give, by unit: room for rounding.
 AGREEMENT = {"cm": 0.05, "cm²": 0.5, "": 0.01}
 
@@ -85,7 +91,7 @@ def clean(
             if name in allowed:
                 cleaned[name] = _CLEANERS[name](LABELS[name], value)
             elif variables and name in variables:
-                cleaned[name] = _variable(variables[name], value)
+                cleaned[name] = clean_variable(variables[name], value)
             else:
                 faults[name] = f"{name} is not a field that can be set here."
         except ValidationError as fault:
@@ -190,8 +196,14 @@ def variables_in(values: Values, level: Variable.Level | None = None) -> FlatRec
     """The unit's own variables of the patient, of the visit, or of either."""
     if has_only_built_in(values):
         return {}
-    prefix = tuple(f"{each}_" for each in Variable.Level if level in (None, each))
-    return {n: value for n, value in values.items() if n.startswith(prefix) and n not in LABELS}
+    return {name: value for name, value in values.items() if is_variable(name, level)}
+
+
+def is_variable(name: str, level: Variable.Level | None = None) -> bool:
+    """By its name alone, which starts with its level."""
+    prefix, underscore, _ = name.partition("_")
+    levels = (level,) if level else Variable.Level.values
+    return bool(underscore) and prefix in levels and name not in LABELS
 
 
 def patient_values(patient: Patient) -> FlatRecord:
@@ -217,10 +229,6 @@ def assessment_values(assessment: Assessment) -> FlatRecord:
     }
 
 
-def is_empty(value: Any) -> bool:
-    return value is None or value == ""
-
-
 def filled(values: Values) -> FlatRecord:
     return {name: value for name, value in values.items() if not is_empty(value)}
 
@@ -237,87 +245,6 @@ def differing(values: Values, stored: Values) -> FlatRecord:
 def as_stored(changes: Values, stored: Values) -> FlatRecord:
     """What each of these changes would replace."""
     return {name: stored.get(name) for name in changes}
-
-
-def clean_text(label: str, value: Any, *, length: int = NAME_LENGTH, lines: bool = False) -> str:
-    if value is None:
-        return ""
-    if not isinstance(value, str):
-        raise ValidationError(f"{label} must be text.")
-    text = unicodedata.normalize("NFC", value.replace("\r\n", "\n")).strip()
-    if len(text) > length:
-        raise ValidationError(f"{label} must be at most {length} characters.")
-    if not text.isprintable():
-        # In a name, an invisible character would make a second patient who looks like the first.
-        banned, spared = (("Cc", "Cs"), "\n\r\t") if lines else (("Cc", "Cs", "Cf"), "")
-        if any(unicodedata.category(c) in banned and c not in spared for c in text):
-            raise ValidationError(f"{label} holds an invisible character. Type it again.")
-    # A page shows a doubled or a non-breaking space as a plain one.
-    return text if lines else " ".join(text.split())
-
-
-def clean_date(label: str, value: Any) -> date | None:
-    if is_empty(value):
-        return None
-    if type(value) is not date:
-        raise ValidationError(f"{label} must be a date, such as 2024-03-14.")
-    if value < EARLIEST_DATE:
-        raise ValidationError(f"{label} is before {EARLIEST_DATE.year}. Check the year.")
-    # The day's grace is for a sender in a time zone ahead of ours.
-    if value > date.today() + timedelta(days=1):  # noqa: DTZ011
-        raise ValidationError(f"{label} is in the future. Check the date.")
-    return value
-
-
-def _choice(choices: Collection[str], label: str, value: Any) -> str:
-    if is_empty(value):
-        return ""
-    if value not in choices:
-        raise ValidationError(f"{label} must be one of: {', '.join(choices)}.")
-    return str(value)
-
-
-def _measure(measure: Measure, label: str, value: Any) -> float | None:
-    if is_empty(value):
-        return None
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise ValidationError(f"{label} must be a number.")
-    if fault := measure.fault(value):
-        raise ValidationError(fault)
-    return float(value)
-
-
-def clean_number(label: str, value: Any) -> float | None:
-    if is_empty(value):
-        return None
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise ValidationError(f"{label} must be a number.")
-    if not abs(value) < LARGEST_VARIABLE:
-        raise ValidationError(f"{label} must be a number of at most six digits before the point.")
-    return float(value)
-
-
-def _variable(variable: Variable, value: Any) -> str | float | None:
-    label = variable.label
-    if variable.categories:
-        return _choice(variable.categories, label, value) or None
-    number = clean_number(label, value)
-    if number is None:
-        return None
-    if variable.minimum is not None and number < variable.minimum:
-        raise ValidationError(f"{label} must be at least {variable.in_words(variable.minimum)}.")
-    if variable.maximum is not None and number > variable.maximum:
-        raise ValidationError(f"{label} must be at most {variable.in_words(variable.maximum)}.")
-    return number
-
-
-def _landmarks(label: str, value: Any) -> dict[str, Any] | None:
-    if is_empty(value):
-        return None
-    try:
-        return landmarks.clean_marking(value)
-    except landmarks.BadMarking as fault:
-        raise ValidationError(str(fault)) from fault
 
 
 def _marked_measures(values: Values) -> dict[str, float | None]:
@@ -343,9 +270,9 @@ def _marked_measures(values: Values) -> dict[str, float | None]:
 _CLEANERS: dict[str, Callable[[str, Any], Any]] = {
     **dict.fromkeys(("patient_id", "visit", "operator", *LISTED), clean_text),
     **dict.fromkeys((*DATES, *OPERATIONS), clean_date),
-    **dict.fromkeys(GRADED, partial(_choice, GRADES)),
-    "treated_side": partial(_choice, tuple(Side)),
+    **dict.fromkeys(GRADED, partial(clean_choice, GRADES)),
+    "treated_side": partial(clean_choice, tuple(Side)),
     "notes": partial(clean_text, length=NOTES_LENGTH, lines=True),
-    "landmarks": _landmarks,
-    **{name: partial(_measure, measure) for name, measure in MEASURES.items()},
+    "landmarks": clean_landmarks,
+    **{name: partial(clean_measure, measure) for name, measure in MEASURES.items()},
 }

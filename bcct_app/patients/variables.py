@@ -7,7 +7,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from bcct_app.core.models import Conflict
-from bcct_app.patients import fields
+from bcct_app.patients import cleaners, fields
 from bcct_app.patients.models import UNIT_LENGTH, Term, Variable
 
 MOST_CATEGORIES = 30  # A longer list is free text by another name.
@@ -46,15 +46,15 @@ def clean_definition(
 ) -> dict[str, Any]:
     """A variable's columns, tidied."""
     with _fault_of("label"):
-        label = fields.clean_text("The label", label)
+        label = cleaners.clean_text("The label", label)
     with _fault_of("categories"):
         categories = _clean_categories(categories)
     with _fault_of("unit"):
-        unit = fields.clean_text("The unit", unit, length=UNIT_LENGTH)
+        unit = cleaners.clean_text("The unit", unit, length=UNIT_LENGTH)
     with _fault_of("minimum"):
-        minimum = fields.clean_number("The lowest value", minimum)
+        minimum = cleaners.clean_number("The lowest value", minimum)
     with _fault_of("maximum"):
-        maximum = fields.clean_number("The highest value", maximum)
+        maximum = cleaners.clean_number("The highest value", maximum)
     if minimum is not None and maximum is not None and minimum >= maximum:
         raise ValidationError({"maximum": "The highest value must be above the lowest."})
     if categories and (unit or minimum is not None or maximum is not None):
@@ -72,7 +72,7 @@ def clean_definition(
 def _clean_categories(given: Sequence[str]) -> list[str]:
     categories: dict[str, str] = {}
     for each in given:
-        category = fields.clean_text("A category", each, length=CATEGORY_LENGTH)
+        category = cleaners.clean_text("A category", each, length=CATEGORY_LENGTH)
         if Term.key_for(category) in categories:
             raise ValidationError(f"“{category}” is in the list twice. Give each category once.")
         if category:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from bcct_app.clinical.measures import MEASURES, SCORES, listed
 from bcct_app.patients import fields
-from bcct_app.patients.models import Term
+from bcct_app.patients.models import Term, Variable
 from bcct_app.spreadsheets import day_columns, points
 from bcct_app.tables import Table
 
@@ -92,12 +92,12 @@ def label_of(name: str) -> str:
 
 def is_about_patient(name: str) -> bool:
     """Whether the field is the same at all her visits."""
-    return name in _ABOUT_PATIENT or _is_variable(name, "patient_")
+    return name in _ABOUT_PATIENT or fields.is_variable(name, Variable.Level.PATIENT)
 
 
 def is_finding(name: str) -> bool:
     """Whether a value of this field makes its row an assessment."""
-    return name in _FINDINGS or _is_variable(name, "visit_")
+    return name in _FINDINGS or fields.is_variable(name, Variable.Level.VISIT)
 
 
 def is_occasion(name: str) -> bool:
@@ -109,11 +109,9 @@ def is_roster(columns: Sequence[Column]) -> bool:
     names = {column.name for column in columns}
     if any(map(is_finding, names)) or any(map(is_occasion, names)):
         return False
-    return any(name in HISTORY or _is_variable(name, "patient_") for name in names)
-
-
-def _is_variable(name: str, prefix: str) -> bool:
-    return name.startswith(prefix) and name not in TARGETS
+    return any(
+        name in HISTORY or fields.is_variable(name, Variable.Level.PATIENT) for name in names
+    )
 
 
 def sets_in(headers: Sequence[str]) -> set[str]:

@@ -7,7 +7,7 @@ from datetime import date
 
 from django.db.models import Count, QuerySet
 
-from bcct_app.clinical.eligibility import Standing, standing, whole_months
+from bcct_app.clinical.eligibility import says_before_surgery, whole_months
 from bcct_app.exchange.exporting.columns import NUMBER
 from bcct_app.exchange.models import CodeKey
 from bcct_app.patients import fields
@@ -60,7 +60,7 @@ def shared_labels(visits: QuerySet[Visit]) -> set[str]:
     shared = set()
     for label, patients in counted.values_list("label", "n"):
         # Without this label, an undated visit before surgery would be graded after an import.
-        is_needed = standing(visited_on=None, label=label) is Standing.LABELLED_BEFORE_SURGERY
+        is_needed = says_before_surgery(label)
         if is_needed or (patients >= FEWEST_SHARING and not _holds_date(label)):
             shared.add(label)
     return shared

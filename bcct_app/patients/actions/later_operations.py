@@ -9,7 +9,7 @@ from django.db.models import prefetch_related_objects
 
 from bcct_app.audit.trail import Actor
 from bcct_app.core.models import Conflict
-from bcct_app.patients import fields, operation_dates
+from bcct_app.patients import cleaners, fields, operation_dates
 from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.fields import Values
@@ -22,7 +22,7 @@ def add_operation(*, actor: Actor, patient: Patient, procedure: str, date: date)
     operation = Operation(patient=patient, procedure=procedure, date=date)
     operation.clean_fields()
     try:
-        fields.clean_date("The date", date)
+        cleaners.clean_date("The date", date)
     except ValidationError as fault:
         raise ValidationError({"date": fault.message}) from fault
     operation_dates.check_new_operations({"date": date}, patient.surgery_date)
