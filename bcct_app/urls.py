@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("bcct_app.photographs.urls")),
     path("", include("bcct_app.exchange.urls")),
     path("", include("bcct_app.panels.urls")),
+    path("", include("bcct_app.studies.urls")),
     path("", include("bcct_app.training.urls")),
     path("", include("bcct_app.outcomes.urls")),
     path("accounts/", include("bcct_app.accounts.urls")),

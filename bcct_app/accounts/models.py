@@ -9,8 +9,10 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 
 from bcct_app.accounts.keys.models import ApiKey  # noqa: F401 (Django finds models here.)
-from bcct_app.core.access import Role
+from bcct_app.core.access import DATA_MANAGERS, Role
 from bcct_app.core.models import Public
+
+ACTOR_PREFIX = "user:"
 
 
 class User(Public, AbstractBaseUser):
@@ -24,6 +26,8 @@ class User(Public, AbstractBaseUser):
     )
     is_active = models.BooleanField("active", default=True)
     groups = models.ManyToManyField(Group, related_name="users")
+    # Names, not keys, so that a centre's removal from its list can never lift the limit.
+    centres = models.JSONField(default=list, blank=True)
     # Raising it ends every session, for good: see `get_session_auth_hash`.
     session_epoch = models.PositiveIntegerField(default=0, editable=False)
 
@@ -42,7 +46,14 @@ class User(Public, AbstractBaseUser):
 
     @property
     def actor_name(self) -> str:
-        return f"user:{self.username}"
+        return f"{ACTOR_PREFIX}{self.username}"
+
+    @property
+    def limited_to(self) -> list[str]:
+        """A data manager sees everyone."""
+        if self.centres and self.roles.isdisjoint(DATA_MANAGERS):
+            return self.centres
+        return []
 
     @cached_property
     def roles(self) -> frozenset[Role]:
@@ -69,6 +80,7 @@ class Invitation(Public):
 
     token_hash = models.CharField(max_length=64, unique=True)
     role = models.CharField(max_length=20, choices=Role.choices, blank=True)
+    centres = models.JSONField(default=list, blank=True)  # Of the account that it creates.
     user = models.ForeignKey(User, models.CASCADE, null=True, blank=True)
     created_by = models.CharField(max_length=200)
     expires_at = models.DateTimeField()

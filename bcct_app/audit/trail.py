@@ -29,12 +29,17 @@ class Actor(Protocol):
     def actor_name(self) -> str:
         """Its kind and its name, which never changes: "user:ana", "key:pacs"."""
 
+    @property
+    def limited_to(self) -> Collection[str]:
+        """The names of the centres whose patients it may reach. With none, it reaches everyone."""
+
 
 @dataclass(frozen=True)
 class Named:
-    """An actor known by name alone, such as whoever asked for the job now running."""
+    """An actor with no limit. To keep an account's or a key's, use `accounts.actors.find`."""
 
     actor_name: str
+    limited_to = ()
 
 
 ANONYMOUS = Named("anonymous:")

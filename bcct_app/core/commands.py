@@ -23,6 +23,7 @@ class BaseCommand(base.BaseCommand):
     }
     needs_migrated_database = True
     runs_alone = False
+    limited_to = ()  # Whoever can run a command can read the database.
 
     @property
     def actor_name(self) -> str:

@@ -17,7 +17,7 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from bcct_app.audit import trail
+from bcct_app.accounts import actors
 from bcct_app.jobs.heartbeat import beating
 from bcct_app.jobs.models import Job, State
 
@@ -36,7 +36,7 @@ class Superseded(Exception):
 class Attempt:
     def __init__(self, job: Job, listener: Listener | None = None) -> None:
         self.job = job
-        self.actor = trail.Named(job.requested_by)
+        self.actor = actors.find(job.requested_by)
         self._listener = listener
         self._next_report = 0.0
 

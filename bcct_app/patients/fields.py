@@ -38,7 +38,7 @@ AGREEMENT = {"cm": 0.05, "cm²": 0.5, "": 0.01}
 
 IDENTITY = ("patient_id", "assessed_on", "visit", "operator")
 DATES = ("assessed_on", "surgery_date", "radiotherapy_end")
-LISTED = ("surgeon", "technique", "arm")
+LISTED = ("surgeon", "technique", "arm", "study", "centre")
 TREATMENT = ("treated_side", "surgery_date", "radiotherapy_end", *LISTED)
 OPERATIONS = {f"{each}_date": each.value for each in Procedure}  # Only files have these.
 JUDGEMENTS = ("grade", "patient_opinion")  # These belong to the visit.
@@ -62,6 +62,8 @@ LABELS = {
     "surgeon": "Surgeon",
     "technique": "Technique",
     "arm": "Trial arm",
+    "study": "Study",
+    "centre": "Centre",
     "revision_date": "Date of revision surgery",
     "other_breast_date": "Date of surgery to the other breast",
     "mastectomy_date": "Date of mastectomy",

@@ -28,6 +28,11 @@ def lookalike_key(identifier: str) -> str:
     return key or text
 
 
+def term_key(name: str) -> str:
+    """Equal for two spellings of one entry of a managed list."""
+    return "".join(name.casefold().split())
+
+
 def columns(identifier: str) -> dict[str, str]:
     """All that a row stores of an identifier."""
     return {

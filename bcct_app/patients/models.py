@@ -14,6 +14,7 @@ from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.core.models import Public, Record, one_of
 from bcct_app.grading.grader import Result
 from bcct_app.grading.models import ModelVersion
+from bcct_app.patients import identifiers
 from bcct_app.patients.visibility import (
     OfAssessmentQuerySet,
     OfPatientQuerySet,
@@ -43,6 +44,8 @@ class Term(Public):
         SURGEON = "surgeon"
         TECHNIQUE = "technique"
         ARM = "arm", "Trial arm"
+        STUDY = "study"
+        CENTRE = "centre"
         VISIT = "visit", "Visit label"
 
     kind = models.CharField("list", max_length=10, choices=Kind.choices)
@@ -53,7 +56,7 @@ class Term(Public):
 
     class Meta:
         verbose_name = "list entry"
-        verbose_name_plural = "surgeons, techniques, arms and visit labels"
+        verbose_name_plural = "surgeons, studies, centres and other lists"
         ordering = ["kind", "key"]
         constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_spelling")]
 
@@ -62,7 +65,7 @@ class Term(Public):
 
     @staticmethod
     def key_for(name: str) -> str:
-        return "".join(name.casefold().split())
+        return identifiers.term_key(name)
 
 
 class Variable(Public):
@@ -119,6 +122,8 @@ class Patient(Record, Identified):
     surgeon = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
     technique = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
     arm = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
+    study = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
+    centre = models.ForeignKey(Term, models.PROTECT, null=True, blank=True, related_name="+")
     variables = models.JSONField(null=True, blank=True)  # By each Variable's name.
     # The public ids of records merged into hers, so that her history and erasure reach theirs.
     merged_ids = models.JSONField(default=list, editable=False)

@@ -5,6 +5,7 @@ from typing import ClassVar, Self, TypeVar
 from django.db.models import Model, Q, QuerySet
 
 from bcct_app.audit.trail import Actor
+from bcct_app.patients.identifiers import term_key
 
 Row = TypeVar("Row", bound=Model)
 
@@ -12,9 +13,11 @@ Row = TypeVar("Row", bound=Model)
 def limit_for(actor: Actor, to_patient: str) -> Q:
     """The condition on a patient, whose fields are reached by the prefix `to_patient`.
 
-    Every account and key that may open records may open all of them.
+    An actor that is limited to centres reaches no other's patient, nor one who has no centre.
     """
-    return Q()
+    if not actor.limited_to:
+        return Q()
+    return Q(**{f"{to_patient}centre__key__in": [term_key(name) for name in actor.limited_to]})
 
 
 class PatientDataQuerySet(QuerySet[Row]):

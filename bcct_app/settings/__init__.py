@@ -22,6 +22,7 @@ INSTALLED_APPS = [
     "bcct_app.photographs",
     "bcct_app.exchange",
     "bcct_app.panels",
+    "bcct_app.studies",
     "bcct_app.training",
     "bcct_app.outcomes",
     "bcct_app.api",

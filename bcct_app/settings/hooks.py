@@ -70,6 +70,7 @@ PATIENT_KEYS = {
     "exchange.ImportedRow.assessment": Key(erasure="deleted", merging="moved", undo="allows"),
     "exchange.ImportedPatient.patient": Key(erasure="deleted", merging="moved", undo="allows"),
     "panels.Case.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "studies.Reading.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Exclusion.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Case.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),
 }

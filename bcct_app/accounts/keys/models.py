@@ -21,6 +21,7 @@ class ApiKey(Public):
     )
     token_hash = models.CharField(max_length=64, unique=True)
     scope = models.CharField(max_length=20, choices=Scope.choices)
+    centres = models.JSONField(default=list, blank=True)  # By name, as an account's are.
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
@@ -34,6 +35,10 @@ class ApiKey(Public):
     @property
     def actor_name(self) -> str:
         return f"{ACTOR_PREFIX}{self.name}"
+
+    @property
+    def limited_to(self) -> list[str]:
+        return self.centres
 
     @property
     def has_expired(self) -> bool:

@@ -42,7 +42,9 @@ def record_assessment(
     values = {**dict.fromkeys(fields.IDENTITY), **values}
     values = fields.clean(values, variables=defined)
     given = fields.filled(lists.respell(values))
-    records.lock_or_create(actor=actor, identifier=given["patient_id"])
+    records.lock_or_create(
+        actor=actor, identifier=given["patient_id"], centre=given.get("centre", "")
+    )
     entry = Stored(actor, [given["patient_id"]]).compare(given, grade_source)
 
     if entry.assessment:

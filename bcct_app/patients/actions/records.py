@@ -4,7 +4,7 @@ from django.db import IntegrityError, transaction
 
 from bcct_app.audit.trail import Actor
 from bcct_app.core.models import Conflict
-from bcct_app.patients import fields, operation_dates, terms, variables
+from bcct_app.patients import centres, fields, operation_dates, terms, variables
 from bcct_app.patients.actions import steps
 from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.actions.write import Write
@@ -21,7 +21,9 @@ def register_patient(*, actor: Actor, values: Values) -> tuple[Patient, bool]:
     hers = variables.defined(Variable.Level.PATIENT)
     values = fields.clean({"patient_id": None, **values}, fields.OF_PATIENT, hers)
     given = fields.filled(terms.respell(values))
-    patient, is_new = lock_or_create(actor=actor, identifier=given["patient_id"])
+    patient, is_new = lock_or_create(
+        actor=actor, identifier=given["patient_id"], centre=given.get("centre", "")
+    )
     stored = fields.patient_values(patient)
     changes = fields.differing(given, stored)
     fields.refuse_overwriting(fields.filled(fields.pick(stored, changes)), hers)
@@ -48,19 +50,24 @@ def correct_patient(
         raise Conflict({"patient_id": fault}) from None
 
 
-def lock_or_create(*, actor: Actor, identifier: str) -> tuple[Patient, bool]:
-    """Returns her and whether she is new. Of two who create her at once, the second finds her."""
+def lock_or_create(*, actor: Actor, identifier: str, centre: str = "") -> tuple[Patient, bool]:
+    """Returns her and whether she is new. Of two who create her at once, the second finds her.
+
+    `centre` is hers only if she is new.
+    """
     locked = Patient.objects.unscoped().select_for_update().filter(identifier=identifier)
-    if patient := locked.first():
-        return patient, False
-    try:
-        with transaction.atomic():
-            write = Write(actor)
-            patient = steps.create_patient(write, identifier, {})
-            write.save()
-    except IntegrityError:
-        return locked.get(), False
-    return patient, True
+    patient = locked.first()
+    if patient is None:
+        try:
+            with transaction.atomic():
+                write = Write(actor)
+                patient = steps.create_patient(write, identifier, fields.filled({"centre": centre}))
+                write.save()
+                return patient, True
+        except IntegrityError:
+            patient = locked.get()
+    centres.require_reach(actor, patient)
+    return patient, False
 
 
 def _change(actor: Actor, patient: Patient, changes: Values, reason: str = "") -> Patient:

@@ -6,7 +6,7 @@ The values are clean, and spelt as the lists have them.
 from collections.abc import Sequence
 from datetime import date
 
-from bcct_app.patients import fields, identifiers
+from bcct_app.patients import centres, fields, identifiers
 from bcct_app.patients.actions import judgements
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.fields import Values
@@ -19,6 +19,8 @@ _OF_PATIENT = frozenset((*fields.OF_PATIENT, *fields.OPERATIONS))
 
 
 def create_patient(write: Write, identifier: str, treatment: Values) -> Patient:
+    if centre := centres.for_new_patient(write.actor, treatment.get("centre", "")):
+        treatment = {**treatment, "centre": centre}
     patient = write.add(Patient, **identifiers.columns(identifier))
     _set_treatment(write, patient, treatment)
     after = {"patient_id": identifier, **treatment}
@@ -31,6 +33,8 @@ def change_patient(write: Write, patient: Patient, changes: Values) -> None:
     if not changes:
         return
     before = fields.as_stored(changes, fields.patient_values(patient))
+    if "centre" in changes:
+        centres.require_own(write.actor, changes["centre"])
     if "patient_id" in changes:
         _rename(patient, changes["patient_id"])
     _set_treatment(write, patient, changes)

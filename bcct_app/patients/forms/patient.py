@@ -27,6 +27,8 @@ class PatientForm(ConfirmingForm):
     radiotherapy_end = inputs.date_field("radiotherapy_end")
     surgeon = inputs.listed_field("surgeon")
     technique = inputs.listed_field("technique")
+    centre = inputs.listed_field("centre")
+    study = inputs.listed_field("study")
     arm = inputs.listed_field("arm")
     reason = inputs.reason_field(
         "It is needed only to change what is already there.", required=False
