@@ -49,6 +49,8 @@ class QuestionForm(Form):
     surgeon = _choice(LABELS["surgeon"])
     technique = _choice(LABELS["technique"])
     arm = _choice(LABELS["arm"])
+    study = _choice(LABELS["study"])
+    centre = _choice(LABELS["centre"])
     early = forms.BooleanField(
         label="Include early visits, under 12 months after treatment", required=False
     )

@@ -46,7 +46,7 @@ class Queue(Public):
         return reverse("queue", args=[self.public_id])
 
 
-class CaseQuerySet(PatientDataQuerySet["Case"]):
+class QueueCaseQuerySet(PatientDataQuerySet["Case"]):
     to_patient = "photograph__visit__patient__"
 
 
@@ -58,7 +58,7 @@ class Case(Public):
     is_repeated = models.BooleanField(default=False)  # To every observer, unannounced.
     adjudicated_at = models.DateTimeField(null=True, blank=True)
 
-    objects = CaseQuerySet.as_manager()
+    objects = QueueCaseQuerySet.as_manager()
 
     class Meta:
         constraints = [
