@@ -6,7 +6,8 @@ that nobody used does not shorten it. `groups` names the cases that are not inde
 one patient's visits: it widens or narrows the interval and leaves the value alone.
 
 A coefficient is NaN where it is undefined: no case was rated twice, or every rating is the same.
-Intervals describe other cases before these same raters, and need at least two groups.
+Intervals need at least two groups. They describe other cases before these same raters, and the
+ICC's describes other raters too.
 """
 
 import math
@@ -16,7 +17,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bcct_app.clinical.variance import Components
+
 CONFIDENCE = 0.95
+_LIMITS_IN_DEVIATIONS = 1.96
 _POWERS = {None: 0, "linear": 1, "quadratic": 2}
 _LEVELS = {"nominal": None, "ordinal": "quadratic", "interval": "quadratic"}
 
@@ -26,6 +30,70 @@ class Estimate(NamedTuple):
     low: float = math.nan
     high: float = math.nan
     standard_error: float = math.nan
+
+
+class Limits(NamedTuple):
+    """The mean difference, and the range in which 95% of differences are expected."""
+
+    bias: Estimate = Estimate()
+    lower: float = math.nan
+    upper: float = math.nan
+
+
+def icc(values: ArrayLike, *, groups: ArrayLike | None = None) -> Estimate:
+    """ICC(2,1): the absolute agreement of single measurements, with McGraw and Wong's F interval.
+
+    Every case with two or more values counts, whoever gave them. The F interval takes the cases
+    to be independent and normal. With `groups`, each end moves out to that of a jackknife over
+    the groups, where that is further, and there is a standard error.
+    """
+    table = _table(values, "values")
+    owners = _owners(groups, len(table))
+    paired = (~np.isnan(table)).sum(axis=1) > 1
+    table, owners = table[paired], owners[paired]
+    if not len(table) or np.nanmin(table) == np.nanmax(table):
+        return Estimate()
+
+    by_group = _sum_by(owners, Components.sums_of_each_case(table))
+    total = by_group.sum(axis=0)
+    components = Components(total)
+    value = float(components.icc())
+    if math.isnan(value) or len(by_group) < 2:
+        return Estimate(value)
+    if value == 1:
+        return Estimate(1.0, 1.0, 1.0)
+    low, high = components.f_interval(CONFIDENCE)
+    if groups is None:
+        return Estimate(value, low, high)
+
+    n = len(by_group)
+    error = math.sqrt((n - 1) * Components(total - by_group).icc().var())
+    if math.isnan(error):  # It all rests on one group.
+        return Estimate(value)
+    # The share of the variance that is disagreement is skewed, and its logarithm much less so.
+    share = 1 - value
+    with np.errstate(over="ignore"):
+        factor = float(np.exp(_margin(error, n) / share))
+    low = min(low, max(1 - share * factor, -1))
+    return Estimate(value, low, max(high, 1 - share / factor), error)
+
+
+def bland_altman(first: ArrayLike, second: ArrayLike, *, groups: ArrayLike | None = None) -> Limits:
+    """The first less the second, on the cases that have both."""
+    table = _table(np.column_stack([first, second]), "first and second")
+    differences = table[:, 0] - table[:, 1]
+    paired = ~np.isnan(differences)
+    differences, owners = differences[paired], _owners(groups, len(table))[paired]
+    if not len(differences):
+        return Limits()
+    bias = float(differences.mean())
+    by_group = _sum_by(owners, differences - bias) / len(differences)
+    if (n := len(by_group)) < 2:
+        return Limits(Estimate(bias))
+    error = math.sqrt(n / (n - 1) * (by_group**2).sum())
+    margin = _margin(error, n)
+    reach = _LIMITS_IN_DEVIATIONS * float(differences.std(ddof=1))
+    return Limits(Estimate(bias, bias - margin, bias + margin, error), bias - reach, bias + reach)
 
 
 def fleiss_kappa(
@@ -100,11 +168,16 @@ def cohen_kappa(
     return _jackknife(kappa, _outer(chosen[:, 0], chosen[:, 1]), groups)
 
 
+def _table(values: ArrayLike, name: str) -> np.ndarray:
+    table = np.asarray(values, dtype=float)
+    if table.ndim != 2 or np.isinf(table).any():
+        raise ValueError(f"{name} must be a table of cases by raters, holding numbers or NaN.")
+    return table
+
+
 def _counts(ratings: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """The categories in use, and how many raters put each case (row) in each (column)."""
-    table = np.asarray(ratings, dtype=float)
-    if table.ndim != 2 or np.isinf(table).any():
-        raise ValueError("ratings must be a table of cases by raters, holding numbers or NaN.")
+    table = _table(ratings, "ratings")
     categories = np.unique(table[~np.isnan(table)])
     return categories, (table[:, :, None] == categories).sum(axis=1).astype(float)
 
@@ -154,12 +227,16 @@ def _sum_by(owners: np.ndarray, values: np.ndarray) -> np.ndarray:
     return sums
 
 
-def _estimate(value: float, variance: float, groups: int) -> Estimate:
+def _margin(error: float, groups: int) -> float:
     from scipy.special import stdtrit
 
+    return float(error * stdtrit(groups - 1, (1 + CONFIDENCE) / 2))
+
+
+def _estimate(value: float, variance: float, groups: int) -> Estimate:
     if groups < 2 or math.isnan(value) or math.isnan(variance):
         return Estimate(float(value))
     error = math.sqrt(variance)
-    margin = error * stdtrit(groups - 1, (1 + CONFIDENCE) / 2)
+    margin = _margin(error, groups)
     low = min(max(value - margin, -1), value)
     return Estimate(float(value), float(low), float(min(value + margin, 1)), error)
