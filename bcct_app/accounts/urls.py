@@ -40,6 +40,7 @@ urlpatterns = [
     path("session/", own.session, name="session"),
     path("signed-in/", own.signed_in_again, name="signed_in_again"),
     path("welcome/<str:token>/", own.accept_invitation, name="accept_invitation"),
+    path("welcome/<str:token>/join/", own.take_seat, name="take_seat"),
     path("invite/", others.invite, name="invite"),
     path("links/<uuid:public_id>/withdraw/", others.withdraw_link, name="withdraw_link"),
     path("users/<uuid:public_id>/", others.edit_access, name="edit_access"),

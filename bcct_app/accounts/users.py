@@ -84,10 +84,7 @@ def find_invitation(token: str) -> Invitation | None:
 
 @transaction.atomic
 def accept_invitation(*, invitation: Invitation, password: str, username: str = "") -> User:
-    # Deleting first means that only one of two simultaneous uses can succeed.
-    deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
-    if not deleted:
-        raise Conflict("This link has already been used. Ask an administrator for another.")
+    _use_up(invitation)
     accounts = User.objects.select_for_update()
     user = accounts.get(pk=invitation.user_id) if invitation.user_id else User(username=username)
     try:
@@ -112,6 +109,29 @@ def accept_invitation(*, invitation: Invitation, password: str, username: str = 
     )
     hooks.run("acceptance", invitation, user)
     return user
+
+
+def seat_offered(invitation: Invitation) -> str:
+    """A sentence about the seat that this link is for. Empty if it is only for an account."""
+    return " ".join(hooks.collect("seat_offered", invitation))
+
+
+@transaction.atomic
+def take_seat(*, invitation: Invitation, user: User) -> None:
+    """Use a link with an account that exists, and that gains the seat and nothing else."""
+    _use_up(invitation)
+    if not seat_offered(invitation):
+        raise Conflict("This link is for no seat, so it cannot be used with an account you have.")
+    hooks.run("acceptance", invitation, user)
+    after = {"link_made_by": invitation.created_by, "link": invitation.public_id}
+    trail.record(actor=user, action="invitation.accepted", subject=user, after=after)
+
+
+def _use_up(invitation: Invitation) -> None:
+    # Deleting first means that only one of two simultaneous uses can succeed.
+    deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
+    if not deleted:
+        raise Conflict("This link has already been used. Ask an administrator for another.")
 
 
 @transaction.atomic

@@ -1,5 +1,7 @@
 """Who sits on a panel. Nothing here can change an account that already exists."""
 
+from collections.abc import Iterator
+
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
@@ -34,7 +36,7 @@ def add_rater(*, actor: trail.Actor, panel: Panel, name: str, user: User | None 
 
 @transaction.atomic
 def invite_rater(*, actor: trail.Actor, panel: Panel, name: str) -> str:
-    """The path of a one-time link that creates a rater's account with a seat on this panel."""
+    """The path of a one-time link to a seat on this panel, for a new account or an old one."""
     return _link(actor, add_rater(actor=actor, panel=panel, name=name))
 
 
@@ -65,9 +67,21 @@ def set_taking_part(*, actor: trail.Actor, rater: Rater, taking_part: bool) -> N
     _audit(actor, "rater.returned" if taking_part else "rater.dropped_out", rater)
 
 
-def seat_new_account(invitation: Invitation, user: User) -> None:
-    if Rater.objects.filter(invitation=invitation.public_id).update(user=user, invitation=None):
-        _audit(user, "rater.joined", user.seats.get())
+def seat_offered(invitation: Invitation) -> Iterator[str]:
+    for seat in Rater.objects.filter(invitation=invitation.public_id):
+        yield f"This link is for {seat.name}, to rate on the panel “{seat.panel}”."
+
+
+def seat_account(invitation: Invitation, user: User) -> None:
+    """Give the seat that the link is for, if it is a panel's, to a new account or an old one."""
+    seat = Rater.objects.filter(invitation=invitation.public_id).first()
+    if seat is None:
+        return
+    if seat.panel.raters.filter(user=user).exists():
+        raise Conflict("You are already on this panel. The link still works for someone else.")
+    seat.user, seat.invitation = user, None
+    seat.save(update_fields=["user", "invitation"])
+    _audit(user, "rater.joined", seat)
 
 
 def revoke_links(raters: QuerySet[Rater]) -> None:

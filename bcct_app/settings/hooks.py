@@ -29,8 +29,12 @@ HOOKS = {
     "moved": ["bcct_app.photographs.moving.bring_marked_photograph"],
     # (assessment) Its landmarks are new, changed or removed, and are saved.
     "marked": ["bcct_app.photographs.measured.link"],
-    # (invitation, user) In the transaction that uses up a one-time link.
-    "acceptance": ["bcct_app.panels.raters.seat_new_account"],
+    # (invitation) Yields a sentence about the seat that a link is for, if it is this app's. Only
+    # such a link offers "I have an account".
+    "seat_offered": ["bcct_app.panels.raters.seat_offered"],
+    # (invitation, user) In the transaction that uses up a one-time link. The account may be an old
+    # one, with other seats. Raising Conflict leaves the link usable.
+    "acceptance": ["bcct_app.panels.raters.seat_account"],
     # () Quick tidying, which every worker does every few seconds.
     "heartbeat": [
         "bcct_app.accounts.tidying.clear_expired",

@@ -7,6 +7,7 @@ TABLE = {
     "/accounts/inactive/": ANYONE,
     "/accounts/session/": ANYONE,
     "/accounts/welcome/{token}/": ANYONE,
+    "/accounts/welcome/{token}/join/": SIGNED_IN,
     "/accounts/": SIGNED_IN,
     "/accounts/signed-in/": SIGNED_IN,
     "/accounts/password/": SIGNED_IN,

@@ -5,12 +5,14 @@ from allauth.account.utils import perform_login
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from bcct_app.accounts import forms, users
 from bcct_app.accounts.middleware import before_enrolment
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import ALL_ROLES, Role, allow, public
+from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
 
 
@@ -50,8 +52,7 @@ def signed_in_again(request: UserRequest) -> HttpResponse:
 def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     invitation = users.find_invitation(token)
     if invitation is None:
-        context = {"has_administrator": users.administrators().exists()}
-        return render(request, "accounts/link_spent.html", context, status=410)
+        return _link_spent(request)
     new_account = (
         forms.NewRaterAccountForm if invitation.role == Role.RATER else forms.NewAccountForm
     )
@@ -71,4 +72,34 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     else:
         title = f"Create your {invitation.get_role_display().lower()} account"
         button = "Create account"
-    return form_page(request, title=title, form=form, button=button)
+    context = {"title": title, "form": form, "button": button, "token": token}
+    context["seat"] = users.seat_offered(invitation)
+    return render(request, "accounts/welcome.html", context)
+
+
+@allow(ALL_ROLES)
+def take_seat(request: UserRequest, token: str) -> HttpResponse:
+    invitation = users.find_invitation(token)
+    if invitation is None:
+        return _link_spent(request)
+    seat = users.seat_offered(invitation)
+    if not seat:
+        return redirect("accept_invitation", token)
+    form = Form(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            users.take_seat(invitation=invitation, user=request.user)
+            return redirect("home")
+    return form_page(
+        request,
+        title="Accept the invitation",
+        lead=f"{seat} If you are not {request.user}, sign out and open the link again.",
+        form=form,
+        button=f"Join as {request.user}",
+        back=reverse("accept_invitation", args=[token]),
+    )
+
+
+def _link_spent(request: HttpRequest) -> HttpResponse:
+    context = {"has_administrator": users.administrators().exists()}
+    return render(request, "accounts/link_spent.html", context, status=410)

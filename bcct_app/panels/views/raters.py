@@ -26,7 +26,7 @@ def invite(request: UserRequest, public_id: UUID) -> HttpResponse:
         title="Invite a rater",
         caption=panel.name,
         lead="You will get a link to pass on. With it they create an account that can rate this "
-        "panel's cases and see nothing else.",
+        "panel's cases and see nothing else, or sign in to one that they have.",
         form=form,
         button="Create link",
         back=panel.get_absolute_url(),
