@@ -30,6 +30,8 @@ SCHEDULES = [["year 1"], ["year 1"], ["year 1", "year 3"], ["6 months", "year 1"
 SURGEONS = {"Surgeon A": 0.9, "Surgeon B": 1.0, "Surgeon C": 1.1}
 TECHNIQUES = {"Wide local excision": 1.1, "Oncoplastic": 0.85}
 ARMS = {"Boost": 1.15, "No boost": 0.8}
+STUDY, IN_THE_STUDY = "Boost trial", 100  # The rest are the unit's other patients, with no arm.
+CENTRES = ("Centre North", "Centre South", "Centre West")
 UNGRADED_SHARE = 0.08  # The share of visits that have no reference grade.
 LATER_OPERATIONS = [
     *(Procedure.REVISION, Procedure.MASTECTOMY, Procedure.REVISION) * 3,
@@ -82,8 +84,10 @@ def cohort(rule: Rule) -> Iterator[dict[str, Any]]:
             "radiotherapy_end": radiotherapy_end,
             "surgeon": surgeon,
             "technique": technique,
-            "arm": arm,
+            "centre": CENTRES[number % len(CENTRES)],
         }
+        if number <= IN_THE_STUDY:
+            treatment |= {"study": STUDY, "arm": arm}
         severity = (
             chance.gammavariate(2.6, 0.5) * SURGEONS[surgeon] * TECHNIQUES[technique] * ARMS[arm]
         )

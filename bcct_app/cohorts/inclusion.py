@@ -14,6 +14,7 @@ from bcct_app.clinical.measures import labels
 from bcct_app.cohorts import rows
 from bcct_app.cohorts.rows import Row
 from bcct_app.cohorts.selection import Selection
+from bcct_app.patients.fields import NO_STUDY
 from bcct_app.patients.models import Assessment, AssessmentQuerySet, Patient, Term
 
 FEWEST_PATIENTS = 10
@@ -154,14 +155,19 @@ def standing_obstacle(standing: Standing, selection: Selection) -> str | None:
 
 
 def _filtered(selection: Selection) -> AssessmentQuerySet:
-    conditions = {
+    conditions: dict[str, object] = {
         "visit__patient__surgeon__key": Term.key_for(selection.surgeon),
         "visit__patient__technique__key": Term.key_for(selection.technique),
         "visit__patient__arm__key": Term.key_for(selection.arm),
+        "visit__patient__centre__key": Term.key_for(selection.centre),
         "visit__label__iexact": selection.visit,
         "visit__date__gte": selection.since,
         "visit__date__lte": selection.until,
     }
+    if selection.study == NO_STUDY:
+        conditions["visit__patient__study__isnull"] = True
+    else:
+        conditions["visit__patient__study__key"] = Term.key_for(selection.study)
     return Assessment.objects.unscoped().filter(
         **{key: value for key, value in conditions.items() if value}
     )

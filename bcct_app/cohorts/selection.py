@@ -21,6 +21,8 @@ class Selection:
     since: date | None = None
     until: date | None = None
     include_early: bool = False
+    study: str = ""  # Or `fields.NO_STUDY`.
+    centre: str = ""
 
     def __post_init__(self) -> None:
         if not self.sources or not {*self.sources} <= {*Source.values}:

@@ -1,4 +1,4 @@
-"""The surgeons, techniques, arms and visit labels that a file would add to the lists."""
+"""The surgeons, centres, visit labels and other names that a file would add to the lists."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -32,7 +32,8 @@ def in_sentences(added: Sequence[Term]) -> Iterator[str]:
         if len(names) > _MOST_NAMED:
             names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED:,} more"]
         if names:
-            yield f"New in the list of {kind.label.lower()}s: {listed(names)}."
+            plural = "studies" if kind is Term.Kind.STUDY else f"{kind.label.lower()}s"
+            yield f"New in the list of {plural}: {listed(names)}."
 
 
 def near_matches(added: Sequence[Term]) -> list[NearMatch]:

@@ -17,7 +17,7 @@ from bcct_app.grading.rule import rounded_score
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.outcomes.report import Report
-from bcct_app.patients.fields import LISTED
+from bcct_app.patients.fields import ENROLMENT
 from bcct_app.reports import blocks, pdf
 from bcct_app.reports.blocks import Section, Text
 from bcct_app.tables import csv_lines
@@ -71,17 +71,19 @@ def export_bundle(*, actor: trail.Actor, report: Report) -> bytes:
 
 
 def _rows(question: OutcomesQuestion, results: Sequence[Result]) -> Iterator[list[Any]]:
-    columns = ["patient_id", *LISTED, "surgery_date", "counted_grade", "why_missing"]
+    columns = ["patient_id", "surgeon", "technique", "arm"]
+    columns += ["surgery_date", "counted_grade", "why_missing"]
     columns += ["revision", "mastectomy", "assessed_on", "visit", "months_since_surgery"]
     columns += ["reference_grade", "grade_source"]
     if question.model:
         columns += ["model", "assessments", *question.model.features, "score", "predicted_grade"]
     if any(result.earlier for result in results):
         columns += ["first_assessed_on", "first_visit", "first_grade"]
-    yield [*columns, "synthetic_data"]
+    columns += ["synthetic_data", *ENROLMENT]  # A new one goes last.
+    yield columns
     for result in sorted(results, key=lambda each: each.patient.identifier):
         values = _values(result) | {"model": question.model and question.model.name}
-        yield [*map(values.get, columns), _yes(settings.DEMO)]
+        yield [*map(values.get, columns)]
 
 
 def _values(result: Result) -> dict[str, Any]:
@@ -94,6 +96,7 @@ def _values(result: Result) -> dict[str, Any]:
         "why_missing": result.missing,
         "revision": _yes(result.was_revised),
         "mastectomy": _yes(result.had_mastectomy),
+        "synthetic_data": _yes(settings.DEMO),
     }
     if visit := result.visit:
         values |= {

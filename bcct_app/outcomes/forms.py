@@ -15,7 +15,8 @@ from bcct_app.core.forms import Form
 from bcct_app.grading.models import ModelVersion
 from bcct_app.outcomes.question import PERIODS, OutcomesQuestion, Window
 from bcct_app.outcomes.report import Comparison, Overview, Report
-from bcct_app.patients.fields import LABELS, LISTED
+from bcct_app.outcomes.subset import Subset
+from bcct_app.patients.fields import ENROLMENT, LABELS, LISTED, NO_STUDY, NO_STUDY_CHOICE
 from bcct_app.patients.models import Source, Term
 
 MOST_MONTHS = 1200
@@ -38,42 +39,26 @@ def _months(label: str) -> forms.IntegerField:
     )
 
 
-class QuestionForm(Form):
-    report_class: ClassVar[type[Report]]
+class SubsetForm(Form):
+    """Which patients count."""
 
-    grades = _choice("Grades", choices=[("reference", "Reference"), ("predicted", "Predicted")])
-    model = _choice("Model")
-    start = _months("From month")
-    end = _months("To month")
-    label = _choice("Visit label")
     surgeon = _choice(LABELS["surgeon"])
     technique = _choice(LABELS["technique"])
     arm = _choice(LABELS["arm"])
     study = _choice(LABELS["study"])
     centre = _choice(LABELS["centre"])
-    early = forms.BooleanField(
-        label="Include early visits, under 12 months after treatment", required=False
-    )
-    clinicians = forms.BooleanField(
-        label="Count a clinician's own grade as a reference grade", required=False
-    )
 
     def __init__(self, query: QueryDict, actor: Actor) -> None:
         self.actor = actor
-        versions = ModelVersion.objects.order_by(
-            F("activation__position").asc(nulls_last=True), "-pk"
-        )
-        self.models = {each.name: each for each in versions if not each.cannot_grade_because}
         self.terms = {str(term.public_id): term for term in Term.objects.all()}
         # Defaults are written into every link, so that a link keeps its meaning when they change.
         super().__init__(self.defaults() | {name: value for name, value in query.items() if value})
-        self.offer("model", [(name, f"{each} [{name}]") for name, each in self.models.items()])
-        self.offer("label", [("", "Any"), *self.entries(Term.Kind.VISIT)])
         for kind in LISTED:
-            self.offer(kind, [("", "Any"), *self.entries(kind)])
+            outside = [NO_STUDY_CHOICE] if kind == "study" else []
+            self.offer(kind, [("", "Any"), *outside, *self.entries(kind)])
 
     def defaults(self) -> dict[str, str]:
-        return {"grades": "reference", "model": next(iter(self.models))}
+        return {}
 
     def offer(self, name: str, choices: list[Any]) -> None:
         field = self.fields[name]
@@ -83,14 +68,53 @@ class QuestionForm(Form):
     def entries(self, kind: str) -> list[tuple[str, str]]:
         return [(key, term.name) for key, term in self.terms.items() if term.kind == kind]
 
-    def clean(self) -> None:
-        start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
-        if start is not None and end is not None and start > end:
-            self.add_error("end", "The window ends before it starts. Check both months.")
+    @property
+    def enrolment(self) -> list[forms.BoundField]:
+        """Study and centre, for a unit that has any."""
+        return [self[kind] for kind in ENROLMENT if self.entries(kind) or kind in self.data]
 
     @property
     def query(self) -> str:
         return urlencode({name: self.data[name] for name in self.fields if name in self.data})
+
+    @property
+    def subset(self) -> Subset:
+        keys = [self.cleaned_data[kind] for kind in LISTED]
+        terms = [self.terms[key] for key in keys if key in self.terms]
+        return Subset(terms, outside_studies=NO_STUDY in keys)
+
+
+class QuestionForm(SubsetForm):
+    report_class: ClassVar[type[Report]]
+
+    grades = _choice("Grades", choices=[("reference", "Reference"), ("predicted", "Predicted")])
+    model = _choice("Model")
+    start = _months("From month")
+    end = _months("To month")
+    label = _choice("Visit label")
+    early = forms.BooleanField(
+        label="Include early visits, under 12 months after treatment", required=False
+    )
+    clinicians = forms.BooleanField(
+        label="Count a clinician's own grade as a reference grade", required=False
+    )
+
+    def __init__(self, query: QueryDict, actor: Actor) -> None:
+        versions = ModelVersion.objects.order_by(
+            F("activation__position").asc(nulls_last=True), "-pk"
+        )
+        self.models = {each.name: each for each in versions if not each.cannot_grade_because}
+        super().__init__(query, actor)
+        self.offer("model", [(name, f"{each} [{name}]") for name, each in self.models.items()])
+        self.offer("label", [("", "Any"), *self.entries(Term.Kind.VISIT)])
+
+    def defaults(self) -> dict[str, str]:
+        return {"grades": "reference", "model": next(iter(self.models))}
+
+    def clean(self) -> None:
+        start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
+        if start is not None and end is not None and start > end:
+            self.add_error("end", "The window ends before it starts. Check both months.")
 
     @property
     def address(self) -> str:
@@ -98,7 +122,8 @@ class QuestionForm(Form):
 
     @property
     def is_narrowed(self) -> bool:
-        return any(name in self.data for name in (*LISTED, "early", "clinicians"))
+        names = ("surgeon", "technique", "arm", "early", "clinicians")
+        return any(name in self.data for name in names)
 
     def report(self) -> Report:
         raise NotImplementedError
@@ -113,7 +138,7 @@ class QuestionForm(Form):
             model=self.models[data["model"]] if is_used else None,
             selection=Selection(sources, include_early=data["early"]),
             window=Window(data["start"], data["end"], str(self.terms.get(data["label"], ""))),
-            only=[self.terms[data[kind]] for kind in LISTED if data[kind]],
+            only=self.subset,
         )
         return question, f"{reverse(f'{self.report_class.name}_patients')}?{self.query}&figure="
 
@@ -159,7 +184,7 @@ class ComparisonForm(QuestionForm):
 
     def lists(self) -> Iterator[tuple[str, list[tuple[str, str]]]]:
         """Those that have two entries to compare, with the trial's arms first."""
-        for kind in reversed(LISTED):
+        for kind in ("arm", "technique", "surgeon", "centre", "study"):
             if len(entries := self.entries(kind)) > 1:
                 yield LABELS[kind], entries
 
@@ -178,7 +203,7 @@ class ComparisonForm(QuestionForm):
             return
         first, second = (self.terms.get(self.cleaned_data[name]) for name in ("first", "second"))
         if not first or not second or first == second or first.kind != second.kind:
-            self.add_error("second", "Choose two different arms, techniques or surgeons.")
+            self.add_error("second", "Choose two different arms, or two of another list.")
 
     def report(self) -> Comparison:
         first, second = (self.terms[self.cleaned_data[name]] for name in ("first", "second"))

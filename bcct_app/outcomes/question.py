@@ -1,13 +1,12 @@
 """Which patients, visits and grades a set of figures is about."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from bcct_app.audit.trail import Actor
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
-from bcct_app.patients.models import Term
+from bcct_app.outcomes.subset import EVERYONE, Subset
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class OutcomesQuestion:
     model: ModelVersion | None  # Needed for predicted grades, and for scores.
     selection: Selection  # Whose reference grades count, and whether early visits do.
     window: Window
-    only: Sequence[Term]  # The patients have all of these.
+    only: Subset = EVERYONE
 
     @property
     def predicted_by(self) -> ModelVersion | None:

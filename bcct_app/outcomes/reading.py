@@ -50,9 +50,7 @@ class Person(NamedTuple):
 
 def read_patients(question: OutcomesQuestion) -> list[Person]:
     """Everyone whom the question is about, whether or not she has a visit."""
-    patients = Patient.objects.visible_to(question.asked_by).filter(
-        **{term.kind: term for term in question.only}
-    )
+    patients = question.only.patients(question.asked_by)
     scorings = _scorings(patients, question.model.rule) if question.model else {}
     operations, visits = operation_dates.by_patient(patients), _visits(patients)
     columns = ("pk", "identifier", "treated_side", "surgery_date", "radiotherapy_end", *LISTED)

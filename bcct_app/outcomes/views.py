@@ -12,7 +12,7 @@ from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.outcomes import files, listing
 from bcct_app.outcomes.bcct_core import BcctCoreComparison, graded_by_bcct_core
-from bcct_app.outcomes.forms import ComparisonForm, QuestionForm
+from bcct_app.outcomes.forms import ComparisonForm, QuestionForm, SubsetForm
 from bcct_app.patients.models import Patient
 from bcct_app.reports.blocks import Section
 
@@ -89,14 +89,21 @@ def bundle(request: UserRequest) -> HttpResponseBase:
 
 @allow(CLINICIANS)
 def bcct_core_page(request: UserRequest) -> HttpResponse:
-    report = BcctCoreComparison(request.user)
-    context = {"title": report.title, "sections": [] if report.is_empty else report.sections()}
+    form = SubsetForm(request.GET, request.user)
+    report = BcctCoreComparison(request.user, form.subset) if form.is_valid() else None
+    context = {
+        "title": BcctCoreComparison.title,
+        "form": form,
+        "sections": report.sections() if report and not report.is_empty else [],
+    }
     return render(request, "outcomes/bcct_core_comparison.html", context)
 
 
 @allow(CLINICIANS)
 def bcct_core_download(request: UserRequest, kind: str) -> HttpResponseBase:
-    report = BcctCoreComparison(request.user)
+    if not (form := SubsetForm(request.GET, request.user)).is_valid():
+        return redirect(f"{reverse(BcctCoreComparison.name)}?{form.query}")
+    report = BcctCoreComparison(request.user, form.subset)
     return _figures(request, report.title, report.sections(), report.name, kind)
 
 

@@ -38,7 +38,10 @@ AGREEMENT = {"cm": 0.05, "cm²": 0.5, "": 0.01}
 
 IDENTITY = ("patient_id", "assessed_on", "visit", "operator")
 DATES = ("assessed_on", "surgery_date", "radiotherapy_end")
-LISTED = ("surgeon", "technique", "arm", "study", "centre")
+ENROLMENT = ("study", "centre")  # Many units have neither.
+LISTED = ("surgeon", "technique", "arm", *ENROLMENT)
+NO_STUDY = "(none)"  # In a filter, in place of a study.
+NO_STUDY_CHOICE = (NO_STUDY, "Not in any study")
 TREATMENT = ("treated_side", "surgery_date", "radiotherapy_end", *LISTED)
 OPERATIONS = {f"{each}_date": each.value for each in Procedure}  # Only files have these.
 JUDGEMENTS = ("grade", "patient_opinion")  # These belong to the visit.

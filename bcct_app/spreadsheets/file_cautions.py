@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bcct_app.clinical.measures import MEASURES, listed
+from bcct_app.patients.fields import ENROLMENT
 from bcct_app.spreadsheets import bcct_core, wide
 from bcct_app.spreadsheets.columns import CORRECTION, RESULTS, Column, is_finding, is_roster
 from bcct_app.spreadsheets.options import QUESTIONS, flag
@@ -27,6 +28,7 @@ def about_the_file(survey: Survey) -> Iterator[str]:
             "operator. To bring records back as they were, use a row for each assessment."
         )
     yield from _about_ignored_columns(survey)
+    yield from survey.doubts
     yield from _about_unread_visits(survey)
     yield from _about_labels(survey)
     yield from _about_the_table(survey)
@@ -101,7 +103,7 @@ def _could_be_real(cell: str, column: Column, survey: Survey) -> bool:
     if column.name in MEASURES:
         scale = 10 if "mm" in (column.marks.get("length_unit"), *survey.answers.values()) else 1
         return 0 <= value <= scale * MEASURES[column.name].maximum
-    return value >= 0 and column.name in (*survey.variables, "visit", "operator", "arm")
+    return value >= 0 and column.name in (*survey.variables, "visit", "operator", "arm", *ENROLMENT)
 
 
 def _about_ignored_columns(survey: Survey) -> Iterator[str]:

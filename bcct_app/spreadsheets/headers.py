@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import product
 
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
+from bcct_app.patients.fields import ENROLMENT
 from bcct_app.patients.models import Variable
 from bcct_app.spreadsheets.columns import (
     AREAS,
@@ -50,6 +51,12 @@ _SPELLINGS = {
     "other_breast_date": ["contralateral surgery date", "date of contralateral surgery"],
     "technique": ["surgical technique"],
     "arm": ["study arm", "treatment arm"],
+    "study": ["study name", "trial name"],
+    # Never "site", which may be the tumour's, or "hospital", which may head her number there.
+    "centre": [
+        *("center", "centre name", "center name"),
+        *_phrases(("study", "trial", "recruiting"), ("centre", "center", "site")),
+    ],
     "grade": [*_GRADE_SCALES, *_phrases((*_GRADE_SCALES, "cosmetic"), ("grade", "score", "scale"))],
     "patient_opinion": ["patient's opinion", "self assessment"],
     "scar": ["scar grade"],
@@ -62,6 +69,7 @@ _VAGUE = {
     "patient_id": ["id", "patient", "identifier", "subject", "participant", "case"],
     "assessed_on": ["date"],
     "treated_side": ["side"],
+    "study": ["trial"],
     "grade": ["grade", "cosmesis"],
     "notes": ["note", "comment", "comments", "remarks"],
     **{name: [f"{name} value"] for name in MEASURES},  # As BCCT.core heads them.
@@ -108,6 +116,10 @@ def understand_header(index: int, header: str, variables: Variables) -> Column:
         name = ""
     if not name:
         name, certainty = _variable_meant(header, variables), EXACT
+    elif name in ENROLMENT:  # A unit may have recorded it as a variable of its own.
+        own = _variable_meant(header, variables)
+        if own:
+            name, certainty = own, EXACT
     return Column(index, header, name, marks, certainty)
 
 

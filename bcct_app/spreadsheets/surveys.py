@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bcct_app.patients import variables as own
-from bcct_app.spreadsheets import bcct_core, headers, labels, wide
+from bcct_app.spreadsheets import bcct_core, enrolment, headers, labels, wide
 from bcct_app.spreadsheets import columns as rules
 from bcct_app.spreadsheets.columns import EXACT, REPEAT, Column
 from bcct_app.spreadsheets.headers import Variables
@@ -42,6 +42,7 @@ class Survey:
     statements: list[FileQuestion] = field(default_factory=list)  # What its headers settle.
     is_remembered: bool = False  # Whether the columns are as chosen for an earlier file.
     is_numbered: bool = False  # Whether its patients are its rows' numbers, under a prefix.
+    doubts: list[str] = field(default_factory=list)  # Why a known header was not read.
 
     @property
     def answers(self) -> dict[str, str]:
@@ -87,13 +88,17 @@ def survey(content: bytes, options: Options, recall: Recall = lambda _: Options(
 
     variables = own.defined()
     chosen = options.columns or _still_sound(remembered, table, variables)
-    columns = _columns(table, chosen, variables)
+    columns, doubts = enrolment.settle(
+        _columns(table, chosen, variables), table, remembered.columns
+    )
+    if rules.is_roster(columns):  # Only an assessment has notes.
+        columns = [replace(each, name="") if each.name == "notes" else each for each in columns]
     vocabulary = Vocabulary(options.values, remembered.values, variables)
     problems = _problems(table, columns)
     if is_numbered and not options.id_prefix:
         problems = [NEEDS_PREFIX]
     found = Survey(table, columns, options, variables, vocabulary, problems)
-    found = replace(found, is_numbered=is_numbered)
+    found = replace(found, is_numbered=is_numbered, doubts=doubts)
     if problems:
         return found
 
@@ -119,7 +124,7 @@ def _find_table(content: bytes, options: Options) -> tuple[Table, bool]:
     def read(header_row: int | None) -> Table:
         return read_table(
             content,
-            recognise=headers.recognise,
+            recognise=enrolment.recognise_older,
             sheet=options.sheet,
             encoding=options.encoding,
             header_row=header_row,
@@ -159,12 +164,10 @@ def _columns(table: Table, chosen: Mapping[str, str], variables: Variables) -> l
         columns[index] = labels.with_label(columns[index], label, variables)
     if bcct_core.is_export(table):
         columns = bcct_core.name_exported(columns)
-    columns = headers.choose(columns, chosen, variables)
+    columns = headers.choose(enrolment.claim(columns, table), chosen, variables)
     columns = rules.keep_most_certain(wide.find_visits(columns, table, understand))
     for index, value_labels in enumerate(table.value_labels):
         columns[index] = labels.with_value_labels(columns[index], value_labels)
-    if rules.is_roster(columns):  # Only an assessment has notes.
-        return [replace(each, name="") if each.name == "notes" else each for each in columns]
     return columns
 
 

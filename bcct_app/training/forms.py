@@ -15,6 +15,7 @@ from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import DateField, Form, NumberField
 from bcct_app.patients import lookalikes
+from bcct_app.patients.fields import ENROLMENT, LISTED, NO_STUDY_CHOICE
 from bcct_app.patients.models import Assessment, Patient, Source, Term
 from bcct_app.training.comparison import SHARE_TO_KEEP
 from bcct_app.training.plan import ENOUGH_TO_TRAIN_AFRESH, FEWEST_TO_ADAPT, Costs, Method, Plan
@@ -31,7 +32,7 @@ METHOD_LABELS = {
     Method.MULTICLASS: "Multiclass: for comparison only",
     Method.PAIRWISE: "Pairwise: for comparison only",
 }
-FILTERS = ("surgeon", "technique", "arm", "visit", "since", "until", "include_early")
+FILTERS = (*LISTED, "visit", "since", "until", "include_early")
 OWN_COSTS = {f"cost_{grade}": grade for grade in GRADES}
 
 
@@ -47,6 +48,8 @@ class SelectionForm(Form):
     surgeon = forms.ChoiceField(label="Surgeon", required=False)
     technique = forms.ChoiceField(label="Technique", required=False)
     arm = forms.ChoiceField(label="Trial arm", required=False)
+    study = forms.ChoiceField(label="Study", required=False)
+    centre = forms.ChoiceField(label="Centre", required=False)
     visit = forms.ChoiceField(label="Visit label", required=False)
     since = DateField(label="Visits from", required=False)
     until = DateField(label="Visits up to", required=False)
@@ -57,8 +60,13 @@ class SelectionForm(Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         terms = list(Term.objects.all())
+        self.unused: set[str] = set()  # Filters that this unit has no need to see.
         for kind in Term.Kind.values:
             names = [(term.name, term.name) for term in terms if term.kind == kind]
+            if kind in ENROLMENT and not names and not self[kind].value():
+                self.unused.add(kind)
+            if kind == "study":
+                names.insert(0, NO_STUDY_CHOICE)
             self._choice(kind).choices = [("", "Any"), *names]
 
     @property
@@ -67,7 +75,7 @@ class SelectionForm(Form):
 
     @property
     def filters(self) -> list[forms.BoundField]:
-        return [self[name] for name in FILTERS]
+        return [self[name] for name in FILTERS if name not in self.unused]
 
     @property
     def has_filters(self) -> bool:

@@ -53,7 +53,7 @@ def figures(name_of):
     counted = {}
     for grades in ("reference", "predicted"):
         model = versions.named("porto-lbc-1")
-        people = read_patients(OutcomesQuestion(ACTOR, grades, model, Selection(), Window(), ()))
+        people = read_patients(OutcomesQuestion(ACTOR, grades, model, Selection(), Window()))
         for window in WINDOWS:
             for each in counting.results(people, window):
                 her = each.patient

@@ -66,9 +66,9 @@ def test_a_patient_with_no_visit_keeps_her_operation_and_gets_no_visit_number():
 def test_the_day_columns_come_before_variables_which_come_only_if_asked():
     variable("Age")
     assess(patient_age=61)
-    last = ("scar_de", "bcct_core_grade", *day_columns.LABELS)
-    assert table(coded=True).headers[-15:] == last
-    assert table(coded=True, variables=True).headers[-16:] == (*last, "patient_age")
+    last = ("scar_de", "bcct_core_grade", "study", "centre", *day_columns.LABELS)
+    assert table(coded=True).headers[-17:] == last
+    assert table(coded=True, variables=True).headers[-18:] == (*last, "patient_age")
     assert rows(coded=True, variables=True)[0]["patient_age"] == 61
 
 

@@ -39,8 +39,8 @@ def test_new_columns_follow_the_colours_and_only_filled_landmarks_come():
     own = {"patient_age": 61, "visit_fibrosis": "Marked", "bcct_core_grade": "fair"}
     assess("A", lbc=None, landmarks=FIVE_POINTS, **own)
     assess("B")
-    last = ("scar_de", "bcct_core_grade", "visit_fibrosis", "patient_age")
-    assert table().headers[-4:] == last
+    last = ("scar_de", "bcct_core_grade", "study", "centre", "visit_fibrosis", "patient_age")
+    assert table().headers[-6:] == last
     points = {f"{name}_{axis}" for name in FIVE_POINTS for axis in "xy"}
     assert set(table(landmarks=True).headers) - set(table().headers) - {"scale_cm"} == points
     marked, unmarked = rows(landmarks=True)

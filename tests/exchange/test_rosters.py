@@ -44,7 +44,7 @@ def test_a_trial_counts_everyone_enrolled_and_exports_them(run):
         lines += [f"{arm}38,{arm},2023-06-01,,", f"{arm}39,{arm},,,"]
     assert run(lines).out == "80 new, 0 unchanged, 0 changed\n"
     assert (Patient.objects.filter(arm__name="A").count(), Operation.objects.count()) == (40, 2)
-    question = OutcomesQuestion(ACTOR, "reference", None, Selection(), Window(), ())
+    question = OutcomesQuestion(ACTOR, "reference", None, Selection(), Window())
     counted = counting.results(read_patients(question), Window())
     assert Counter(each.missing for each in counted) == {"": 76, "mastectomy": 2, "no_visit": 2}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from bcct_app.clinical.eligibility import Side, Standing
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES
-from bcct_app.exchange.exporting.coding import FEWEST_SHARING
+from bcct_app.exchange.exporting.coding import FEWEST_SHARING, PREFIXES
 from bcct_app.exchange.exporting.columns import COUNTS
 from bcct_app.patients import fields
 from bcct_app.patients.models import Source, Variable
@@ -65,7 +65,7 @@ _ORIGINS = {
 }
 _CODE = "A code, the same in every export from this installation."
 _CODED_ORIGINS = {
-    **dict.fromkeys(("patient_id", "operator", "surgeon"), _CODE),
+    **dict.fromkeys(("patient_id", *PREFIXES), _CODE),
     "visit": "Her visits are numbered by date, with undated ones first.",
 }
 _MEAN = "The mean of the visit's assessments that have it."

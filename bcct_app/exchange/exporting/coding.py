@@ -17,6 +17,8 @@ from bcct_app.spreadsheets.columns import DATES
 from bcct_app.spreadsheets.day_columns import STEMS
 from bcct_app.tables import dates
 
+# These are coded as the patient is. A small centre narrows her down as much as a surgeon does.
+PREFIXES = {"operator": "O", "surgeon": "S", "centre": "C"}
 FEWEST_SHARING = 5  # A label that fewer patients have could point to one of them.
 # A year, a spreadsheet's day number, or a day, month and year in figures.
 _DATE_IN_FIGURES = re.compile(r"(19|20)\d\d|\d{5}|\d\d?([ ./-])\d\d?\2\d\d")
@@ -40,7 +42,7 @@ class Coder:
 
     def _row(self, row: Values, day_0: date | None) -> FlatRecord:
         coded = fields.pick(row, row.keys() - {*DATES, "notes", "visit"})
-        for name, prefix in (("operator", "O"), ("surgeon", "S")):
+        for name, prefix in PREFIXES.items():
             if name in row:
                 coded[name] = self.key.code(prefix, row[name])
         if NUMBER in row:

@@ -11,9 +11,10 @@ from bcct_app.spreadsheets.columns import DATES, HISTORY, RESULTS
 # With these in every row, our own files never raise a question.
 CONVENTIONS = {"length_unit": "cm", "score_scale": "0-3"}
 # A new one goes last, since a program may read the others by their places.
+FIRST_HISTORY = tuple(name for name in HISTORY if name not in fields.ENROLMENT)
 COLUMNS = (
     *fields.IDENTITY,
-    *HISTORY,
+    *FIRST_HISTORY,
     *(name for name in MEASURES if name not in COLOURS),
     *CONVENTIONS,
     "grade",
@@ -23,6 +24,7 @@ COLUMNS = (
     *RESULTS,
     *COLOURS,
     "bcct_core_grade",
+    *fields.ENROLMENT,
 )
 CODED_COLUMNS = (
     *(name for name in COLUMNS if name not in (*DATES, "notes")),

@@ -8,18 +8,18 @@ from bcct_app.clinical.eligibility import Side
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import SCORES
 from bcct_app.exchange.exporting import codebook
-from bcct_app.exchange.exporting.columns import CONVENTIONS
+from bcct_app.exchange.exporting.columns import CONVENTIONS, FIRST_HISTORY
 from bcct_app.exchange.exporting.exports import Export
 from bcct_app.patients import fields, variables
-from bcct_app.spreadsheets.columns import HISTORY
 from bcct_app.tables import csv_lines, labelled, write_workbook
 from bcct_app.tables.writing import Row
 
 TEMPLATE_COLUMNS = (
     *fields.IDENTITY,
     *("lbc", "bra", "unr", *SCORES, "grade", "notes"),
-    *HISTORY,
+    *FIRST_HISTORY,
     *CONVENTIONS,
+    *fields.ENROLMENT,
 )
 TEMPLATE_ROWS = 200
 _TEXT_COLUMNS = ("patient_id", "visit", "operator", "notes", *fields.LISTED, *CONVENTIONS)

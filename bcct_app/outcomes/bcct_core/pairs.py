@@ -13,6 +13,7 @@ from bcct_app.cohorts import inclusion
 from bcct_app.cohorts.cohort import Sample
 from bcct_app.cohorts.rows import read_rows
 from bcct_app.cohorts.selection import Selection
+from bcct_app.outcomes.subset import Subset
 from bcct_app.patients.models import Assessment, AssessmentQuerySet
 
 
@@ -43,8 +44,8 @@ def graded_by_bcct_core(actor: Actor) -> AssessmentQuerySet:
     return Assessment.objects.visible_to(actor).exclude(bcct_core_grade="")
 
 
-def read_pairs(actor: Actor) -> Pairing:
-    graded = graded_by_bcct_core(actor)
+def read_pairs(actor: Actor, only: Subset) -> Pairing:
+    graded = graded_by_bcct_core(actor).filter(visit__patient__in=only.patients(actor))
     theirs = dict(graded.live().values_list("pk", "bcct_core_grade"))
     left_out = Counter(withdrawn=graded.exclude(withdrawn_at=None).count())
     pairing, selection = Pairing([], left_out, Counter()), Selection()

@@ -12,6 +12,7 @@ from bcct_app.outcomes.bcct_core import figures, tables
 from bcct_app.outcomes.bcct_core.figures import AgainstReference, ModelUse
 from bcct_app.outcomes.bcct_core.pairs import read_pairs
 from bcct_app.outcomes.report.groups import SMALL_GROUP, percent
+from bcct_app.outcomes.subset import EVERYONE, Subset
 from bcct_app.reports.blocks import SYNTHETIC, Block, Section, Table, Text
 from bcct_app.training.report.wording import patients
 from bcct_app.training.shapes import Agreement, Estimate
@@ -33,8 +34,9 @@ class BcctCoreComparison:
     name = "bcct_core_comparison"
     title = "BCCT.core's grades against ours"
 
-    def __init__(self, actor: Actor) -> None:
-        self.pairing = read_pairs(actor)
+    def __init__(self, actor: Actor, only: Subset = EVERYONE) -> None:
+        self.only = only
+        self.pairing = read_pairs(actor, only)
 
     @property
     def is_empty(self) -> bool:
@@ -48,6 +50,8 @@ class BcctCoreComparison:
         if self.pairing.pairs:
             method = [Text(text) for text in _METHOD]
             sections.append(Section("method", "How they are compared", method))
+        if self.only.sentences:
+            sections.insert(0, Section("patients", "", [Text(" ".join(self.only.sentences))]))
         if settings.DEMO:
             sections.insert(0, Section("synthetic", "", [Text(SYNTHETIC, "warning")]))
         return sections

@@ -84,9 +84,8 @@ class Report(ABC):
         else:
             sources = (Source(each).label.lower() for each in question.selection.sources)
             grades = f"Reference grades ({', '.join(sources)})"
-        only = "".join(f" {term.get_kind_display()}: {term} only." for term in question.only)
         early = "included" if question.selection.include_early else "left out"
-        return f"{grades}. Early visits are {early}.{only}"
+        return " ".join([f"{grades}. Early visits are {early}.", *question.only.sentences])
 
     def cautions(self) -> Iterator[Block]:
         if settings.DEMO:

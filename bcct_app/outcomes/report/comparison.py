@@ -1,11 +1,13 @@
 """Two groups compared, as a trial reports them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from statistics import fmean, median, stdev
 
 from bcct_app.clinical import intervals
+from bcct_app.clinical.measures import listed
 from bcct_app.grading.presenters import Scale
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.reading import Person
@@ -48,6 +50,19 @@ class Comparison(Report):
         if not self.question.window.is_timed and not self.question.window.label:
             text = "No window is chosen, so the groups may be graded at different times."
             yield Text(text, "warning")
+        yield from self._pooling()
+
+    def _pooling(self) -> Iterator[Block]:
+        """Arms of two studies may share a name, and were not randomised against each other."""
+        counts = Counter(her.listed["study"] for her in self.people)
+        if self.first.kind != Term.Kind.ARM or len(counts) < 2:
+            return
+        parts = [f"{count:,} in {study or 'no study'}" for study, count in counts.most_common()]
+        yield Text(
+            f"These arms pool patients from different studies: {listed(parts)}. "
+            "Choose a study to compare its own arms.",
+            "warning",
+        )
 
     def method(self) -> Iterator[Block]:
         yield from super().method()

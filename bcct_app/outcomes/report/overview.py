@@ -10,11 +10,12 @@ from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import PERIODS, Window
 from bcct_app.outcomes.report import change, groups
 from bcct_app.outcomes.report.base import Parts, Report
-from bcct_app.patients.fields import LABELS, LISTED
+from bcct_app.patients.fields import ENROLMENT, LABELS, LISTED
 from bcct_app.reports.blocks import Block, Text
 
 HEADINGS = {kind: LABELS[kind] for kind in LISTED} | {"year": "Year of surgery"}
 NOT_RECORDED = "(not recorded)"
+NOT_IN_A_STUDY = "(not in any study)"
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,13 @@ class Overview(Report):
     second: Window
 
     def findings(self) -> Parts:
+        headings = dict(HEADINGS)
+        for kind in ENROLMENT:
+            if not any(her.listed[kind] for her in self.people):
+                del headings[kind]
         return {
             "all": ("All patients", self._all),
-            **{by: (f"By {text.lower()}", partial(self._by, by)) for by, text in HEADINGS.items()},
+            **{by: (f"By {text.lower()}", partial(self._by, by)) for by, text in headings.items()},
             "time": ("By time since surgery", self._by_time),
             "change": ("Change between two visits", self._change),
         }
@@ -70,7 +75,7 @@ class Overview(Report):
             for entry in sorted(members, key=lambda entry: str(entry).casefold())
         ]
         if unknown:
-            named.append(("none", NOT_RECORDED, unknown))
+            named.append(("none", NOT_IN_A_STUDY if by == "study" else NOT_RECORDED, unknown))
         rows = [
             (name, self.group(f"{by}.{key}", f"{heading} {name}", own)) for key, name, own in named
         ]

@@ -71,17 +71,21 @@ class PatientFilter(SearchForm):
 
     def __init__(self, request: UserRequest) -> None:
         super().__init__(request)
+        self.terms = {str(term.public_id): term for term in Term.objects.all()}
         for kind in fields.LISTED:
-            self.fields[kind] = forms.ModelChoiceField(
-                Term.objects.filter(kind=kind),
-                label=fields.LABELS[kind],
-                to_field_name="public_id",
-                empty_label="Any",
-                required=False,
+            entries = [(key, term.name) for key, term in self.terms.items() if term.kind == kind]
+            # One that the address names has to stay, or the list would widen unseen.
+            if kind in fields.ENROLMENT and not entries and not self.data.get(kind):
+                continue
+            if kind == "study":
+                entries.insert(0, fields.NO_STUDY_CHOICE)
+            self.fields[kind] = forms.ChoiceField(
+                label=fields.LABELS[kind], choices=[("", "Any"), *entries], required=False
             )
 
     def patients(self) -> QuerySet[Patient]:
         if not self.is_valid():
             return Patient.objects.none()
         chosen = fields.filled(fields.pick(self.cleaned_data, fields.LISTED))
-        return self.found_patients().filter(**chosen)
+        entries = {kind: self.terms.get(key) for kind, key in chosen.items()}  # None: no study.
+        return self.found_patients().filter(**entries)

@@ -6,6 +6,7 @@ from typing import Any
 from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.measures import listed
 from bcct_app.cohorts.selection import Selection
+from bcct_app.patients.fields import LABELS, LISTED, NO_STUDY
 from bcct_app.patients.models import Source
 from bcct_app.training.plan import Costs
 from bcct_app.training.shapes import Accuracy, Estimate
@@ -53,11 +54,15 @@ def settings(parameters: Mapping[str, Any]) -> str:
 
 
 def selection(chosen: Selection) -> str:
-    names = {"surgeon": "surgeon", "technique": "technique", "arm": "trial arm", "visit": "visit"}
-    names |= {"since": "from", "until": "up to"}
-    parts = [
-        f"{label} {value}" for name, label in names.items() if (value := getattr(chosen, name))
-    ]
+    names = {kind: LABELS[kind].lower() for kind in LISTED}
+    names |= {"visit": "visit", "since": "from", "until": "up to"}
+    parts = []
+    for name, label in names.items():
+        value = getattr(chosen, name)
+        if (name, value) == ("study", NO_STUDY):
+            parts.append("not in any study")
+        elif value:
+            parts.append(f"{label} {value}")
     if chosen.include_early:
         parts.append("early visits included")
     sources = listed(Source(source).label.lower() for source in chosen.sources)
