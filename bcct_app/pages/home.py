@@ -1,5 +1,6 @@
 """What each role has to do next."""
 
+from django.core.paginator import Paginator
 from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -12,6 +13,7 @@ from bcct_app.jobs.models import UNFINISHED
 from bcct_app.jobs.views import visible_jobs
 from bcct_app.panels.models import Panel, State
 from bcct_app.patients.models import Assessment, Patient
+from bcct_app.studies import unmarked, worklist
 
 SHOWN = 8
 LOOKED_AT = 100  # Many assessments rightly have no grade, such as those before surgery.
@@ -19,18 +21,23 @@ LOOKED_AT = 100  # Many assessments rightly have no grade, such as those before 
 
 @allow(ALL_ROLES)
 def home(request: UserRequest) -> HttpResponse:
+    worklists = worklist.open_to(request.user)
     if not holds(request, CLINICIANS):
-        return render(request, "pages/home.html")
+        return render(request, "pages/home.html", {"worklists": worklists})
     grader = Grader.active()
     newest = Assessment.objects.visible_to(request.user).live().for_grading().order_by("-pk")
     ungraded = newest.filter(prediction=None)[:LOOKED_AT]
     wanting = [each for each in ungraded if each.visit.standing.is_graded][:SHOWN]
     rows = [(assessment.visit.patient, assessment) for assessment in newest[:SHOWN]]
     prefetch_related_objects([patient for patient, _ in rows], "former_identifiers")
-    if rows:
+    to_mark = Paginator(unmarked.for_clinicians(request.user), SHOWN).page(1)
+    if rows or to_mark:
         trail.record_read(actor=request.user, action="patients.listed")
     context = {
         "has_patients": Patient.objects.visible_to(request.user).exists(),
+        "worklists": worklists,
+        "unmarked": to_mark,
+        "queued": unmarked.in_queues(request.user).count(),
         "rows": rows,
         "ungraded": [(each, grader.why_not(each.inputs)) for each in wanting],
         "jobs": visible_jobs(request).filter(state__in=UNFINISHED).order_by("pk")[:SHOWN],

@@ -31,10 +31,16 @@ HOOKS = {
     "marked": ["bcct_app.photographs.measured.link"],
     # (invitation) Yields a sentence about the seat that a link is for, if it is this app's. Only
     # such a link offers "I have an account".
-    "seat_offered": ["bcct_app.panels.raters.seat_offered"],
+    "seat_offered": [
+        "bcct_app.panels.raters.seat_offered",
+        "bcct_app.studies.observers.seat_offered",
+    ],
     # (invitation, user) In the transaction that uses up a one-time link. The account may be an old
     # one, with other seats. Raising Conflict leaves the link usable.
-    "acceptance": ["bcct_app.panels.raters.seat_account"],
+    "acceptance": [
+        "bcct_app.panels.raters.seat_account",
+        "bcct_app.studies.observers.seat_account",
+    ],
     # () Quick tidying, which every worker does every few seconds.
     "heartbeat": [
         "bcct_app.accounts.tidying.clear_expired",

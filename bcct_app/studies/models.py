@@ -45,6 +45,10 @@ class Queue(Public):
     def get_absolute_url(self) -> str:
         return reverse("queue", args=[self.public_id])
 
+    @property
+    def has_begun(self) -> bool:
+        return self.observers.filter(readings__read_at__isnull=False).exists()
+
 
 class QueueCaseQuerySet(PatientDataQuerySet["Case"]):
     to_patient = "photograph__visit__patient__"

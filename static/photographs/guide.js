@@ -13,10 +13,14 @@ export class Guide extends EventTarget {
   #chosen = null; // A step to stay on. Otherwise the guide shows the first with something to do.
   #skipsOutlines = false;
   #prompt = "";
+  #lastStep;
+  #usualScaleCm;
 
   constructor(element, history, stage) {
     super();
     Object.assign(this, { element, history, stage, length: element.querySelector("#scale-cm") });
+    this.#lastStep = this.#find("[data-for=scores]") ? "scores" : "finished";
+    this.#usualScaleCm = Number(element.closest("form").dataset.scaleCm) || USUAL_SCALE_CM;
     const on = (selector, name, act) =>
       element.parentElement.querySelectorAll(selector).forEach((each) => each.addEventListener(name, act));
 
@@ -41,7 +45,7 @@ export class Guide extends EventTarget {
     });
     on("[name=scale]", "change", ({ target: { value } }) => this.#setScale((marks) => {
       STEPS.scale.clear(marks);
-      Object.assign(marks, { scale: value, scale_cm: value === "mark" ? USUAL_SCALE_CM : null });
+      Object.assign(marks, { scale: value, scale_cm: value === "mark" ? this.#usualScaleCm : null });
     }));
     on("#scale-cm", "input", ({ target: { value } }) => {
       const length = Number(value.replace(",", ".").replace(/cm\s*$/i, "")) || null;
@@ -72,7 +76,7 @@ export class Guide extends EventTarget {
     const { marks } = this.history;
     if (marks.proposal && !marks.proposal.anchors) return "proposal";
     const isDue = (name) => STEPS[name].next(marks) && !(name === "outlines" && this.#skipsOutlines);
-    return NAMES.find(isDue) ?? "scores";
+    return NAMES.find(isDue) ?? this.#lastStep;
   }
 
   get task() { return STEPS[this.step].next(this.history.marks) || {}; }
@@ -126,7 +130,7 @@ export class Guide extends EventTarget {
     const hasMarks = step === "scar" ? Boolean(marks.scar_line) : isFinished;
     this.#find("#onward").textContent = isSkipping ? "Skip the outlines" : "Continue";
     this.#find("#onward").classList.toggle("secondary", isSkipping);
-    this.#find("#onward").hidden = step === "scores" || !(isFinished || isSkipping);
+    this.#find("#onward").hidden = step === this.#lastStep || !(isFinished || isSkipping);
     this.#find("#again").hidden = step === "scale" || !STEPS[step].clear || !hasMarks;
     this.#find("#finer").hidden = step !== "outlines" || isSkipping || !coarse(marks).length;
     this.#find("#confirm").disabled = Boolean(task.isWaiting);

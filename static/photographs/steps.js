@@ -120,6 +120,7 @@ export const STEPS = {
     },
   },
   scores: { next: () => false, review: "Score the treated breast against the other. Any point can still be dragged." },
+  finished: { next: () => false, review: "Any point can still be dragged." }, // Where nothing is scored.
   scar: { isOptional: true, next: nextForScar, review: "Drag the scar's points to adjust them.", clear: clear("scar_line") },
   level: {
     isOptional: true,

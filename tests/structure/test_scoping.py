@@ -42,6 +42,7 @@ UNSCOPED = {
     "panels/locks.py": "A panel locks every patient that it writes to.",
     "panels/provenance.py": "It is given visits that were found already.",
     "panels/report.py": "A panel's figures are of all its cases.",
+    "studies/queues.py": "It is given visits that were found already.",
     "cohorts/inclusion.py": "A model is trained on the whole unit's patients.",
     "cohorts/visits.py": "It is given visits that were found already.",
     "training/": "A model is trained on the whole unit's patients, and grades them all.",

@@ -16,6 +16,7 @@ from bcct_app.patients import variables
 from bcct_app.patients.history import RecordEntry
 from bcct_app.patients.models import Assessment, Patient, Term, Variable, Visit
 from bcct_app.photographs.models import Photograph
+from bcct_app.studies.models import Queue
 from bcct_app.tables.writing import Row
 from bcct_app.training.models import Run
 
@@ -35,6 +36,7 @@ _NAMES = {
     Panel: ((), "Panel {0}"),
     Round: (("panel",), "{0} of panel {0.panel}"),
     Case: (("panel",), "{0} of panel {0.panel}"),
+    Queue: ((), "Reading queue {0}"),
     ModelVersion: ((), "Model {0.name}"),
     Run: ((), "{0}"),
     Job: ((), "{0}"),

@@ -37,6 +37,28 @@ class LandmarksField(forms.CharField):
         return json.dumps(value) if isinstance(value, dict) else value
 
 
+class MarkingField(LandmarksField):
+    """A whole marking, as the marking page sends it."""
+
+    default_error_messages = {
+        "required": "Mark the notch, both nipples and both lowest points first, "
+        "and confirm any that were proposed."
+    }
+
+    def clean(self, value: Any) -> Any:
+        marking = super().clean(value)
+        if not isinstance(marking, dict):
+            return marking
+        # The shared refusal speaks to a programmer. The page sends 0 for what it cannot read.
+        length, longest = marking.get("scale_cm", 1), landmarks.LONGEST_SCALE_CM
+        if not (isinstance(length, int | float) and 1 <= length <= longest):
+            raise forms.ValidationError(
+                f"Under Scale, type the distance as a number of centimetres from 1 to {longest}, "
+                "such as 20."
+            )
+        return marking
+
+
 class TracingForm(Form):
     """The points that stand, and those that a person has dragged on outlines to be traced again."""
 
@@ -52,12 +74,7 @@ class TracingForm(Form):
 
 
 class MarkingForm(AssessmentForm):
-    landmarks = LandmarksField(
-        error_messages={
-            "required": "Mark the notch, both nipples and both lowest points first, "
-            "and confirm any that were proposed."
-        }
-    )
+    landmarks = MarkingField()
 
     photograph: Photograph | None = None
     patient: Patient | None = None
@@ -69,16 +86,7 @@ class MarkingForm(AssessmentForm):
 
     def clean_landmarks(self) -> Any:
         marking = self.cleaned_data["landmarks"]
-        if not isinstance(marking, dict):
-            return marking
-        # The shared refusal speaks to a programmer. The page sends 0 for what it cannot read.
-        length, longest = marking.get("scale_cm", 1), landmarks.LONGEST_SCALE_CM
-        if not (isinstance(length, int | float) and 1 <= length <= longest):
-            raise forms.ValidationError(
-                f"Under Scale, type the distance as a number of centimetres from 1 to {longest}, "
-                "such as 20."
-            )
-        if self.photograph:
+        if self.photograph and isinstance(marking, dict):
             marking["photograph"] = str(self.photograph.public_id)
         return marking
 

@@ -25,6 +25,8 @@ from bcct_app.photographs.views import htmx
 
 # Left behind, these would go on deciding the grade, whatever was typed.
 ONLY_FROM_MARKINGS = [name for name in landmarks.DERIVED if name not in USUAL_LENGTHS]
+# What `photographs/desk.html` needs on any page.
+DESK = {"caveat": proposals.CAVEAT, "most_tilt": landmarks.MOST_TILT_DEGREES}
 
 
 @allow(CLINICIANS)
@@ -79,8 +81,11 @@ def edit_marking(
 @allow(CLINICIANS)
 @require_POST
 def trace(request: UserRequest, public_id: UUID) -> JsonResponse:
+    return traced(request, _measurable(request, public_id))
+
+
+def traced(request: UserRequest, photograph: Photograph) -> JsonResponse:
     """Proposes the rest of a marking for the page, and stores nothing."""
-    photograph = _measurable(request, public_id)
     if not settings.PROPOSALS:
         raise Http404
     form = TracingForm(request.POST)
@@ -132,8 +137,7 @@ def _mark(request: UserRequest, form: NewMarkingForm | EditMarkingForm) -> HttpR
     if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
         return htmx.leave(request, saved.assessment.get_absolute_url())
-    context = {"form": form, "caveat": proposals.CAVEAT, "most_tilt": landmarks.MOST_TILT_DEGREES}
-    return htmx.page(request, "photographs/mark.html", context)
+    return htmx.page(request, "photographs/mark.html", {"form": form, **DESK})
 
 
 def _measurable(request: UserRequest, public_id: UUID, **within: Patient) -> Photograph:

@@ -1,0 +1,35 @@
+"""Keeping a data manager who is reading a queue from what lies behind it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from bcct_app.accounts.models import User
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.studies.models import Queue
+from bcct_app.studies.worklist import Worklist
+
+View = Callable[..., HttpResponseBase]
+
+
+def is_blinded(user: User, queue: Queue) -> bool:
+    """Dropping out ends this, so `observers` does not let them return."""
+    seat = queue.observers.filter(user=user).first()
+    return seat is not None and Worklist(seat).next is not None
+
+
+def unblinding(view: View) -> View:
+    """For a page that shows patients or markings. The view is given the queue."""
+
+    @wraps(view)
+    def guarded(request: UserRequest, public_id: UUID, **more: Any) -> HttpResponseBase:
+        queue = get_object_or_404(Queue, public_id=public_id)
+        if is_blinded(request.user, queue):
+            return render(request, "studies/blinded.html", {"queue": queue}, status=403)
+        return view(request, queue, **more)
+
+    return guarded
