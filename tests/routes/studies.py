@@ -1,4 +1,10 @@
+from bcct_app.accounts.models import User
+from bcct_app.studies import observers, reading
+from tests.factories import ACTOR
 from tests.routes import CLINICIANS, DATA_MANAGERS, SIGNED_IN
+from tests.studies import factories as studies
+
+ITS_OBSERVER = frozenset({"rater"})
 
 TABLE = {
     "/photographs/unmarked/": CLINICIANS,
@@ -16,7 +22,20 @@ TABLE = {
     "/queues/observers/{observer}/return/": DATA_MANAGERS,
     "/read/{open_queue}/": SIGNED_IN,
     "/read/{open_queue}/{reading}/": SIGNED_IN,
-    # A reading is one observer's own, so any other is told that there is no such address.
-    "/read/{open_queue}/{reading}/picture/": SIGNED_IN,
-    "/read/{open_queue}/{reading}/trace/": SIGNED_IN,
+    "/read/{open_queue}/{reading}/picture/": ITS_OBSERVER,
+    "/read/{open_queue}/{reading}/trace/": ITS_OBSERVER,
 }
+
+
+def objects(world):
+    """A queue that two outsiders have read, and one in which everyone has a seat."""
+    read = studies.queue(studies.visit("P5"))
+    for name, lbc in (("first", 1), ("second", 4)):
+        observer = studies.seated(read, f"{name}-observer").observer
+        reading.save_reading(reading=reading.open_next(observer), marking=studies.marking(lbc))
+
+    unread = studies.queue(studies.visit("P6"))
+    for user in User.objects.filter(groups__isnull=False).distinct():
+        observers.add_observer(actor=ACTOR, queue=unread, name=user.username, user=user)
+    raters_own = reading.open_next(unread.observers.get(name="rater"))
+    return {"queue": read, "observer": observer, "open_queue": unread, "reading": raters_own}

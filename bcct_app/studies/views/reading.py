@@ -3,10 +3,11 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import ALL_ROLES, allow
@@ -48,14 +49,12 @@ def read(request: UserRequest, public_id: UUID, reading_id: UUID) -> HttpRespons
 
 
 @allow(ALL_ROLES)
-@require_GET
 def picture(request: UserRequest, public_id: UUID, reading_id: UUID) -> FileResponse:
     photograph = _open_reading(request, public_id, reading_id).case.photograph
     return viewing.respond(actor=request.user, photograph=photograph, purpose=Purpose.REVIEW)
 
 
 @allow(ALL_ROLES)
-@require_POST
 def trace(request: UserRequest, public_id: UUID, reading_id: UUID) -> JsonResponse:
     reading = _open_reading(request, public_id, reading_id)
     if not reading.observer.queue.shows_proposals:
@@ -91,5 +90,5 @@ def _worklist(request: UserRequest, public_id: UUID) -> Worklist:
 def _open_reading(request: UserRequest, public_id: UUID, reading_id: UUID) -> Reading:
     reading = _worklist(request, public_id).find(reading_id)
     if reading is None:
-        raise Http404
+        raise PermissionDenied
     return reading
