@@ -4,10 +4,11 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from bcct_app.accounts import limits
 from bcct_app.accounts.keys.admin import ApiKeyAdmin  # noqa: F401 (Django looks here.)
 from bcct_app.accounts.models import Invitation, User
 from bcct_app.audit.wording import actor_in_words
-from bcct_app.core.access import ADMINISTRATORS
+from bcct_app.core.access import ADMINISTRATORS, CLINICIANS
 from bcct_app.core.admin_site import ReadOnlyAdmin, link
 
 
@@ -15,7 +16,7 @@ from bcct_app.core.admin_site import ReadOnlyAdmin, link
 class UserAdmin(ReadOnlyAdmin):
     roles = ADMINISTRATORS
     buttons = {"Invite someone": "invite"}
-    list_display = ["account", "role", "may_sign_in", "two_factor", "last_sign_in"]
+    list_display = ["account", "role", "reach", "may_sign_in", "two_factor", "last_sign_in"]
     ordering = ["username"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
@@ -26,6 +27,12 @@ class UserAdmin(ReadOnlyAdmin):
 
     def role(self, user: User) -> str:
         return user.role_names
+
+    @admin.display(description="Centres")
+    def reach(self, user: User) -> str:
+        if user.roles.isdisjoint(CLINICIANS) and not user.centres:
+            return ""  # A rater opens no records.
+        return limits.in_words(user.limited_to)
 
     def may_sign_in(self, user: User) -> str:
         return "Yes" if user.is_active else "No"

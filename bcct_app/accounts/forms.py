@@ -4,7 +4,7 @@ from allauth.account import forms as allauth_forms
 from allauth.core import context
 from django import forms
 
-from bcct_app.accounts import throttling, users
+from bcct_app.accounts import limits, throttling, users
 from bcct_app.accounts.models import Failure
 from bcct_app.core.access import Role
 from bcct_app.core.forms import Form
@@ -84,9 +84,18 @@ class NewRaterAccountForm(NewAccountForm):
 class InviteForm(Form):
     role = forms.ChoiceField(label="Role", choices=Role.choices, widget=forms.RadioSelect)
 
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        limits.add_field(self)
+
 
 class AccessForm(SeenForm):
     roles = forms.MultipleChoiceField(
         label="Roles", choices=Role.choices, widget=forms.CheckboxSelectMultiple
     )
     is_active = forms.BooleanField(label="May sign in", required=False)
+
+    def __init__(self, data: Any, *, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        limits.add_field(self, initial["centres"])
+        self.order_fields(["roles", "centres"])

@@ -98,7 +98,10 @@ class Invitation(Public):
     def __str__(self) -> str:
         if self.user:
             return f"A new password for {self.user}"
-        return f"A new {self.get_role_display().lower()} account"
+        account = f"A new {self.get_role_display().lower()} account"
+        if self.centres:
+            return f"{account}, limited to {', '.join(self.centres)}"
+        return account
 
 
 class Failure(models.Model):

@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from bcct_app.accounts import throttling, tokens
+from bcct_app.accounts import limits, throttling, tokens
 from bcct_app.accounts.models import Failure, Invitation, User
 from bcct_app.audit import trail
 from bcct_app.core import hooks
@@ -26,14 +26,16 @@ def administrators() -> QuerySet[User]:
     return User.objects.filter(is_active=True, groups__name=Role.ADMINISTRATOR)
 
 
-def invite(*, actor: trail.Actor, role: str = "", user: User | None = None) -> str:
+def invite(
+    *, actor: trail.Actor, role: str = "", user: User | None = None, centres: Collection[str] = ()
+) -> str:
     """The path of a link that creates an account in `role`, or sets `user`'s password."""
-    return create_invitation(actor=actor, role=role, user=user)[1]
+    return create_invitation(actor=actor, role=role, user=user, centres=centres)[1]
 
 
 @transaction.atomic
 def create_invitation(
-    *, actor: trail.Actor, role: str = "", user: User | None = None
+    *, actor: trail.Actor, role: str = "", user: User | None = None, centres: Collection[str] = ()
 ) -> tuple[Invitation, str]:
     """As `invite`, for a caller that has to know the invitation again when it is accepted."""
     if user:
@@ -42,6 +44,7 @@ def create_invitation(
     invitation = Invitation.objects.create(
         token_hash=tokens.digest(token),
         role=role,
+        centres=limits.clean(centres, [role]),
         user=user,
         created_by=actor.actor_name,
         expires_at=timezone.now() + LINK_LIFETIME,
@@ -73,8 +76,10 @@ def links_by(user: User) -> QuerySet[Invitation]:
     return Invitation.objects.filter(created_by=user.actor_name)
 
 
-def _for(link: Invitation) -> dict[str, str]:
-    return {"user": link.user.username} if link.user else {"role": link.role}
+def _for(link: Invitation) -> dict[str, object]:
+    if link.user:
+        return {"user": link.user.username}
+    return {"role": link.role, **limits.for_trail(link.centres)}
 
 
 def find_invitation(token: str) -> Invitation | None:
@@ -86,7 +91,9 @@ def find_invitation(token: str) -> Invitation | None:
 def accept_invitation(*, invitation: Invitation, password: str, username: str = "") -> User:
     _use_up(invitation)
     accounts = User.objects.select_for_update()
-    user = accounts.get(pk=invitation.user_id) if invitation.user_id else User(username=username)
+    user = User(username=username, centres=invitation.centres)
+    if invitation.user_id:
+        user = accounts.get(pk=invitation.user_id)
     try:
         validate_password(password, user)
     except ValidationError as error:
@@ -103,6 +110,7 @@ def accept_invitation(*, invitation: Invitation, password: str, username: str = 
         subject=user,
         after={
             "roles": sorted(user.roles),
+            **limits.for_trail(user.centres),
             "link_made_by": invitation.created_by,
             "link": invitation.public_id,
         },
@@ -149,7 +157,7 @@ def end_sessions(user: User) -> None:
 
 
 def access_of(user: User) -> dict[str, object]:
-    return {"roles": sorted(user.roles), "is_active": user.is_active}
+    return {"roles": sorted(user.roles), "is_active": user.is_active, "centres": user.centres}
 
 
 @transaction.atomic
@@ -159,12 +167,16 @@ def set_access(
     user: User,
     roles: Collection[str],
     is_active: bool,
+    centres: Collection[str] | None = None,
     seen: str | None = None,
 ) -> None:
-    """`seen` is the fingerprint of the access that the caller was shown."""
+    """`seen` is the fingerprint of the access that the caller was shown.
+
+    Without `centres` the limit stays as it is, and an empty list lifts it.
+    """
     # The lock stops two administrators from removing each other at once.
     Group.objects.select_for_update().get(name=Role.ADMINISTRATOR)
-    user = User.objects.get(pk=user.pk)
+    user = User.objects.select_for_update().get(pk=user.pk)
     before = access_of(user)
     require_unchanged(
         before,
@@ -173,10 +185,12 @@ def set_access(
     )
     user.groups.set(Group.objects.filter(name__in=roles))
     user.is_active = is_active
-    user.save(update_fields=["is_active"])
+    if centres is not None:
+        user.centres = limits.clean(centres, roles)
+    user.save(update_fields=["is_active", "centres"])
     if not administrators().exists():
         raise Conflict("That would leave no administrator. Give someone else the role first.")
-    after = {"roles": sorted(roles), "is_active": is_active}
+    after = {"roles": sorted(roles), "is_active": is_active, "centres": user.centres}
     if after == before:
         return
     # A password link was given out for the account as it then was.

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from rest_framework.exceptions import MethodNotAllowed, NotAuthenticated
@@ -15,7 +16,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from bcct_app.accounts.keys.models import ApiKey, Scope
+from bcct_app.accounts.keys.models import ACTOR_PREFIX, ApiKey, Scope
 from bcct_app.api import idempotency, rate_limit
 from bcct_app.api.parsing import StrictJSONParser
 from bcct_app.api.problems import Problem, problem_from
@@ -46,6 +47,12 @@ class KeyedView(APIView):
     def post_stores(self) -> bool:
         """A POST that stores nothing is answered afresh, and its reply is not kept."""
         return self.write_scope != Scope.READ
+
+    def started_by_keys(self, column: str) -> Q:
+        """Keys share their imports and jobs, but a limited key has only its own."""
+        if self.key.limited_to:
+            return Q(**{column: self.key.actor_name})
+        return Q(**{f"{column}__startswith": ACTOR_PREFIX})
 
     def audit_patients(self, *patients: Patient) -> None:
         """Name each patient whose data the reply holds, for her trail and for her erasure."""

@@ -25,8 +25,9 @@ from bcct_app.accounts.keys.models import ApiKey
 from bcct_app.api.models import Reply
 from bcct_app.api.problems import Problem
 from bcct_app.audit import trail
+from bcct_app.patients import sync
 from bcct_app.patients.history import ids_in_trail
-from bcct_app.patients.models import Patient
+from bcct_app.patients.models import Patient, Removal
 
 HEADER = "Idempotency-Key"
 LONGEST = 255
@@ -100,11 +101,23 @@ def _replay(reply: Reply, fingerprint: str, patients: set[UUID]) -> Response:
             "erased. Do not send it again.",
             headers={name: value for name, value in reply.headers.items() if name == "Location"},
         )
+    if _tells_of_someone_who_left(reply):
+        raise Problem(
+            410,
+            "This call was carried out, but its reply may tell of a patient who has since left "
+            "your centres. Do not send it again.",
+        )
     if reply.request != fingerprint:
         raise Problem(422, f"This {HEADER} was used for a different call. Use a new one.")
     patients.update(filter(None, [reply.patient]))
     headers = reply.headers | {"Idempotent-Replayed": "true"}
     return Response(json.loads(reply.body), reply.status, headers=headers)
+
+
+def _tells_of_someone_who_left(reply: Reply) -> bool:
+    gone = sync.removals(reply.key).filter(cause=Removal.Cause.LEFT_CENTRE)
+    ids = gone.filter(updated_at__gte=reply.created_at).values_list("public_id", flat=True)
+    return any(reply.patient in (None, each) or str(each) in reply.body for each in ids)
 
 
 def _fingerprint(request: Request) -> str:

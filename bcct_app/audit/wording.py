@@ -19,6 +19,7 @@ _ACTOR_KINDS = {
 }
 # Any other action reads well enough as it is named: "patient.merged" is "Patient merged".
 _ACTIONS = {
+    "key.changed": "API key changed",
     "key.created": "API key created",
     "key.revoked": "API key revoked",
     "model.active_list_changed": "Active models changed",

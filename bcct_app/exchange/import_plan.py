@@ -16,7 +16,7 @@ from bcct_app.exchange.plan_lines import Addition, Change, Kept, Lines, NearTwin
 from bcct_app.exchange.row_warnings import warnings_about
 from bcct_app.exchange.standing import unrecorded
 from bcct_app.exchange.twins import Incoming, Twin
-from bcct_app.patients import fields
+from bcct_app.patients import centres, fields
 from bcct_app.patients.entries import Entry, Stored, about_patient, in_chunks
 from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.models import Source, Term
@@ -71,6 +71,7 @@ class Plan:
         # is not that, but the revision of each of her assessments: by her identifier, and its key.
         self.revisions: dict[str, dict[int, int]] = shown.revisions if shown else {}
         self._digest = hashlib.sha256(reading.interpretation.encode())
+        self._digest.update("\n".join(actor.limited_to).encode())  # It gives new patients a centre.
 
     @property
     def digest(self) -> str:
@@ -155,6 +156,7 @@ class Plan:
             self.remarks.warn(_ONLY_IDENTIFIER, *numbers)
             return None
         try:
+            self._check_centre(values, stored)
             entry = stored.compare_patient(values)
             entry.check_dates()
         except ValidationError as refusal:
@@ -183,6 +185,7 @@ class Plan:
         lost = unrecorded(values, stored.patients.get(values["patient_id"]))
         values.pop("standing", None)
         try:
+            self._check_centre(values, stored)
             entry = comparing.entry_for(values, source, stored, twin if self.is_shown else None)
         except ValidationError as refusal:
             self._note_faults(numbers, values, refusal)
@@ -210,6 +213,11 @@ class Plan:
                 self.remarks.warn(warning, row)
         self._count(row, entry, is_assessment=True)
         return entry
+
+    def _check_centre(self, values: Values, stored: Stored) -> None:
+        if self.actor.limited_to:
+            is_new = values["patient_id"] not in stored.patients
+            centres.check_row(self.actor, values, is_new=is_new, taken=stored.in_use_elsewhere)
 
     def _note_faults(self, numbers: list[int], values: Values, refusal: ValidationError) -> None:
         for name, messages in refusal.message_dict.items():
@@ -258,7 +266,7 @@ def plan(actor: Actor, reading: Reading, options: Options | None = None) -> Plan
     planned, lists = Plan(actor, reading, options=options), Lists(adding=False)
     for _ in chain(planned.steps(lists, lock=False), planned.roster_steps(lists, lock=False)):
         pass
-    planned.new_terms = lists.added
+    planned.new_terms = lists.new_to(actor)
     if reading.is_numbered and planned.changed:
         planned.remarks.warn(_PREFIX_IN_USE)
     enrolled = [row for row in reading.bare_rows if row.patient_id in reading.treatments]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from bcct_app.audit.trail import Actor
 from bcct_app.exchange.models import Import, SavedMapping, State
 from bcct_app.spreadsheets import Column, Options, Survey, bcct_core
 from bcct_app.spreadsheets.visit_names import split_visit
@@ -25,9 +26,14 @@ def remember(surveyed: Survey, run: Import) -> None:
     run.save(update_fields=["mapping"])
 
 
-def recall(table: Table) -> Options:
+def recall(actor: Actor, table: Table) -> Options:
     """As the latest import that still stands read them."""
-    latest = SavedMapping.objects.filter(headers_digest=_digest(table)).order_by("pk").last()
+    saved = SavedMapping.objects.filter(headers_digest=_digest(table))
+    if actor.limited_to:  # Another centre's codes stand for its own surgeons.
+        saved = saved.filter(
+            pk__in=Import.objects.filter(created_by=actor.actor_name).values("mapping")
+        )
+    latest = saved.order_by("pk").last()
     if latest is None:
         return Options()
     return Options(

@@ -71,6 +71,8 @@ class Upload(models.Model):
         null=True
     )
     rows_to_correct = models.BinaryField(default=b"")  # A workbook.
+    # Of whoever checked it, since those two quote stored values: see `sync.reach_of`.
+    reach = models.CharField(max_length=64, blank=True, default="")
 
     def __str__(self) -> str:
         return f"Upload {self.pk}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.measures import listed
 from bcct_app.patients import terms
 from bcct_app.patients.models import Term
@@ -36,11 +37,11 @@ def in_sentences(added: Sequence[Term]) -> Iterator[str]:
             yield f"New in the list of {plural}: {listed(names)}."
 
 
-def near_matches(added: Sequence[Term]) -> list[NearMatch]:
+def near_matches(actor: Actor, added: Sequence[Term]) -> list[NearMatch]:
     matches = []
     for kind in Term.Kind:
         names = [term.name for term in added if term.kind == kind]
-        for name, like in terms.near_matches(kind, names, _plainly).items() if names else ():
+        for name, like in terms.near_matches(actor, kind, names, _plainly).items() if names else ():
             matches.append(NearMatch(kind.label, name, like))
     return matches[:_MOST_QUERIED]
 

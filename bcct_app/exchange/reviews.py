@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 from django.utils import formats
@@ -52,7 +53,7 @@ class Review:
 
 def review(actor: Actor, content: bytes, options: Options) -> Review:
     try:
-        surveyed = survey(content, options, mappings.recall)
+        surveyed = survey(content, options, partial(mappings.recall, actor))
     except SeveralSheets as error:
         return Review({"sheets": error.names})
     except WrongEncoding as error:
@@ -134,7 +135,7 @@ def _own_values(surveyed: Survey, plan: Plan) -> list[ReviewedValue]:
     for unknown in plan.remarks.unknown.values():
         meanings = sorted(unknown.meanings, key=lambda meaning: meaning == MISSING)
         values.append(_value(unknown.value, "", unknown.columns, meanings, is_name=False))
-    for match in new_names.near_matches(plan.new_terms):
+    for match in new_names.near_matches(plan.actor, plan.new_terms):
         if match.name not in answered:
             meanings = [match.like, match.name]
             values.append(_value(match.name, "", [match.kind], meanings, is_name=True))

@@ -10,7 +10,12 @@ from bcct_app.core.models import Conflict
 from bcct_app.exchange import erasure, mappings, undo_notes, undoing_rosters, undoing_rows
 from bcct_app.exchange.models import Import, State
 from bcct_app.patients import terms
+from bcct_app.patients.actions import limits
 from bcct_app.patients.models import Patient, Term
+
+BEYOND_REACH = (
+    "Some of this import's patients are no longer in your centres. Ask a data manager to undo it."
+)
 
 
 class Obstacle(NamedTuple):
@@ -27,6 +32,8 @@ def undo_import(
     run = Import.objects.select_for_update().get(pk=run.pk)
     if run.state != State.STORED:
         raise Conflict("This import has been undone already, or was never made.")
+    if not is_within_reach(actor, run):
+        raise Conflict(BEYOND_REACH)
     if erasure.is_about_one_patient(run):
         run.file_name = ""  # Erasing her could no longer find it.
     lists = terms.Lists(adding=True)
@@ -44,6 +51,13 @@ def undo_import(
     run.save(update_fields=["state", "file_name"])
     mappings.forget(run)
     trail.record(actor=actor, action="import.undone", subject=run)
+
+
+def is_within_reach(actor: trail.Actor, run: Import) -> bool:
+    if not actor.limited_to:
+        return True
+    notes = (run.rows, run.patients)
+    return all(each.visible_to(actor).count() == each.count() for each in notes)
 
 
 def obstacles(actor: trail.Actor, run: Import) -> Iterator[Obstacle]:
@@ -69,7 +83,8 @@ def _remove_terms(run: Import) -> None:
     """Those that it added to the lists. One that is still in use passes to the later imports."""
     in_use = []
     for term in Term.objects.filter(pk__in=run.added_terms, merged_keys=[]):
-        if Patient.objects.unscoped().filter(terms.is_used_by(term)).exists():
+        theirs = Patient.objects.unscoped().filter(terms.is_used_by(term))
+        if theirs.exists() or limits.limited_to(term):
             in_use.append(term.pk)
         else:
             term.delete()

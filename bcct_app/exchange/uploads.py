@@ -15,6 +15,7 @@ from bcct_app.exchange import importing, mappings, reviews, undoing
 from bcct_app.exchange.models import Import, State, Upload
 from bcct_app.exchange.shapes import ReviewSummary
 from bcct_app.jobs import queue
+from bcct_app.patients import sync
 from bcct_app.patients.models import Patient
 from bcct_app.spreadsheets import Options, Refused
 from bcct_app.tables import Unreadable, unpacked_size
@@ -57,11 +58,27 @@ def check(*, actor: trail.Actor, run: Import, options: Options) -> None:
     """Read the file with these options, and keep what that shows for `summary`."""
     with transaction.atomic():
         _claim(run, State.PENDING)
-        if not Upload.objects.filter(run=run).update(options=asdict(options), review=None):
+        if not Upload.objects.filter(run=run).update(
+            options=asdict(options), review=None, rows_to_correct=b""
+        ):
             raise Discarded
         if Upload.objects.filter(run=run, is_large=True).exists():
             return _enqueue(actor, run, "Checking a file", "check")
     return check_now(actor, run)
+
+
+def keep_within_reach(*, actor: trail.Actor, run: Import) -> None:
+    """Before showing an import: its last check may quote a patient whom the actor cannot see."""
+    if not actor.limited_to or run.is_busy:
+        return
+    outdated = Upload.objects.filter(run=run).exclude(reach=sync.reach_of(actor))
+    options = outdated.values_list("options", flat=True).first()
+    if options is None:
+        return
+    if run.state != State.PENDING:
+        discard(run=run)
+    elif summary(run):
+        check(actor=actor, run=run, options=Options(**options))
 
 
 def summary(run: Import) -> ReviewSummary | None:
@@ -114,7 +131,8 @@ def discard_all(patient: Patient) -> None:
 
 
 def check_now(actor: trail.Actor, run: Import) -> None:
-    _keep(run, _review(actor, run))
+    reach = sync.reach_of(actor)
+    _keep(run, _review(actor, run), reach)
 
 
 def store_now(
@@ -126,9 +144,10 @@ def store_now(
     **choices: Any,
 ) -> None:
     """`storing` opens the transaction, once the slow reading is done."""
+    reach = sync.reach_of(actor)
     review = _review(actor, run)
     if not (review.survey and review.plan and review.plan.digest == digest):
-        _keep(run, review)
+        _keep(run, review, reach)
         raise importing.Outdated
     with storing():
         kept = Upload.objects.select_for_update().filter(run=run, run__state=State.PENDING)
@@ -150,7 +169,7 @@ def _review(actor: trail.Actor, run: Import) -> reviews.Review:
     return reviews.review(actor, bytes(found[0]), Options(**found[1]))
 
 
-def _keep(run: Import, review: reviews.Review) -> None:
+def _keep(run: Import, review: reviews.Review, reach: str) -> None:
     rows = (
         reviews.rows_to_correct(review.survey, review.plan)
         if review.survey and review.plan
@@ -158,7 +177,7 @@ def _keep(run: Import, review: reviews.Review) -> None:
     )
     # An update, so that a file discarded in the meantime does not come back.
     kept = Upload.objects.filter(run=run, run__state=State.PENDING)
-    kept.update(review=review.summary, rows_to_correct=rows)
+    kept.update(review=review.summary, rows_to_correct=rows, reach=reach)
 
 
 def _claim(run: Import, state: State) -> None:

@@ -18,6 +18,7 @@ from bcct_app.outcomes.report import Comparison, Overview, Report
 from bcct_app.outcomes.subset import Subset
 from bcct_app.patients.fields import ENROLMENT, LABELS, LISTED, NO_STUDY, NO_STUDY_CHOICE
 from bcct_app.patients.models import Source, Term
+from bcct_app.patients.terms import shown_to
 
 MOST_MONTHS = 1200
 
@@ -50,7 +51,7 @@ class SubsetForm(Form):
 
     def __init__(self, query: QueryDict, actor: Actor) -> None:
         self.actor = actor
-        self.terms = {str(term.public_id): term for term in Term.objects.all()}
+        self.terms = {str(term.public_id): term for term in shown_to(actor)}
         # Defaults are written into every link, so that a link keeps its meaning when they change.
         super().__init__(self.defaults() | {name: value for name, value in query.items() if value})
         for kind in LISTED:

@@ -69,7 +69,7 @@ def history(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
     events = trail.changes(ids_in_trail(patient)).select_related("detail")
     page = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"patient": patient, "page": page, "entries": entries(patient, page)}
+    context = {"patient": patient, "page": page, "entries": entries(request.user, patient, page)}
     return render(request, "pages/history.html", context)
 
 

@@ -10,12 +10,16 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, path, reverse
 
+from bcct_app.accounts.models import Invitation
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit.wording import actor_in_words
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.admin_site import ReadOnlyAdmin, link
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
+from bcct_app.core.staleness import fingerprint
 from bcct_app.patients import terms
+from bcct_app.patients.actions import limits
 from bcct_app.patients.actions.term_merging import merge_terms
 from bcct_app.patients.models import Patient, Term, Variable
 from bcct_app.patients.variable_admin import VariableAdmin
@@ -33,6 +37,44 @@ class TermMergeForm(Form):
             empty_label="Choose one",
             error_messages={"required": "Choose the spelling to keep."},
         )
+        self.duplicate = duplicate
+
+    def clean(self) -> None:
+        """Merging two centres lets some people see more, so it is confirmed with their names."""
+        into = self.cleaned_data.get("into")
+        widened = limits.widened_by_merging(self.duplicate, into) if into else []
+        if not widened:
+            return
+        names = "; ".join(map(_holder_in_words, widened))
+        name = f"widen_{fingerprint({'names': names, 'into': str(into)})[:16]}"
+        self.fields[name] = forms.BooleanField(
+            label=f"Let these reach the patients of both “{self.duplicate}” and “{into}”: {names}."
+        )
+        if name not in self.data:
+            self.add_error(name, "This widens who may see whom. Tick the box to confirm it.")
+
+
+class CentreForm(Form):
+    centre = forms.CharField(label="Name", help_text="As files and systems will spell it.")
+
+
+def _holder_in_words(holder: limits.Holder) -> str:
+    if isinstance(holder, Invitation):
+        return "an unused invitation"
+    return actor_in_words(holder.actor_name)
+
+
+@allow(DATA_MANAGERS)
+def add_centre(request: UserRequest) -> HttpResponse:
+    back = reverse("admin:patients_term_changelist")
+    form = CentreForm(posted(request))
+    if form.is_valid():
+        with form.catching_errors():
+            centre = limits.add_centre(actor=request.user, name=form.cleaned_data["centre"])
+            messages.success(request, f"{centre} is in the list of centres.")
+            return redirect(back)
+    lead = "Accounts and API keys can then be limited to it, before it has any patient."
+    return form_page(request, title="Add a centre", lead=lead, form=form, button="Add", back=back)
 
 
 @allow(DATA_MANAGERS)
@@ -61,6 +103,7 @@ def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @admin.register(Term)
 class TermAdmin(ReadOnlyAdmin):
+    buttons = {"Add a centre": "admin:add_centre"}
     list_display = ["name", "kind", "patients", "same_as_another"]
     list_display_links = None
     list_filter = ["kind"]
@@ -68,7 +111,11 @@ class TermAdmin(ReadOnlyAdmin):
     fields = ["name", "kind"]
 
     def get_urls(self) -> list[URLPattern]:
-        return [path("<uuid:public_id>/merge/", merge, name="merge_term"), *super().get_urls()]
+        return [
+            path("new-centre/", add_centre, name="add_centre"),
+            path("<uuid:public_id>/merge/", merge, name="merge_term"),
+            *super().get_urls(),
+        ]
 
     def patients(self, term: Term) -> int:
         # The lists are the whole unit's, and so is how much each entry is used.

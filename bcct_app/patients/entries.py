@@ -7,7 +7,7 @@ from datetime import date
 from typing import TypeVar
 
 from bcct_app.audit.trail import Actor
-from bcct_app.patients import fields, operation_dates
+from bcct_app.patients import centres, fields, operation_dates
 from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.models import Assessment, Patient, Source, Variable, Visit
 
@@ -84,6 +84,7 @@ class Stored:
             patients = patients.select_for_update()
         patients = patients.prefetch_related(*fields.LISTED, "operations")
         self.patients = {patient.identifier: patient for patient in patients}
+        self.in_use_elsewhere = centres.in_use_elsewhere(actor, identifiers)
         by_pk = {patient.pk: patient for patient in self.patients.values()}
 
         self.visits: dict[VisitKey, Visit] = {}

@@ -1,12 +1,13 @@
 """A patient's history: the events of the audit trail that concern her, in words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 from uuid import UUID
 
 from bcct_app.audit.models import Detail, Event
+from bcct_app.audit.trail import Actor
 from bcct_app.audit.wording import Entry
 from bcct_app.patients import variables, wording
 from bcct_app.patients.models import Patient, Variable, Visit
@@ -43,6 +44,17 @@ class HistoryEntry(RecordEntry):
     visit: str  # Empty if the event is about her whole record.
 
 
+class WithheldEntry(HistoryEntry):
+    """An event that also concerns a patient beyond the reader's limit."""
+
+    @property
+    def reason(self) -> str:
+        return ""
+
+    def _changes(self, *_: Any) -> Iterator[str]:
+        yield "Not shown: it concerns a record outside your centres."
+
+
 def ids_in_trail(patient: Patient) -> list[UUID]:
     """Every id under which the audit trail knows her, whoever her records first belonged to."""
     assessed = patient.visits.filter(assessments__isnull=False)
@@ -54,17 +66,31 @@ def ids_in_trail(patient: Patient) -> list[UUID]:
     ]
 
 
-def entries(patient: Patient, events: Iterable[Event]) -> list[HistoryEntry]:
+def entries(actor: Actor, patient: Patient, events: Sequence[Event]) -> list[HistoryEntry]:
     names: dict[UUID | None, str] = {}
     for visit in patient.visits.prefetch_related("assessments"):
         names[visit.public_id] = visit.title
         for assessment in visit.assessments.all():
             names[assessment.public_id] = assessment.title
     defined = variables.defined()
-    return [
-        HistoryEntry(event, defined, names.get(event.subject) or _as_then(event))
-        for event in events
-    ]
+    beyond = _beyond_the_limit(actor, patient, events)
+    shown: list[HistoryEntry] = []
+    for event in events:
+        visit = names.get(event.subject, "")
+        if beyond.isdisjoint((event.patient, event.other_patient)):
+            shown.append(HistoryEntry(event, defined, visit or _as_then(event)))
+        else:
+            shown.append(WithheldEntry(event, defined, visit))
+    return shown
+
+
+def _beyond_the_limit(actor: Actor, patient: Patient, events: Sequence[Event]) -> set[UUID]:
+    """An assessment may have moved between her and a patient whom the reader cannot see."""
+    if not actor.limited_to:
+        return set()
+    named = {each for event in events for each in (event.patient, event.other_patient) if each}
+    visible = Patient.objects.visible_to(actor).filter(public_id__in=named)
+    return named - {*visible.values_list("public_id", flat=True), *map(UUID, patient.merged_ids)}
 
 
 def _as_then(event: Event) -> str:

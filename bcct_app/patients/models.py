@@ -406,18 +406,28 @@ class Stamp(models.Model):
 
 
 class Removal(models.Model):
-    """That a record is gone, for systems that hold a copy. Its opaque id is all that is kept."""
+    """That a record is gone, for systems that hold a copy. Only its id and centre are kept."""
 
     class Cause(models.TextChoices):
         ERASED = "erased"
         MERGED = "merged"
         IMPORT_UNDONE = "import_undone"
+        LEFT_CENTRE = "left_centre"  # It still exists, so only a limited key is told.
 
-    public_id = models.UUIDField(unique=True)
+    public_id = models.UUIDField(db_index=True)
     kind = models.CharField(max_length=10)  # "patient" or "assessment"
     cause = models.CharField(max_length=15, choices=Cause.choices)
     merged_into = models.UUIDField(null=True)
+    # Not a foreign key: undoing an import may remove the centre together with its patients.
+    centre_key = models.TextField(blank=True, default="")
     updated_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["public_id"], condition=~Q(cause="left_centre"), name="removed_once"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Removal of {self.public_id}"

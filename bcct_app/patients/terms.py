@@ -4,11 +4,12 @@ import difflib
 import re
 from collections.abc import Callable, Iterable
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from bcct_app.audit.trail import Actor
 from bcct_app.patients import identifiers
-from bcct_app.patients.fields import FlatRecord, Values
-from bcct_app.patients.models import Term, Visit
+from bcct_app.patients.fields import LISTED, FlatRecord, Values
+from bcct_app.patients.models import Patient, Term, Visit
 
 KINDS = frozenset(Term.Kind.values)
 
@@ -23,6 +24,7 @@ class Lists:
     def __init__(self, *, adding: bool) -> None:
         self.adding = adding
         self.added: list[Term] = []
+        self._met: dict[tuple[str, str], Term] = {}
         self._terms = {
             (term.kind, key): term
             for term in Term.objects.all()
@@ -40,7 +42,16 @@ class Lists:
             self._terms[kind, key] = term
             if is_new:
                 self.added.append(term)
+        self._met[kind, key] = self._terms[kind, key]
         return self._terms[kind, key]
+
+    def new_to(self, actor: Actor) -> list[Term]:
+        """Of those spelt so far. Whether another centre uses a name is not for it to know."""
+        if not actor.limited_to:
+            return self.added
+        shown = {(term.kind, term.key) for term in shown_to(actor)}
+        met = {(term.kind, term.key): term for term in self._met.values()}
+        return [term for key, term in met.items() if key not in shown]
 
     def spell(self, kind: str, name: str) -> str:
         return str(self.term(kind, name) or "")
@@ -55,18 +66,39 @@ def respell(values: Values) -> FlatRecord:
     return Lists(adding=True).respell(values)
 
 
+def shown_to(actor: Actor) -> QuerySet[Term]:
+    """The entries to suggest, or to offer as filters: with a limit, only its own patients'."""
+    if not actor.limited_to:
+        return Term.objects.all()
+    labels = Visit.objects.visible_to(actor).values("label")
+    theirs = Q(kind=Term.Kind.VISIT, name__in=labels)
+    theirs |= Q(kind=Term.Kind.CENTRE, key__in=[Term.key_for(name) for name in actor.limited_to])
+    for kind in LISTED:
+        theirs |= Q(pk__in=Patient.objects.visible_to(actor).values(kind))
+    return Term.objects.filter(theirs)
+
+
+def names_shown_to(actor: Actor, kind: str) -> list[str]:
+    return list(shown_to(actor).filter(kind=kind).values_list("name", flat=True))
+
+
 def names(kind: str) -> list[str]:
+    """The whole list, which only an actor with no limit may be shown."""
     return list(Term.objects.filter(kind=kind).values_list("name", flat=True))
 
 
+def centre_names() -> list[str]:
+    return names(Term.Kind.CENTRE)
+
+
 def near_matches(
-    kind: str, new_names: Iterable[str], plainly: Callable[[str], str] = str
+    actor: Actor, kind: str, new_names: Iterable[str], plainly: Callable[[str], str] = str
 ) -> dict[str, str]:
     """For each new name that may be another spelling, the listed or earlier one that it is like.
 
     `plainly` may first spell names alike that mean the same.
     """
-    by_outline = {_outline(plainly(name)): name for name in reversed(names(kind))}
+    by_outline = {_outline(plainly(name)): name for name in reversed(names_shown_to(actor, kind))}
     matches = {}
     for name in new_names:
         outline = _outline(plainly(name))

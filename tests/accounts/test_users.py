@@ -120,7 +120,7 @@ def test_an_account_form_opened_before_a_colleagues_change_cannot_undo_it(
 
     page = save("data_manager", "clinician").text
 
-    assert users.access_of(User.objects.get(pk=ana.pk)) == colleagues_change
+    assert users.access_of(User.objects.get(pk=ana.pk)) == colleagues_change | {"centres": []}
     assert "Someone else changed this account" in page
     assert "Open the latest version" in page
 

@@ -118,7 +118,7 @@ class TestNearSpellings:
     )
     def test_which_names_are_near(self, kind, listed, new, is_near):
         term(kind, listed)
-        assert terms.near_matches(kind, [new]) == ({new: listed} if is_near else {})
+        assert terms.near_matches(ACTOR, kind, [new]) == ({new: listed} if is_near else {})
 
     def test_a_command_lists_new_names_and_gives_the_option_that_joins_them(self, run):
         said = run(self.LINES, "--dry-run").err

@@ -7,6 +7,7 @@ TABLE = {
     "/admin/accounts/user/": ADMINISTRATORS,
     "/admin/jobs/job/": DATA_MANAGERS,
     "/admin/patients/term/": DATA_MANAGERS,
+    "/admin/patients/term/new-centre/": DATA_MANAGERS,
     "/admin/patients/term/{term}/merge/": DATA_MANAGERS,
     "/admin/patients/variable/": DATA_MANAGERS,
     "/admin/patients/variable/new/": DATA_MANAGERS,

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -6,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from bcct_app.accounts import keys
+from bcct_app.accounts import keys, limits
 from bcct_app.accounts.keys.models import ApiKey, Scope
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import ADMINISTRATORS, allow
@@ -24,6 +25,11 @@ class KeyForm(Form):
         help_text="It stops working as this day begins. Leave it empty for a key that lasts.",
         required=False,
     )
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        limits.add_field(self)
+        self.order_fields(["name", "scope", "centres"])
 
 
 @allow(ADMINISTRATORS)

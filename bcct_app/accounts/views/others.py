@@ -23,7 +23,8 @@ USERS = reverse_lazy("admin:accounts_user_changelist")
 def invite(request: UserRequest) -> HttpResponse:
     form = forms.InviteForm(posted(request))
     if form.is_valid():
-        return _show_link(request, users.invite(actor=request.user, **form.cleaned_data))
+        with form.catching_errors():
+            return _show_link(request, users.invite(actor=request.user, **form.cleaned_data))
     return form_page(
         request,
         title="Invite someone",

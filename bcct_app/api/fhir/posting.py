@@ -21,6 +21,10 @@ from bcct_app.patients.models import Assessment, Source
 _READ = ("status", "code", "subject", "effectiveDateTime", "performer", "bodySite", "note")
 # These file the resource at its sender, and say nothing about the patient's result.
 _IGNORED = ("id", "meta", "language", "text", "identifier", "category", "issued", "encounter")
+_NEEDS_CENTRE = (
+    "She is new, and this key has several centres. Store her first, with her centre, by a POST to "
+    "/api/v1/patients/."
+)
 
 # A flat field, its value, and the element that gave it.
 Finding = tuple[str, Any, Element]
@@ -48,6 +52,8 @@ def record_observation(*, actor: Actor, posted: Posted) -> tuple[Assessment, boo
     except ValidationError as error:
         if not hasattr(error, "error_dict"):
             raise
+        if "centre" in error.message_dict:
+            raise ValidationError({posted.paths["patient_id"]: _NEEDS_CENTRE}) from error
         faults = error.message_dict.items()
         by_path = {posted.paths.get(name, "Observation"): why for name, why in faults}
         raise type(error)(by_path) from error

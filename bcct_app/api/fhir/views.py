@@ -10,7 +10,7 @@ from rest_framework.parsers import BaseParser, FormParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bcct_app.accounts.keys.models import Scope
+from bcct_app.accounts.keys.models import ApiKey, Scope
 from bcct_app.api.base import KeyedView
 from bcct_app.api.fhir import capability, identities, parameters, resources, terminology
 from bcct_app.api.fhir.posting import read_observation, record_observation
@@ -21,7 +21,7 @@ from bcct_app.api.problems import Problem, problem_from
 from bcct_app.core.models import Conflict
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
-from bcct_app.patients import lookalikes
+from bcct_app.patients import lookalikes, sync
 from bcct_app.patients.models import Assessment, Patient, Removal
 
 
@@ -43,14 +43,14 @@ class FhirView(SpeaksFhir, KeyedView):
     def observation(self, id: str) -> Json:
         found = Assessment.objects.visible_to(self.key).for_grading().filter(identities.has_id(id))
         if not found:
-            raise _missing("assessment", id)
+            raise _missing(self.key, "assessment", id)
         return self.observations(list(found))[0]
 
 
 class ReadPatient(FhirView):
     def get(self, request: Request, id: str, version: str | None = None) -> Response:
         if not (patient := identities.patient_with_id(self.key, id)):
-            raise _missing("patient", id)
+            raise _missing(self.key, "patient", id)
         (resource,) = self.patients([patient])
         if resource["id"] != id:
             resource = resources.merged_patient(id, into=patient)
@@ -181,7 +181,9 @@ class CodeSystems(PublicView):
         return self.bundle(found, len(found), {"self": f"{self.base}CodeSystem?{used}"})
 
 
-def _missing(kind: str, id: str) -> Problem:
-    if Removal.objects.filter(identities.has_id(id), kind=kind).exists():
+def _missing(key: ApiKey, kind: str, id: str) -> Problem:
+    if removal := sync.removals(key).filter(identities.has_id(id), kind=kind).first():
+        if removal.cause == Removal.Cause.LEFT_CENTRE:
+            return Problem(410, f"This {kind} has left your centres.")
         return Problem(410, f"This {kind} has been deleted.")
     return Problem(404, f"No {kind} has that id. If it is an identifier, search for it instead.")

@@ -80,7 +80,7 @@ class Base(RestView):
         return [_shown(each, grader) for each in rows]
 
     def reply(self, public_id: UUID, status: int = 200) -> Response:
-        assessment = find(self.rows, public_id)
+        assessment = find(self.key, self.rows, public_id)
         return Response(self.show([assessment])[0], status, headers={"ETag": etag(assessment)})
 
     def store(self, values: fields.Values, doubts: Sequence[str]) -> Response:
@@ -98,7 +98,7 @@ class Base(RestView):
         return response
 
     def change(self, write: Callable[..., Any], public_id: UUID, **arguments: Any) -> Response:
-        assessment = find(Assessment.objects.visible_to(self.key), public_id)
+        assessment = find(self.key, Assessment.objects.visible_to(self.key), public_id)
         revision = self.revision_meant(assessment)
         write(actor=self.key, assessment=assessment, revision=revision, **arguments)
         return self.reply(public_id)
@@ -152,7 +152,7 @@ class AssessmentView(Base):
         patient."""
         values = variables.flatten(flat.parse_dates(request.data), Variable.Level.VISIT)
         reason = values.pop("reason", "")
-        before = find(self.rows, id)
+        before = find(self.key, self.rows, id)
         revision = self.revision_meant(before)
         doubts = self.doubts_about(fields.assessment_values(before) | values, moving=before.visit)
         notes = list(leaving.notes_on_moving(before)) if "patient_id" in values else []
@@ -184,7 +184,7 @@ class WithdrawView(Base):
     def post(self, request: Request, id: UUID) -> Response:
         """It stays on record, but leaves every grade, list, export and model."""
         given = Reason.validated(request.data)
-        before = find(self.rows, id)
+        before = find(self.key, self.rows, id)
         notes = [*leaving.notes_on_visit(before), *leaving.notes_on_treatment(before)]
         response = self.change(assessments.withdraw_assessment, id, **given)
         response.data["warnings"] += notes

@@ -12,7 +12,6 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bcct_app.accounts.keys.models import ACTOR_PREFIX
 from bcct_app.api.rest.inputs import Closed, File
 from bcct_app.api.rest.jobs import JobSerializer
 from bcct_app.api.rest.openapi import operation, page_of
@@ -98,10 +97,12 @@ class Base(RestView):
 
     @property
     def rows(self) -> QuerySet[Import]:
-        return Import.objects.filter(created_by__startswith=ACTOR_PREFIX).select_related("job")
+        return Import.objects.filter(self.started_by_keys("created_by")).select_related("job")
 
     def find(self, public_id: UUID) -> Import:
-        return get_object_or_404(self.rows, public_id=public_id)
+        run = get_object_or_404(self.rows, public_id=public_id)
+        uploads.keep_within_reach(actor=self.key, run=run)
+        return run
 
     def reply(self, public_id: UUID, status: int = 200) -> Response:
         run = self.find(public_id)

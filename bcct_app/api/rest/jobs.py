@@ -6,7 +6,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bcct_app.accounts.keys.models import ACTOR_PREFIX
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.views import Paged, RestView, many
 from bcct_app.exchange.tasks import percent_stored
@@ -40,7 +39,7 @@ class JobSerializer(serializers.Serializer):
 class Base(RestView):
     @property
     def rows(self) -> QuerySet[Job]:
-        return Job.objects.filter(requested_by__startswith=ACTOR_PREFIX)
+        return Job.objects.filter(self.started_by_keys("requested_by"))
 
 
 class JobsView(Base):

@@ -53,7 +53,7 @@ class Base(RestView):
         return [*map(_shown, rows)]
 
     def reply(self, public_id: UUID, status: int = 200, warnings: Sequence[str] = ()) -> Response:
-        patient = find(self.rows, public_id)
+        patient = find(self.key, self.rows, public_id)
         body = self.show([patient])[0] | {"warnings": warnings}
         return Response(body, status, headers={"ETag": etag(patient)})
 
@@ -103,7 +103,7 @@ class PatientView(Base):
     )
     def patch(self, request: Request, id: UUID) -> Response:
         """Sets the fields sent, where null clears one, and grades her assessments again."""
-        patient, values = find(Patient.objects.visible_to(self.key), id), _values(request)
+        patient, values = find(self.key, Patient.objects.visible_to(self.key), id), _values(request)
         reason = values.pop("reason", None) or ""
         revision = self.revision_meant(patient)
         doubts = self.doubts_about(fields.pick(values, ["patient_id"]), renaming=patient)
@@ -118,7 +118,7 @@ class OperationsView(Base):
     @operation("add_a_later_operation", {201: PatientSerializer}, body=LaterOperation)
     def post(self, request: Request, id: UUID) -> Response:
         """Visits after a mastectomy, or after surgery to the other breast, lose their grades."""
-        patient = find(Patient.objects.visible_to(self.key), id)
+        patient = find(self.key, Patient.objects.visible_to(self.key), id)
         later_operations.add_operation(
             actor=self.key, patient=patient, **LaterOperation.validated(request.data)
         )

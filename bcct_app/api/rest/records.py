@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.views import RestView, Synced, many
 from bcct_app.core.models import Record
-from bcct_app.patients import fields
+from bcct_app.patients import fields, sync
 from bcct_app.patients.models import Removal
 
 
@@ -59,5 +59,6 @@ class RemovalsView(RestView):
 
     @operation("list_removals", {200: page_of(RemovalSerializer)})
     def get(self, request: Request) -> Response:
-        """Patients and assessments that no longer exist. Delete your copies of them."""
-        return self.page(Removal.objects.all(), many(RemovalSerializer))
+        """Patients and assessments that no longer exist, or that have left the centres to which
+        this key is limited. Delete your copies of them."""
+        return self.page(sync.removals(self.key), many(RemovalSerializer))

@@ -18,9 +18,9 @@ from rest_framework.utils.urls import replace_query_param
 from bcct_app.api.base import KeyedView
 from bcct_app.api.problems import Problem
 from bcct_app.api.rest.inputs import Closed, Moment
+from bcct_app.audit.trail import Actor
 from bcct_app.core.models import Record
 from bcct_app.patients import lookalikes, sync
-from bcct_app.patients.models import Removal
 
 PAGE_SIZE, LARGEST_PAGE = 100, 500
 
@@ -105,12 +105,12 @@ def etag(record: Record) -> str:
     return f'"{record.revision}"'
 
 
-def find(records: QuerySet[Row], public_id: UUID) -> Row:
+def find(actor: Actor, records: QuerySet[Row], public_id: UUID) -> Row:
     """A patient or an assessment, or what became of it."""
     if record := records.filter(public_id=public_id).first():
         return record
     kind = records.model._meta.model_name
-    if removal := Removal.objects.filter(public_id=public_id, kind=str(kind)).first():
+    if removal := sync.removals(actor).filter(public_id=public_id, kind=str(kind)).first():
         into = f" into {removal.merged_into}" if removal.merged_into else ""
         raise Problem(410, f"This {kind} is gone: {removal.get_cause_display().lower()}{into}.")
     raise Http404

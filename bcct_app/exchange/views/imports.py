@@ -54,7 +54,8 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
         return render(request, "exchange/working.html", _progress(run))
     upload = Upload.objects.defer("content", "rows_to_correct").filter(run=run).first()
     if run.state != State.PENDING or not upload:
-        has_peer_grades = run.rows.exclude(assessment__bcct_core_grade="").exists()
+        rows = run.rows.visible_to(request.user)
+        has_peer_grades = rows.exclude(assessment__bcct_core_grade="").exists()
         context = {"run": run, "upload": upload, "has_peer_grades": has_peer_grades}
         return render(request, "exchange/result.html", context)
 
@@ -88,6 +89,9 @@ def discard(request: UserRequest, public_id: UUID) -> HttpResponse:
 def undo(request: UserRequest, public_id: UUID) -> HttpResponse:
     run = find_import(request, public_id)
     if run.state != State.STORED or run.is_busy:
+        return redirect(run)
+    if not undoing.is_within_reach(request.user, run):
+        messages.error(request, undoing.BEYOND_REACH)
         return redirect(run)
     form = Form(posted(request))
     if form.is_valid():
@@ -157,4 +161,6 @@ def _visible(request: UserRequest) -> QuerySet[Import]:
 
 
 def find_import(request: UserRequest, public_id: UUID) -> Import:
-    return get_object_or_404(_visible(request).select_related("job"), public_id=public_id)
+    run = get_object_or_404(_visible(request).select_related("job"), public_id=public_id)
+    uploads.keep_within_reach(actor=request.user, run=run)
+    return run

@@ -8,7 +8,7 @@ from django.db import transaction
 from bcct_app.audit.trail import Actor
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.patients import clashes, fields, variables
+from bcct_app.patients import centres, clashes, fields, variables
 from bcct_app.patients.actions import steps, visits
 from bcct_app.patients.actions.locks import lock_patient, lock_patients
 from bcct_app.patients.actions.write import Write
@@ -35,6 +35,7 @@ def merge_patients(
         raise ValidationError("A patient cannot be merged with herself. Name the other record.")
     lock_patients([duplicate.pk, into.pk])
     duplicate, into = lock_patient(duplicate), lock_patient(into)
+    centres.require_still_within(actor, [duplicate.pk, into.pk])
     clashes.refuse(clashes.between_patients(duplicate, into))
 
     write = Write(actor, reason)

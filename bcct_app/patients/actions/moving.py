@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
+from bcct_app.patients import centres
 from bcct_app.patients.actions import judgements, records, steps, visits
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.fields import Values
@@ -36,7 +37,10 @@ def move(
     new = {**old, **changes}
     visit, former_patient = assessment.visit, assessment.visit.patient
     day, label = new["assessed_on"], new["visit"]
-    patient, _ = records.lock_or_create(actor=write.actor, identifier=new["patient_id"])
+    centre = centres.after_move(write.actor, former_patient)
+    patient, _ = records.lock_or_create(
+        actor=write.actor, identifier=new["patient_id"], centre=centre
+    )
     for query in move_queries(assessment, patient):
         if query not in confirmed:
             raise Conflict(f"{query} Someone has to confirm that on the assessment's page.")
@@ -51,6 +55,8 @@ def move(
         detail = {"before": old, "after": new, "other_patient": former_patient}
         write.audit("assessment.moved", assessment, patient, **detail)
         write.concern(former_patient)
+        if patient.centre_id != former_patient.centre_id:
+            write.leave_centre(assessment, former_patient.centre)
     assessment.operator = new["operator"]
     write.change(assessment)
     if target == visit:

@@ -44,8 +44,11 @@ def correct_patient(
     if reason or fields.filled(fields.pick(stored, changes)):
         reason = fields.clean_reason(reason)
     try:
-        return _change(actor, patient, changes, reason)
+        with transaction.atomic():
+            return _change(actor, patient, changes, reason)
     except IntegrityError:
+        if centres.in_use_elsewhere(actor, [changes.get("patient_id", "")]):
+            raise Conflict({"patient_id": centres.IN_USE_ELSEWHERE}) from None
         fault = "Another patient has that identifier. If they are one person, merge the records."
         raise Conflict({"patient_id": fault}) from None
 

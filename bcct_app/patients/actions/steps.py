@@ -35,6 +35,7 @@ def change_patient(write: Write, patient: Patient, changes: Values) -> None:
     before = fields.as_stored(changes, fields.patient_values(patient))
     if "centre" in changes:
         centres.require_own(write.actor, changes["centre"])
+        write.leave_centre(patient, patient.centre)
     if "patient_id" in changes:
         _rename(patient, changes["patient_id"])
     _set_treatment(write, patient, changes)

@@ -1,4 +1,4 @@
-"""Joining two spellings of one surgeon, technique, arm or visit label."""
+"""Joining two spellings of one surgeon, centre, visit label or other entry of a list."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -6,7 +6,7 @@ from django.db import transaction
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.patients import terms
-from bcct_app.patients.actions import steps, visits
+from bcct_app.patients.actions import limits, steps, visits
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.models import Patient, Term
 
@@ -31,6 +31,8 @@ def merge_terms(*, actor: trail.Actor, duplicate: Term, into: Term) -> None:
         else:
             steps.change_patient(write, patient, {into.kind: into.name})
     write.save()
+    if into.kind == Term.Kind.CENTRE:
+        limits.follow_merge(actor, duplicate, into)
     into.merged_keys += [duplicate.key, *duplicate.merged_keys]
     into.save(update_fields=["merged_keys"])
     # The names are in each patient's own events, where erasure reaches them.

@@ -11,10 +11,9 @@ from bcct_app.core import hooks
 from bcct_app.core.models import Public, Record
 from bcct_app.core.rows import PLAIN, Rows
 from bcct_app.grading.grader import Grader
-from bcct_app.patients import fields, identifiers, variables
+from bcct_app.patients import centres, fields, identifiers, sync, variables
 from bcct_app.patients.actions.regrading import regrade
-from bcct_app.patients.models import Assessment, Patient, Visit
-from bcct_app.patients.sync import stamp
+from bcct_app.patients.models import Assessment, Patient, Term, Visit
 from bcct_app.patients.terms import Lists
 
 Row = TypeVar("Row", bound=Record)
@@ -49,11 +48,12 @@ class Write:
     ) -> None:
         self.actor, self.reason, self.rows = actor, reason, rows
         self.lists = lists or Lists(adding=True)
-        self.events = trail.Batch(at=stamp(), rows=rows)
+        self.events = trail.Batch(at=sync.stamp(), rows=rows)
         self._new: dict[type[Record], list[Any]] = {model: [] for model in _EDITABLE}
         self._changed: dict[type[Record], dict[int, Any]] = {model: {} for model in _EDITABLE}
         self._concerned: set[int] = set()  # The keys of stored patients.
         self.marked: list[Assessment] = []  # Those whose landmarks are new, changed or removed.
+        self.departures: list[sync.Departure] = []
         self.variable_values: set[tuple[str, str | float]] = set()  # Each with its name.
 
     @cached_property
@@ -92,6 +92,11 @@ class Write:
         if patient.pk:
             self._concerned.add(patient.pk)
 
+    def leave_centre(self, record: Patient | Assessment, centre: Term | None) -> None:
+        """A key that is limited to that centre has to learn that this record has gone."""
+        if centre:
+            self.departures.append(sync.Departure(record, centre))
+
     def insert(self, model: type[Record]) -> None:
         """Save the new rows of this model now, for a step that needs their keys."""
         self.rows.insert(self._new[model])
@@ -99,6 +104,8 @@ class Write:
 
     def save(self) -> None:
         now = self.events.at
+        centres.require_still_within(self.actor, self._concerned)
+        sync.note_departures(self.departures, now)
         if self.variable_values:
             variables.require_valid(self.variable_values)
         self.insert(Patient)

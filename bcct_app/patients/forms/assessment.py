@@ -10,12 +10,12 @@ from django import forms
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import MEASURES, SCORES, Family
-from bcct_app.patients import fields, lookalikes, preview
+from bcct_app.patients import fields, lookalikes, preview, sync
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.fields import FlatRecord, Values
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.confirmation import ConfirmingForm
-from bcct_app.patients.models import Assessment, Patient, Removal, Source, Variable
+from bcct_app.patients.models import Assessment, Patient, Source, Variable
 from bcct_app.patients.presenters import Outcome
 
 USUAL_LENGTHS = ("lbc", "bra", "unr")
@@ -132,6 +132,11 @@ class AssessmentForm(ConfirmingForm):
 class NewAssessmentForm(AssessmentForm):
     clash: Assessment | None = None
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if len(self.actor.limited_to) > 1:
+            self.fields["centre"] = inputs.own_centre_field(self.actor, "Only if she is new.")
+
     def clean(self) -> None:
         super().clean()
         if (grade := self.values.get("grade")) and self._comes_too_late(grade):
@@ -177,6 +182,8 @@ class HerAssessmentForm(NewAssessmentForm):
         self.was_removed = not self.patient or self.patient.public_id != public_id
         identifier = self.patient.identifier if self.patient else ""
         super().__init__(data, actor=actor, initial=initial | {"patient_id": identifier})
+        if self.patient and not self.is_bound:
+            self.fields.pop("centre", None)
 
     def clean(self) -> None:
         super().clean()
@@ -204,7 +211,7 @@ class HerAssessmentForm(NewAssessmentForm):
 
 def _successor(actor: Actor, public_id: UUID) -> Patient | None:
     """The record that has this id, or that it ended in after any merges."""
-    removal = Removal.objects.filter(public_id=public_id).first()
+    removal = sync.removals(actor).filter(public_id=public_id).first()
     if removal and removal.merged_into:
         return _successor(actor, removal.merged_into)
     return Patient.objects.visible_to(actor).filter(public_id=public_id).first()

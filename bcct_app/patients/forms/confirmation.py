@@ -23,6 +23,7 @@ class ConfirmingForm(Form):
         self.values: FlatRecord = {}  # The flat values, tidied as a write will tidy them.
         self.queries: list[str] = []
         self.variables: dict[str, Variable] = {}
+        inputs.offer_lists(self, actor)
 
     def add_variables(self, level: Variable.Level) -> None:
         self.variables = variables.defined(level)

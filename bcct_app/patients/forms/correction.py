@@ -10,7 +10,7 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import RATIOS
-from bcct_app.patients import clashes, fields, leaving, lookalikes, preview
+from bcct_app.patients import centres, clashes, fields, leaving, lookalikes, preview
 from bcct_app.patients.actions import assessments, moving
 from bcct_app.patients.fields import Values
 from bcct_app.patients.forms import inputs
@@ -117,6 +117,9 @@ class CorrectionForm(AssessmentForm):
                 f"treatment or consent on record. If {former} was only mistyped, edit the "
                 "identifier on her page instead."
             )
+        if not patient and len(self.actor.limited_to) > 1:
+            centre = centres.after_move(self.actor, self.assessment.visit.patient)
+            yield f"{identifier} will be a patient of {centre}. You can change that on her page."
         if takes_visit:
             yield (
                 "The visit goes too, with any photographs, reference grade and panel's ratings. "

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import Family, Measure
 from bcct_app.core.forms import DateField, DescribedRadios, NumberField, SuggestingInput
@@ -69,9 +70,25 @@ def variable_field(variable: Variable) -> forms.Field:
 
 
 def listed_field(kind: str, help_text: str = "") -> forms.CharField:
+    """It suggests nothing until `offer_lists` says who is asking."""
     widget = SuggestingInput()
-    widget.suggestions = partial(terms.names, kind)
     return forms.CharField(label=LABELS[kind], help_text=help_text, required=False, widget=widget)
+
+
+def offer_lists(form: forms.Form, actor: Actor) -> None:
+    for kind in terms.KINDS.intersection(form.fields):
+        form.fields[kind].widget.suggestions = partial(terms.names_shown_to, actor, kind)
+
+
+def own_centre_field(actor: Actor, help_text: str = "") -> forms.ChoiceField:
+    """For an actor that is limited to centres."""
+    return forms.ChoiceField(
+        label=LABELS["centre"],
+        help_text=help_text,
+        choices=[("", "Choose one"), *((name, name) for name in actor.limited_to)],
+        required=False,
+        error_messages={"invalid_choice": "That centre is no longer one of yours. Choose again."},
+    )
 
 
 def date_field(name: str, help_text: str = "") -> DateField:

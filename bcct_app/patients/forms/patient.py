@@ -39,6 +39,8 @@ class PatientForm(ConfirmingForm):
         initial = fields.patient_values(patient) | {"revision": patient.revision}
         super().__init__(data, actor=actor, initial=initial)
         self.patient = patient
+        if actor.limited_to:
+            self.fields["centre"] = inputs.own_centre_field(actor)
         self.add_variables(Variable.Level.PATIENT)
         self.fields["reason"] = self.fields.pop("reason")  # It comes last.
 

@@ -15,8 +15,8 @@ from django.utils.http import urlencode
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.forms import Form
-from bcct_app.patients import fields, lookalikes
-from bcct_app.patients.models import NAME_LENGTH, Patient, Term
+from bcct_app.patients import fields, lookalikes, terms
+from bcct_app.patients.models import NAME_LENGTH, Patient
 
 
 class SearchForm(Form):
@@ -71,7 +71,7 @@ class PatientFilter(SearchForm):
 
     def __init__(self, request: UserRequest) -> None:
         super().__init__(request)
-        self.terms = {str(term.public_id): term for term in Term.objects.all()}
+        self.terms = {str(term.public_id): term for term in terms.shown_to(self.actor)}
         for kind in fields.LISTED:
             entries = [(key, term.name) for key, term in self.terms.items() if term.kind == kind]
             # One that the address names has to stay, or the list would widen unseen.

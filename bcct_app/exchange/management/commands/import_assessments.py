@@ -31,7 +31,7 @@ class Command(ReadingCommand):
         if not twins:
             self.warn(_first_few(plan.near_twins))
         if not plan.remarks.faults:
-            self.warn(map(str, new_names.near_matches(plan.new_terms)))
+            self.warn(map(str, new_names.near_matches(self, plan.new_terms)))
             for sentence in new_names.in_sentences(plan.new_terms):
                 self.note(sentence)
         plan.require(update=update)

@@ -2,9 +2,13 @@ from argparse import ArgumentParser
 from datetime import date
 from typing import Any
 
+from django.db import transaction
+
 from bcct_app.accounts.keys import create_key
 from bcct_app.accounts.keys.models import Scope
 from bcct_app.core.commands import BaseCommand
+from bcct_app.patients import terms
+from bcct_app.patients.actions.limits import add_centre
 
 
 class Command(BaseCommand):
@@ -25,6 +29,24 @@ class Command(BaseCommand):
             metavar="YYYY-MM-DD",
             help="the key stops working as this day begins (default: never)",
         )
+        parser.add_argument(
+            "--centre",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="reach only this centre's patients; repeat it for several (default: everyone)",
+        )
 
-    def handle(self, *, name: str, scope: str, expires: date | None, **options: Any) -> None:
-        self.stdout.write(create_key(actor=self, name=name, scope=scope, expires_on=expires))
+    def handle(
+        self, *, name: str, scope: str, expires: date | None, centre: list[str], **options: Any
+    ) -> None:
+        listed = terms.centre_names()
+        with transaction.atomic():
+            centres = [add_centre(actor=self, name=each).name for each in centre]
+            key = create_key(
+                actor=self, name=name, scope=scope, expires_on=expires, centres=centres
+            )
+        others = f"Those listed before: {', '.join(listed) or 'none'}."
+        for new in sorted(set(centres) - set(listed)):
+            self.note(f"The centre “{new}” is new, and has no patients yet. {others}")
+        self.stdout.write(key)
