@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical import agreement
 from bcct_app.clinical.agreement import Estimate
 from bcct_app.clinical.consensus import Majority, Spread
@@ -58,9 +59,13 @@ class Report:
     """Raters and models are compared in round 1, the only one in which ratings are independent."""
 
     panel: Panel
+    reader: Actor | None = None  # If it is limited to centres, only their cases count.
 
     @cached_property
     def cases(self) -> list[CaseResult]:
+        if self.reader:
+            theirs = self.panel.cases.visible_to(self.reader).live()
+            return results.of_cases(theirs.select_related("visit__patient"))
         return results.of_panel(self.panel)
 
     @cached_property

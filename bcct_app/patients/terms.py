@@ -82,6 +82,12 @@ def names_shown_to(actor: Actor, kind: str) -> list[str]:
     return list(shown_to(actor).filter(kind=kind).values_list("name", flat=True))
 
 
+def may_be_shown(actor: Actor, kind: str, name: str) -> bool:
+    if not actor.limited_to or kind not in KINDS:
+        return True
+    return shown_to(actor).filter(kind=kind, key=Term.key_for(name)).exists()
+
+
 def names(kind: str) -> list[str]:
     """The whole list, which only an actor with no limit may be shown."""
     return list(Term.objects.filter(kind=kind).values_list("name", flat=True))

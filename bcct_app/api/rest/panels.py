@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -95,20 +96,29 @@ class PanelCase(serializers.Serializer):
         ]
 
 
-class PanelsView(RestView):
+class Base(RestView):
+    @property
+    def rows(self) -> QuerySet[Panel]:
+        """A key that is limited to centres has the panels with a case of theirs."""
+        if not self.key.limited_to:
+            return Panel.objects.all()
+        return Panel.objects.filter(pk__in=Case.objects.visible_to(self.key).values("panel"))
+
+
+class PanelsView(Base):
     filters = Paged
 
     @operation("list_panels", {200: page_of(PanelSummary)})
     def get(self, request: Request) -> Response:
         """Each with its rule of consensus."""
-        return self.page(Panel.objects.all(), many(PanelSummary))
+        return self.page(self.rows, many(PanelSummary))
 
 
-class PanelView(RestView):
+class PanelView(Base):
     @operation("read_a_panel", {200: PanelSerializer})
     def get(self, request: Request, id: UUID) -> Response:
         """How far its raters agreed. An open round counts for nothing until it closes."""
-        report = Report(get_object_or_404(Panel, public_id=id))
+        report = Report(get_object_or_404(self.rows, public_id=id), self.key)
         return Response(
             {
                 **PanelSummary(report.panel).data,
@@ -118,13 +128,13 @@ class PanelView(RestView):
         )
 
 
-class CasesView(RestView):
+class CasesView(Base):
     filters = Paged
 
     @operation("list_its_cases", {200: page_of(PanelCase)})
     def get(self, request: Request, id: UUID) -> Response:
         """The result of each case, from the closed rounds."""
-        panel = get_object_or_404(Panel, public_id=id)
+        panel = get_object_or_404(self.rows, public_id=id)
         return self.page(
             panel.cases.visible_to(self.key).live().select_related("visit__patient"), self._show
         )

@@ -162,7 +162,7 @@ class Report:
         figures, plan = self.figures, self.run.plan
         yield Text(
             f"{wording.patients(figures['patients'])} with {figures['assessments']:,} assessments "
-            f"had {labels(plan.features)}. {wording.selection(plan.selection)}"
+            f"had {labels(plan.features)}. {wording.selection(plan.selection, self.reader)}"
         )
         if left_out := describe_obstacles(figures["obstacles"]):
             yield Text(f"Patients who did not qualify: {'; '.join(left_out)}.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from bcct_app.audit.trail import Actor
 from bcct_app.cohorts.selection import Selection
 from bcct_app.patients.models import Patient
 from bcct_app.training import activation
@@ -30,9 +31,9 @@ def latest_finding() -> Finding | None:
     return next((each for each in as_strong if each.advice.is_to_switch), findings[0])
 
 
-def graded_patients() -> int:
+def graded_patients(actor: Actor) -> int:
     """Quick, and so a little generous: it does not ask whether their visits would qualify."""
-    graded = Patient.objects.unscoped().filter(visits__grade_source__in=Selection().sources)
+    graded = Patient.objects.visible_to(actor).filter(visits__grade_source__in=Selection().sources)
     return graded.distinct().count()
 
 

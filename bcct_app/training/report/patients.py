@@ -14,6 +14,7 @@ from bcct_app.reports.blocks import Block, Link, Table, Text
 from bcct_app.training.models import Kind, Run
 
 MOST_LISTED = 15
+_ONLY_YOURS = "This section covers only the patients of your centres."
 _VISIT = "assessment__visit__"
 _PATIENT = f"{_VISIT}patient__"
 _WHO = (f"{_PATIENT}identifier", f"{_VISIT}date", f"{_VISIT}label")
@@ -83,6 +84,8 @@ def key(run: Run) -> str:
 
 def mistakes(actor: Actor, run: Run) -> Iterator[Block]:
     rows = misgraded(actor, run)
+    if actor.limited_to:
+        yield Text(_ONLY_YOURS)
     if count := rows.count():
         yield Text(f"Visits with at least one assessment misgraded: {count:,}. {key(run)}".strip())
         yield _opening(run, "Misgraded visits, furthest off first", rows, count)
@@ -94,6 +97,8 @@ def mistakes(actor: Actor, run: Run) -> Iterator[Block]:
 
 def contradictions(actor: Actor, run: Run) -> Iterator[Block]:
     rows = contradictory(actor, run)
+    if actor.limited_to:
+        yield Text(_ONLY_YOURS)
     if not (count := rows.count()):
         yield Text("No patient's reference grade contradicts her measures.")
         return

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.measures import listed
 from bcct_app.cohorts.selection import Selection
+from bcct_app.patients import terms
 from bcct_app.patients.fields import LABELS, LISTED, NO_STUDY
 from bcct_app.patients.models import Source
 from bcct_app.training.plan import Costs
@@ -53,7 +55,8 @@ def settings(parameters: Mapping[str, Any]) -> str:
     return "; ".join(parts)
 
 
-def selection(chosen: Selection) -> str:
+def selection(chosen: Selection, reader: Actor | None = None) -> str:
+    """A surgeon or a centre that it was confined to may be unknown to a reader with a limit."""
     names = {kind: LABELS[kind].lower() for kind in LISTED}
     names |= {"visit": "visit", "since": "from", "until": "up to"}
     parts = []
@@ -61,6 +64,8 @@ def selection(chosen: Selection) -> str:
         value = getattr(chosen, name)
         if (name, value) == ("study", NO_STUDY):
             parts.append("not in any study")
+        elif value and reader and not terms.may_be_shown(reader, name, value):
+            parts.append(f"one {label} only")
         elif value:
             parts.append(f"{label} {value}")
     if chosen.include_early:

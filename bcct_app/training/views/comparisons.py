@@ -11,6 +11,7 @@ from bcct_app.audit import trail
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.jobs import recovery
+from bcct_app.patients.models import Patient
 from bcct_app.training import comparison, runs
 from bcct_app.training.models import Kind, Run
 from bcct_app.training.report import wording
@@ -47,7 +48,8 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     context = {
         "run": run,
         "comparison": table,
-        "selection": wording.selection(run.plan.selection),
+        "selection": wording.selection(run.plan.selection, request.user),
+        "excluded": Patient.objects.visible_to(request.user).filter(pk__in=run.excluded),
         "no_worker": table.is_running and not recovery.worker_is_running(),
     }
     return render(request, "training/comparison.html", context)

@@ -58,7 +58,7 @@ def index(request: UserRequest) -> HttpResponse:
         "rescoring": regrading.unfinished(),
         "confirmation": "changed" in request.GET and _confirmation(),
         "finding": guidance.latest_finding(),
-        "graded": guidance.graded_patients(),
+        "graded": guidance.graded_patients(request.user),
         "fewest_to_adapt": FEWEST_TO_ADAPT,
         "enough_to_train": ENOUGH_TO_TRAIN_AFRESH,
         "is_partly_adapted": 0 < sum(bool(model.adapted_from) for model in active) < len(active),
