@@ -41,7 +41,6 @@ HOOKS = {
         "bcct_app.panels.raters.seat_account",
         "bcct_app.studies.observers.seat_account",
     ],
-    "acceptance": ["bcct_app.panels.raters.seat_account"],
     # () Yields the name of each centre to which an account or a key can be limited.
     "centres": ["bcct_app.patients.terms.centre_names"],
     # () Quick tidying, which every worker does every few seconds.
