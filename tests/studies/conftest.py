@@ -1,0 +1,1 @@
+from tests.photographs.conftest import stored_files  # noqa: F401
