@@ -48,8 +48,10 @@ class Photograph(Public):
 
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="photographs")
     view = models.CharField(max_length=20, choices=View.choices)
-    file = models.FileField(upload_to="photographs")
-    sha256 = models.CharField(max_length=64)
+    file = models.FileField(upload_to="photographs", db_index=True)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    # Of the file as it was sent, by which it is known again under any crop. Empty in older rows.
+    original_sha256 = models.CharField(max_length=64, blank=True, default="", db_index=True)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
 
@@ -108,6 +110,21 @@ class Proposal(models.Model):
 
     def __str__(self) -> str:
         return f"Proposal {self.pk}"
+
+
+class ProposalRequestQuerySet(PatientDataQuerySet["ProposalRequest"]):
+    to_patient = "photograph__visit__patient__"
+
+
+class ProposalRequest(models.Model):
+    """A photograph that waits in the `backlog` for its proposal."""
+
+    photograph = models.OneToOneField(Photograph, models.CASCADE, related_name="+")
+
+    objects = ProposalRequestQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Proposal request {self.pk}"
 
 
 class ProposalReport(Public):

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, Any
 
@@ -44,12 +44,21 @@ class Original:
     orientation: int = 1  # As in EXIF.
     is_lossless: bool = False
     bytes_per_pixel: float = _PILLOW_BYTES  # Of memory, at the peak of decoding.
+    jpeg: JpegImagePlugin.JpegImageFile | None = None
 
     @property
     def size(self) -> tuple[int, int]:
         """When upright."""
         width, height = self.saved_size
         return (height, width) if self.orientation in _SIDEWAYS else (width, height)
+
+    def reduced(self, side: int) -> "Original":
+        """To use in its place. A JPEG can be decoded straight to as little as an eighth."""
+        if self.jpeg is None:
+            return self
+        with _refusing_damage():
+            self.jpeg.draft(None, (side, side))
+        return replace(self, saved_size=self.jpeg.size)
 
     def cut(self, box: Box) -> Image.Image:
         """This part of the upright picture."""
@@ -100,7 +109,8 @@ def _open_jpeg(file: IO[bytes]) -> Original:
     to_srgb = colour_spaces.from_profile(image.info.get("icc_profile"), image.mode)
     to_srgb = to_srgb or _colours_by_exif(exif)
     cost = _bytes_per_jpeg_pixel(image)
-    return Original(image.size, image.crop, to_srgb, _orientation(exif), bytes_per_pixel=cost)
+    turn = _orientation(exif)
+    return Original(image.size, image.crop, to_srgb, turn, bytes_per_pixel=cost, jpeg=image)
 
 
 def _bytes_per_jpeg_pixel(image: JpegImagePlugin.JpegImageFile) -> float:

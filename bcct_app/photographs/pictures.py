@@ -1,8 +1,9 @@
 """Turning an uploaded file into pixels that are upright, cropped and free of metadata."""
 
+import hashlib
 import io
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
@@ -16,6 +17,8 @@ MOST_MEGAPIXELS = 52  # A "50-megapixel" camera's files hold a little more.
 SHORTEST_SIDE = 200
 LONGEST_SIDE = 65_500  # All that a JPEG can hold.
 PREVIEW_SIDE = 1200
+THUMBNAIL_SIDE = 360
+ENDINGS = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".hif")
 
 _MOST_MEGABYTES_DECODING = 420
 _STRIP_PIXELS = 2**18
@@ -44,13 +47,31 @@ class Picture:
     content: bytes
     extension: str
     size: tuple[int, int]
+    original_sha256: str = ""
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
 
 
 def prepare(file: IO[bytes], crop: Crop = WHOLE) -> Picture:
     """It is slow for a large picture, so call it outside a transaction."""
     with _ONE_AT_A_TIME:
         image, is_lossless = _read(file, crop)
-        return _as_png(image) if is_lossless else _as_jpeg(image)
+        picture = _as_png(image) if is_lossless else _as_jpeg(image)
+    return replace(picture, original_sha256=digest(file))
+
+
+def digest(file: IO[bytes]) -> str:
+    """What a file is known by, whatever its name and crop."""
+    require_within_size(file.seek(0, io.SEEK_END))
+    file.seek(0)
+    return hashlib.sha256(file.read()).hexdigest()
+
+
+def require_within_size(length: int) -> None:
+    if length > MOST_MEGABYTES * 2**20:
+        raise ValidationError(f"This file is over {MOST_MEGABYTES} MB. Save a smaller copy.")
 
 
 def preview(file: IO[bytes]) -> Picture:
@@ -64,7 +85,15 @@ def preview(file: IO[bytes]) -> Picture:
         return _as_jpeg(image)
 
 
-def _read(file: IO[bytes], crop: Crop) -> tuple[Image.Image, bool]:
+def thumbnail(file: IO[bytes]) -> Picture:
+    """As `preview`, but smaller and several times as quick, for a contact sheet."""
+    with _ONE_AT_A_TIME:
+        image, _ = _read(file, WHOLE, enough=THUMBNAIL_SIDE)
+        image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+        return _as_jpeg(image)
+
+
+def _read(file: IO[bytes], crop: Crop, *, enough: int | None = None) -> tuple[Image.Image, bool]:
     """The finished pixels, and whether the file was lossless.
 
     They wait in a nameless file until the original's are freed, so that memory never holds both.
@@ -72,6 +101,8 @@ def _read(file: IO[bytes], crop: Crop) -> tuple[Image.Image, bool]:
     """
     with TemporaryFile() as waiting:
         original = _open_within_limits(file)
+        if enough:
+            original = original.reduced(enough)
         is_lossless = original.is_lossless
         _write_ppm(original, _box(original.size, crop), waiting)
         del original
@@ -83,8 +114,7 @@ def _read(file: IO[bytes], crop: Crop) -> tuple[Image.Image, bool]:
 
 def _open_within_limits(file: IO[bytes]) -> Original:
     """Reads the header alone, so that a refusal is quick."""
-    if file.seek(0, io.SEEK_END) > MOST_MEGABYTES * 2**20:
-        raise ValidationError(f"This file is over {MOST_MEGABYTES} MB. Save a smaller copy.")
+    require_within_size(file.seek(0, io.SEEK_END))
     original = open_original(file)
     width, height = original.size
     if width * height > MOST_MEGAPIXELS * 10**6:

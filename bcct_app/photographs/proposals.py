@@ -1,10 +1,12 @@
 """Proposing a marking for a stored photograph. Only a person can make an assessment of it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, TypedDict
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404
 
 from bcct_app.audit import trail
@@ -43,14 +45,19 @@ def ask_worker(actor: trail.Actor, photograph: Photograph) -> None:
 
 
 def store_proposal(attempt: Attempt, photograph: str) -> None:
-    """The job. By now the photograph may be deleted, or her consent withdrawn."""
+    """The job."""
     named = Photograph.objects.visible_to(attempt.actor).filter(public_id=photograph)
+    store_for(named, attempt.finishing())
+
+
+def store_for(named: QuerySet[Photograph], atomic: AbstractContextManager[None]) -> None:
+    """By now the photograph may be deleted, or her consent withdrawn."""
     stored = named.first()
     try:
         found = _propose(stored) if stored and settings.PROPOSALS else None
     except (PermissionDenied, Http404):
         found = None
-    with attempt.finishing():
+    with atomic:
         lock_patients(named.values_list("visit__patient", flat=True))
         if found and named.filter(proposal=None).exists():
             landmarks, doubts = found

@@ -48,6 +48,7 @@ HOOKS = {
         "bcct_app.accounts.tidying.clear_expired",
         "bcct_app.audit.trail.catch_up",
         "bcct_app.patients.sync.settle",
+        "bcct_app.photographs.files.discard_abandoned",
         "bcct_app.exchange.uploads.discard_old",
         "bcct_app.api.idempotency.discard_old",
         "bcct_app.backups.automatic.delete_expired",

@@ -12,6 +12,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import posted
+from bcct_app.patients import fields
 from bcct_app.patients.actions import visits
 from bcct_app.patients.forms.patient import ReasonForm
 from bcct_app.patients.models import Patient, Visit
@@ -151,7 +152,8 @@ def _upload(request: UserRequest, patient: Patient | None, initial: dict[str, An
         with form.catching_errors():
             visit = storing.add_photographs(
                 actor=request.user,
-                values=form.values,
+                values=fields.pick(form.values, fields.OCCASION),
+                centre=form.values.get("centre", ""),
                 pictures=form.pictures,
                 consents=form.consents,
                 withdrawals=form.withdrawals,
