@@ -9,6 +9,7 @@ from django.conf import settings
 from bcct_app.clinical.agreement import Estimate
 from bcct_app.clinical.harris import GRADES
 from bcct_app.grading.models import Origin
+from bcct_app.panels import blindness
 from bcct_app.panels.models import QUESTIONS, Panel
 from bcct_app.panels.report import Comparison, ModelFigures, Report
 from bcct_app.reports.blocks import Block, Link, Section, Table, Text
@@ -22,6 +23,7 @@ def sections(report: Report) -> list[Section]:
         ("consensus", "Consensus by round", _consensus),
         ("agreement", "How far the raters agree", _agreement),
         ("raters", "Each rater against the others", _raters),
+        ("blindness", "Whether the raters were blind", _blindness),
         ("model", "The model against the panel", _models),
         ("dividing", "The cases that divide the panel", _dividing),
         ("method", "How these figures are worked out", _method),
@@ -94,9 +96,22 @@ def _raters(report: Report) -> Iterator[Block]:
         ["Rater", "Same grade", "Weighted kappa", "On average"],
         [[rater.name, *_compared(each)] for rater, each in report.against_the_others],
     )
+
+
+def _blindness(report: Report) -> Iterator[Block]:
+    if unblinded := blindness.unblinded_raters(report.panel):
+        names = ", ".join(f"{rater} (from round {number})" for rater, number in unblinded.items())
+        yield Text(f"Not blind, having been shown who the cases are: {names}.", "warning")
     if insiders := [rater.name for rater in report.raters if rater.can_open_records]:
         names = ", ".join(insiders)
         yield Text(f"May not have been blind, having access to the records: {names}.", "warning")
+    if names := ", ".join(rater.name for rater in report.imported_raters):
+        yield Text(f"Rated elsewhere, so nothing here shows whether they were blind: {names}.")
+    yield Text(
+        "The raters' pages show photographs under a case number, and nothing else about a patient. "
+        "That cannot stop a rater from knowing her, from being told who she is, or from having a "
+        "second account or an API key. Whoever made a rater's link could have used it."
+    )
 
 
 def _models(report: Report) -> Iterator[Block]:

@@ -73,6 +73,7 @@ FILES = {
     "cases.csv": _csv(cases),
     "ratings.csv": _csv(ratings),
 }
+NAMING_PATIENTS = ("cases.csv", "ratings.csv")
 
 
 def export(*, actor: trail.Actor, panel: Panel, name: str) -> bytes:

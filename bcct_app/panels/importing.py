@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bcct_app.audit import trail
-from bcct_app.panels import raters, rounds, setup
+from bcct_app.panels import quorum, raters, rounds, setup
 from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
 from bcct_app.panels.models import MOST_CASES, QUESTIONS, Case, Panel, Rater, Rating, Round, State
 from bcct_app.panels.sheets import Entry, Sheet
@@ -27,6 +27,8 @@ class Summary:
     updated: int = 0  # Of those, the ones that an earlier file had also given.
     already_stored: int = 0  # In closed rounds.
     not_asked: int = 0  # Of cases that an earlier round had settled.
+    # By round, the cases that it leaves with fewer ratings than a consensus needs.
+    thinly_rated: dict[int, int] = field(default_factory=dict)
     opened: list[int] = field(default_factory=list)
     closed: list[int] = field(default_factory=list)
 
@@ -37,8 +39,8 @@ def import_ratings(
 ) -> Summary:
     """Into the open round, or the rounds that the file names. Raises Refused.
 
-    A panel that has not started takes its cases from the file. A file may open rounds, and close
-    one that it opened to go on to the next. The last is left open.
+    A panel takes its cases from the file for as long as it takes any. A file may open rounds, and
+    close one that it opened to go on to the next. The last is left open.
     """
     entries = sheet.entries()
     summary = _Import(actor, lock_panel(panel, *UNENDED), sheet).run(entries)
@@ -51,6 +53,8 @@ def import_ratings(
 class _Import:
     def __init__(self, actor: trail.Actor, panel: Panel, sheet: Sheet) -> None:
         self.actor, self.panel, self.sheet = actor, panel, sheet
+        self.takes_cases = panel.takes_cases
+        self.withdrawn = set(panel.cases.exclude(withdrawn_at=None).values_list("visit", flat=True))
         self.summary = Summary()
         self.faults: list[Fault] = []
         self.raters = {Term.key_for(rater.name): rater for rater in panel.raters.all()}
@@ -85,7 +89,7 @@ class _Import:
         refuse_faults(self.faults)
 
         found = {row: visit for row, visit in visits.items() if visit}
-        if self.panel.state == State.DRAFT:
+        if self.takes_cases:
             new = setup.add_cases(actor=self.actor, panel=self.panel, visits={*found.values()})
             own |= {case.visit_id: case for case in new}
             self.summary.new_cases = len(new)
@@ -97,7 +101,8 @@ class _Import:
             v for v in hers if day in (None, v.date) and label in ("", Term.key_for(v.label))
         ]
         before_panel = [visit for visit in fitting if visit.pk in own]
-        choice = before_panel or (fitting if self.panel.state == State.DRAFT else [])
+        withdrawn = [visit for visit in fitting if visit.pk in self.withdrawn]
+        choice = before_panel or (fitting if self.takes_cases and not withdrawn else [])
         if len(choice) > 1 and {"assessed_on", "visit"} <= self.sheet.keys.keys():
             # With both columns there, an empty cell means a visit without a date or a label.
             exact = [v for v in choice if (v.date, Term.key_for(v.label)) == (day, label)]
@@ -106,6 +111,8 @@ class _Import:
             return choice[0]
         if choice:
             fault = "Several of her visits fit. Say which in a column headed assessed_on or visit."
+        elif withdrawn:
+            fault = "This visit was withdrawn from the panel. Leave it out."
         elif fitting:
             fault = "This visit is not among the panel's cases, which were fixed when it started."
         elif hers:
@@ -179,6 +186,8 @@ class _Import:
         )
         if ratings:
             self.summary.ratings[round.number] = len(ratings)
+        if not round.closed_at and (thin := quorum.thinly_rated(round)):
+            self.summary.thinly_rated[round.number] = thin
 
     def _rater(self, entry: Entry) -> Rater:
         name = entry.keys["rater"]

@@ -9,7 +9,7 @@ UNENDED = (State.DRAFT, State.RUNNING)
 
 _REFUSALS = {
     State.DRAFT: "This panel has not started. Open its first round.",
-    State.RUNNING: "This panel has started, so its rule and its cases are fixed.",
+    State.RUNNING: "This panel has started, so its rule is fixed.",
     State.FINISHED: "This panel has finished, so it cannot be changed. Start another.",
     State.ABANDONED: "This panel was abandoned, so it cannot be changed. Start another.",
 }

@@ -28,7 +28,7 @@ class State(models.TextChoices):
 
 
 class Panel(Public):
-    """Its rule and its cases are fixed once round 1 opens, before anyone has seen an answer."""
+    """Its rule and its cases are fixed before anyone has seen an answer."""
 
     name = models.CharField(
         max_length=NAME_LENGTH,
@@ -71,6 +71,16 @@ class Panel(Public):
     @property
     def open_round(self) -> "Round | None":
         return self.rounds.filter(closed_at=None).first()
+
+    @property
+    def takes_cases(self) -> bool:
+        """Files may come one rater at a time, and the first need not name everyone.
+
+        Until round 1 closes, no answer has been shown that could sway the choice.
+        """
+        imported = Rating.objects.filter(round__panel=self, is_imported=True)
+        is_gathering = imported.filter(round__number=1, round__closed_at=None).exists()
+        return self.state == State.DRAFT or is_gathering
 
     def consensus(self, spread: Spread) -> Grade | None:
         return spread.consensus(Majority(self.majority), self.fewest_ratings)
@@ -159,10 +169,33 @@ class Round(Public):
         return f"Round {self.number}"
 
 
+class Unblinding(models.Model):
+    """That someone was shown who a panel's cases are, at one stage of it."""
+
+    panel = models.ForeignKey(Panel, models.CASCADE, related_name="unblindings")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    rounds_opened = models.PositiveSmallIntegerField()
+    was_open = models.BooleanField()  # The last of those rounds.
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["panel", "user", "rounds_opened", "was_open"], name="one_unblinding"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Unblinding {self.pk}"
+
+
 class RatingQuerySet(models.QuerySet["Rating"]):
     def revealed(self) -> "RatingQuerySet":
         """Those of closed rounds: the only ones that anyone but their own rater may read."""
         return self.filter(round__closed_at__isnull=False)
+
+    def answered(self) -> "RatingQuerySet":
+        """Those with an answer to the question that decides the consensus."""
+        return self.exclude(grade="")
 
     def complete(self) -> "RatingQuerySet":
         return self.exclude(Q(grade="") | Q(scar="") | Q(colour=""))

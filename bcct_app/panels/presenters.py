@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from django.utils import timezone
-
-from bcct_app.accounts.models import Invitation
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES
-from bcct_app.panels import rating, rounds
+from bcct_app.panels import quorum, rating, rounds
 from bcct_app.panels.models import (
     ANSWER_CHOICES,
     QUESTIONS,
@@ -86,17 +83,12 @@ class Overview:
         finished = self._graded.complete() | self._graded.filter(is_imported=True)
         for seat, case in finished.values_list("rater_id", "case_id"):
             done[seat].add(case)
-        unexpired = Invitation.objects.filter(expires_at__gt=timezone.now())
-        links = set(unexpired.values_list("public_id", flat=True))
+        absent = quorum.absences(self.panel)
 
         def standing(rater: Rater) -> str:
-            if rater.left_at:
-                return "Dropped out"
-            if rater.user:
-                return f"Signs in as {rater.user}" if rater.user.is_active else "Account closed"
-            if rater.invitation:
-                return "Invited" if rater.invitation in links else "Link expired"
-            return "No account"
+            if rater in absent:
+                return absent[rater].label
+            return f"Signs in as {rater.user}" if rater.user else "No account"
 
         raters = self.panel.raters.select_related("user")
         return [Seat(rater, standing(rater), done[rater.pk]) for rater in raters]
@@ -108,13 +100,15 @@ class Overview:
 
     @property
     def thinly_rated(self) -> int:
-        """Cases with fewer answers so far than a consensus needs."""
-        answers = Counter(self._graded.values_list("case_id", flat=True))
-        return self.undecided - sum(n >= self.panel.fewest_ratings for n in answers.values())
+        return quorum.thinly_rated(self.current) if self.current else 0
+
+    @cached_property
+    def shortfall(self) -> quorum.Shortfall | None:
+        return quorum.shortfall(self.panel)
 
     @property
     def _graded(self) -> RatingQuerySet:
-        return Rating.objects.filter(round=self.current, case__withdrawn_at=None).exclude(grade="")
+        return Rating.objects.filter(round=self.current, case__withdrawn_at=None).answered()
 
 
 class Choice(NamedTuple):

@@ -12,6 +12,7 @@ from bcct_app.accounts.models import Invitation, User
 from bcct_app.audit import trail
 from bcct_app.core.access import Role
 from bcct_app.core.models import Conflict
+from bcct_app.panels import blindness
 from bcct_app.panels.locks import UNENDED, lock_panel
 from bcct_app.panels.models import MOST_RATERS, Panel, Rater
 from bcct_app.patients.models import NAME_LENGTH, Term
@@ -25,6 +26,8 @@ def add_rater(*, actor: trail.Actor, panel: Panel, name: str, user: User | None 
     seats = list(panel.raters.all())
     if user and any(seat.user_id == user.pk for seat in seats):
         raise Conflict("That account is already on this panel.")
+    if user:
+        blindness.require_blind(user, panel)
     if any(Term.key_for(seat.name) == Term.key_for(name) for seat in seats):
         raise Conflict({"name": "This panel already has a rater of that name."})
     if len(seats) >= MOST_RATERS:
@@ -61,6 +64,8 @@ def set_taking_part(*, actor: trail.Actor, rater: Rater, taking_part: bool) -> N
     is_taking_part = seat.left_at is None
     if taking_part == is_taking_part:
         return  # A colleague got there first, and may have made a link that has to go on working.
+    if taking_part and seat.user:
+        blindness.require_blind(seat.user, seat.panel)
     rater = _lock(rater)
     rater.left_at = None if taking_part else timezone.now()
     rater.save()
@@ -77,8 +82,10 @@ def seat_account(invitation: Invitation, user: User) -> None:
     seat = Rater.objects.filter(invitation=invitation.public_id).first()
     if seat is None:
         return
+    # Not under the panel's lock: whoever holds that may be waiting to revoke this very link.
     if seat.panel.raters.filter(user=user).exists():
         raise Conflict("You are already on this panel. The link still works for someone else.")
+    blindness.require_blind(user, seat.panel)
     seat.user, seat.invitation = user, None
     seat.save(update_fields=["user", "invitation"])
     _audit(user, "rater.joined", seat)

@@ -9,7 +9,6 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
-from bcct_app.accounts.models import User
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.panels.locks import lock_panel, lock_patients
@@ -39,15 +38,6 @@ def shown(panel: Panel) -> CaseQuerySet:
 
 def photographs(case: Case) -> QuerySet[Photograph]:
     return consent.viewable(Purpose.REVIEW).filter(visit=case.visit_id)
-
-
-def seats(user: User) -> QuerySet[Rater]:
-    return user.seats.filter(left_at=None).select_related("panel")
-
-
-def is_blinded(user: User, panel: Panel) -> bool:
-    """Whether they are rating this panel now, and so may not see behind its case numbers."""
-    return seats(user).filter(panel=panel).exists() and panel.open_round is not None
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from bcct_app.clinical.consensus import Majority, Spread
 from bcct_app.clinical.harris import GRADES
 from bcct_app.grading.models import ModelVersion
 from bcct_app.panels import results
-from bcct_app.panels.models import Panel, Rater
+from bcct_app.panels.models import Panel, Rater, Rating
 from bcct_app.panels.results import CaseResult
 from bcct_app.patients.models import Assessment
 
@@ -71,6 +71,11 @@ class Report:
     @cached_property
     def raters(self) -> list[Rater]:
         return list(self.panel.raters.prefetch_related("user__groups"))
+
+    @cached_property
+    def imported_raters(self) -> list[Rater]:
+        imported = Rating.objects.revealed().filter(is_imported=True)
+        return list(self.panel.raters.filter(pk__in=imported.values("rater")))
 
     @cached_property
     def rounds(self) -> list[RoundFigures]:

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from django.db.models import Max
+
 from bcct_app.clinical.consensus import Spread
 from bcct_app.clinical.harris import Grade
-from bcct_app.panels.models import QUESTIONS, Case, Panel, Rating
+from bcct_app.panels.models import QUESTIONS, Case, Panel, Rating, Round
 
 Answers = dict[str, str]  # By question.
 
@@ -24,6 +26,7 @@ class Score:
 @dataclass
 class CaseResult:
     case: Case
+    last_round: int  # The number of its panel's last closed round, or 0.
     # By the round's number, in order, and then by the rater's key.
     answers: dict[int, dict[int, Answers]] = field(default_factory=dict)
 
@@ -49,8 +52,13 @@ class CaseResult:
 
     @property
     def is_divided(self) -> bool:
-        """Enough raters judged it and did not agree, as against too few having judged it."""
-        return not self.grade and bool(self._counting("grade"))
+        """Enough raters judged it the last time that it was asked, and did not agree.
+
+        A split in an earlier round does not count: with enough raters, the last might have agreed.
+        """
+        if self.case.written.get("grade") == "":
+            return True  # The verdict of a finished panel stands.
+        return not self.grade and self.last_round in self._counting("grade")
 
     @property
     def verdict(self) -> str:
@@ -95,4 +103,6 @@ def of_cases(cases: Iterable[Case]) -> list[CaseResult]:
         "case_id", "round__number", "rater_id", *QUESTIONS
     ):
         answers[case].setdefault(number, {})[rater] = dict(zip(QUESTIONS, given, strict=True))
-    return [CaseResult(case, answers[case.pk]) for case in cases]
+    closed = Round.objects.filter(panel__in={case.panel_id for case in cases})
+    last = dict(closed.exclude(closed_at=None).values_list("panel").annotate(Max("number")))
+    return [CaseResult(case, last.get(case.panel_id, 0), answers[case.pk]) for case in cases]

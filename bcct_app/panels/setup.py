@@ -50,7 +50,9 @@ def change_panel(
 @transaction.atomic
 def add_cases(*, actor: trail.Actor, panel: Panel, visits: Collection[Visit]) -> list[Case]:
     """Visits that the panel already has are passed over."""
-    panel = lock_panel(panel, State.DRAFT)
+    panel = lock_panel(panel, *UNENDED)
+    if not panel.takes_cases:
+        raise Conflict("This panel has started, so its cases are fixed.")
     wanted = {visit.pk for visit in visits} - set(panel.cases.values_list("visit_id", flat=True))
     if panel.cases.count() + len(wanted) > MOST_CASES:
         raise ValidationError(f"A panel holds at most {MOST_CASES:,} cases. Split them up.")

@@ -35,8 +35,9 @@ _NAMES = {
     Variable: ((), "Variable {0}"),
     Panel: ((), "Panel {0}"),
     Round: (("panel",), "{0} of panel {0.panel}"),
-    Case: (("panel",), "{0} of panel {0.panel}"),
     Queue: ((), "Reading queue {0}"),
+    # Not its number, which would stand next to the patient whose photograph the rater had opened.
+    Case: (("panel",), "A case of panel {0.panel}"),
     ModelVersion: ((), "Model {0.name}"),
     Run: ((), "{0}"),
     Job: ((), "{0}"),

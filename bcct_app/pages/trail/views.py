@@ -14,6 +14,7 @@ from bcct_app.audit.models import Event
 from bcct_app.core.access import ADMINISTRATORS, allow
 from bcct_app.pages.trail import selection
 from bcct_app.pages.trail.lines import COLUMNS, lines
+from bcct_app.panels import blindness
 from bcct_app.patients.history import ids_in_trail
 from bcct_app.patients.models import Patient
 from bcct_app.tables import csv_lines
@@ -33,6 +34,7 @@ def show_trail(request: UserRequest, public_id: UUID | None = None) -> HttpRespo
     trail.catch_up()
     form = selection.TrailFilter(request.GET)
     events = form.narrow(trail.about(ids_in_trail(patient)) if patient else Event.objects.all())
+    events = blindness.without_own_viewings(request.user, events)
     note = partial(trail.record_read, actor=request.user, subject=patient, patient=patient)
     if request.method == "POST" and form.is_valid():
         note(action="audit_trail.downloaded", after=form.chosen)

@@ -5,8 +5,8 @@ from django import template
 from bcct_app.accounts.models import User
 from bcct_app.clinical.consensus import CANNOT_ASSESS
 from bcct_app.core.templatetags.grades import badge
-from bcct_app.panels import provenance, rating
-from bcct_app.panels.models import ANSWER_CHOICES, Panel, State
+from bcct_app.panels import provenance
+from bcct_app.panels.models import ANSWER_CHOICES, Rater, State
 from bcct_app.panels.rating import Sitting
 from bcct_app.patients.models import Visit
 
@@ -14,11 +14,11 @@ register = template.Library()
 
 
 @register.simple_tag
-def sittings(user: User) -> list[tuple[Panel, Sitting | None]]:
-    """The panels that they sit on and that have not ended, with their work in any open round."""
-    seats = rating.seats(user).filter(panel__ended_at=None)
+def sittings(user: User) -> list[tuple[Rater, Sitting | None]]:
+    """Their seats on panels that have not ended, with their work in any open round."""
+    seats = user.seats.filter(panel__ended_at=None).select_related("panel")
     rounds = [(seat, seat.panel.open_round) for seat in seats]
-    return [(seat.panel, Sitting(seat, current) if current else None) for seat, current in rounds]
+    return [(seat, Sitting(seat, current) if current else None) for seat, current in rounds]
 
 
 @register.simple_tag

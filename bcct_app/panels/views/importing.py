@@ -17,7 +17,7 @@ from bcct_app.core.pages import posted
 from bcct_app.panels.importing import import_ratings
 from bcct_app.panels.models import Panel
 from bcct_app.panels.sheets import Sheet
-from bcct_app.panels.views.steps import unblinding
+from bcct_app.panels.views.steps import not_while_rating
 from bcct_app.spreadsheets.forms import UploadForm
 from bcct_app.tables import ENCODINGS, SeveralSheets, Unreadable, WrongEncoding, encoding_warning
 
@@ -25,7 +25,7 @@ MOST_FAULTS_SHOWN = 100
 
 
 @allow(DATA_MANAGERS)
-@unblinding
+@not_while_rating
 def upload(request: UserRequest, panel: Panel) -> HttpResponse:
     form = UploadForm(posted(request), request.FILES or None)
     if request.method != "POST":
@@ -37,7 +37,8 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
     digest = hashlib.sha256(content).hexdigest()
     # Answers about the last file say nothing of this one.
     said = request.POST if request.POST.get("digest") == digest else QueryDict()
-    context: dict[str, Any] = {"digest": digest, "chosen_sheet": said.get("sheet", "")}
+    context: dict[str, Any] = {"panel": panel, "digest": digest}
+    context["chosen_sheet"] = said.get("sheet", "")
     encoding = said.get("encoding", "")
     context |= {"encodings": ENCODINGS, "chosen_encoding": encoding}
     try:

@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -8,7 +9,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.accounts.views.links import show_link
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import form_page, posted
-from bcct_app.panels import forms, raters
+from bcct_app.panels import forms, quorum, raters
 from bcct_app.panels.models import Panel, Rater
 from bcct_app.panels.views.steps import flashing_errors
 
@@ -70,6 +71,8 @@ def set_taking_part(request: UserRequest, public_id: UUID, taking_part: bool) ->
     rater = get_object_or_404(Rater, public_id=public_id)
     with flashing_errors(request):
         raters.set_taking_part(actor=request.user, rater=rater, taking_part=taking_part)
+        if not taking_part and quorum.shortfall(rater.panel):
+            messages.warning(request, f"{rater} has been dropped, which leaves too few raters.")
     return redirect(rater.panel)
 
 

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import FileResponse, Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
@@ -21,6 +21,8 @@ from bcct_app.photographs.models import Purpose
 @allow(ALL_ROLES)
 def overview(request: UserRequest, public_id: UUID) -> HttpResponse:
     rater = _seat(request, public_id)
+    if rater.left_at:
+        return _dropped(request, rater)
     current = rater.panel.open_round
     sitting = Sitting(rater, current) if current else None
     context = {"panel": rater.panel, "sitting": sitting, "grades": GRADES}
@@ -30,9 +32,9 @@ def overview(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(ALL_ROLES)
 def case(request: UserRequest, public_id: UUID, round: int, number: int) -> HttpResponse:
     is_saving = request.method == "POST"
-    # Someone who was dropped with a case open is owed the reason that `save_rating` gives.
-    seats = request.user.seats.all() if is_saving else rating.seats(request.user)
-    rater = get_object_or_404(seats, panel__public_id=public_id)
+    rater = _seat(request, public_id)
+    if rater.left_at and not is_saving:  # An answer is refused with a reason of its own.
+        return _dropped(request, rater)
     sitting = Sitting(rater, get_object_or_404(Round, panel=rater.panel, number=round))
     if is_saving:
         return _save(request, sitting, number)
@@ -58,8 +60,10 @@ def case(request: UserRequest, public_id: UUID, round: int, number: int) -> Http
 @allow(ALL_ROLES)
 def photograph(
     request: UserRequest, public_id: UUID, round: int, number: int, place: int
-) -> FileResponse:
+) -> HttpResponseBase:
     rater = _seat(request, public_id)
+    if rater.left_at:
+        return _dropped(request, rater)
     get_object_or_404(Round, panel=rater.panel, number=round, closed_at=None)
     case = get_object_or_404(rating.shown(rater.panel), number=number)
     if not (found := dict(enumerate(rating.photographs(case), 1)).get(place)):
@@ -101,7 +105,11 @@ def _save(request: UserRequest, sitting: Sitting, number: int) -> HttpResponse:
 
 
 def _seat(request: UserRequest, public_id: UUID) -> Rater:
-    return get_object_or_404(rating.seats(request.user), panel__public_id=public_id)
+    return get_object_or_404(request.user.seats.all(), panel__public_id=public_id)
+
+
+def _dropped(request: UserRequest, rater: Rater) -> HttpResponse:
+    return render(request, "panels/dropped.html", {"panel": rater.panel}, status=404)
 
 
 def _shown(sitting: Sitting, number: int) -> Case | None:

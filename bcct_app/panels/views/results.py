@@ -12,15 +12,15 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
-from bcct_app.panels import document, exporting, finishing, results
+from bcct_app.panels import blindness, document, exporting, finishing, results
 from bcct_app.panels.models import QUESTIONS, Case, Panel, State
 from bcct_app.panels.report import Report
-from bcct_app.panels.views.steps import refusal_if_rating, unblinding
+from bcct_app.panels.views.steps import hidden_while_rating, not_while_rating
 from bcct_app.patients.forms.patient import ReasonForm
 
 
 @allow(DATA_MANAGERS)
-@unblinding
+@not_while_rating
 def report(request: UserRequest, panel: Panel) -> HttpResponse:
     figures = Report(panel)
     sections = document.sections(figures) if figures.rounds else []
@@ -29,10 +29,12 @@ def report(request: UserRequest, panel: Panel) -> HttpResponse:
 
 
 @allow(DATA_MANAGERS)
-@unblinding
+@not_while_rating
 def export(request: UserRequest, panel: Panel, name: str) -> HttpResponseBase:
     if name not in exporting.FILES or not panel.rounds.exclude(closed_at=None).exists():
         raise Http404
+    if name in exporting.NAMING_PATIENTS and not blindness.unblind(request.user, panel):
+        return hidden_while_rating(request, panel)
     content = exporting.export(actor=request.user, panel=panel, name=name)
     return FileResponse(io.BytesIO(content), as_attachment=True, filename=f"panel-{name}")
 
@@ -44,8 +46,8 @@ def case(request: UserRequest, public_id: UUID) -> HttpResponse:
     is_manager = holds(request, DATA_MANAGERS)
     if not is_manager and case.panel.state != State.FINISHED:
         raise PermissionDenied
-    if refusal := refusal_if_rating(request, case.panel):
-        return refusal
+    if not blindness.unblind(request.user, case.panel):
+        return hidden_while_rating(request, case.panel)
     result = results.of_case(case)
     names = dict(case.panel.raters.values_list("pk", "name")) if is_manager else {}
     rounds = [
@@ -66,8 +68,8 @@ def case(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(DATA_MANAGERS)
 def withdraw(request: UserRequest, public_id: UUID) -> HttpResponse:
     case = get_object_or_404(Case.objects.visible_to(request.user), public_id=public_id)
-    if refusal := refusal_if_rating(request, case.panel):
-        return refusal
+    if not blindness.unblind(request.user, case.panel):
+        return hidden_while_rating(request, case.panel)
     is_draft = case.panel.state == State.DRAFT
     form = (Form if is_draft else ReasonForm)(posted(request))
     if form.is_valid():

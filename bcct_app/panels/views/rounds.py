@@ -8,10 +8,10 @@ from django.views.decorators.http import require_POST
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import posted
-from bcct_app.panels import finishing, forms, rounds
+from bcct_app.panels import blindness, finishing, forms, quorum, rounds
 from bcct_app.panels.models import Panel, Round, State
 from bcct_app.panels.presenters import Overview
-from bcct_app.panels.views.steps import flashing_errors, unblinding
+from bcct_app.panels.views.steps import flashing_errors, hidden_while_rating, not_while_rating
 
 
 @allow(DATA_MANAGERS)
@@ -20,7 +20,10 @@ def open_round(request: UserRequest, public_id: UUID, number: int) -> HttpRespon
     panel = get_object_or_404(Panel, public_id=public_id)
     with flashing_errors(request):
         opened = rounds.open_round(actor=request.user, panel=panel, number=number)
-        messages.success(request, f"{opened} is open. Tell the raters: no mail is sent.")
+        if quorum.shortfall(panel):
+            messages.warning(request, f"{opened} is open, but with too few raters for a consensus.")
+        else:
+            messages.success(request, f"{opened} is open. Tell the raters: no mail is sent.")
     return redirect(panel)
 
 
@@ -38,7 +41,7 @@ def close_round(request: UserRequest, public_id: UUID, number: int) -> HttpRespo
 
 
 @allow(DATA_MANAGERS)
-@unblinding
+@not_while_rating
 def finish(request: UserRequest, panel: Panel) -> HttpResponse:
     if request.method != "POST" and (panel.state != State.RUNNING or panel.open_round):
         return redirect(panel)
@@ -48,6 +51,8 @@ def finish(request: UserRequest, panel: Panel) -> HttpResponse:
             finishing.finish_panel(actor=request.user, panel=panel, **form.cleaned_data)
             messages.success(request, "The panel has finished, and its results are on the visits.")
             return redirect(panel)
+    if not blindness.unblind(request.user, panel):
+        return hidden_while_rating(request, panel)
     changes = finishing.changes(panel)
     context = {
         "panel": panel,

@@ -11,10 +11,10 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import form_page, posted
 from bcct_app.core.staleness import SeenForm, fingerprint
-from bcct_app.panels import document, forms, rating, results, setup
+from bcct_app.panels import blindness, document, forms, results, setup
 from bcct_app.panels.models import Panel, State
 from bcct_app.panels.presenters import Overview
-from bcct_app.panels.views.steps import unblinding
+from bcct_app.panels.views.steps import not_while_rating
 
 CASES_A_PAGE = 100
 VISITS_A_PAGE = 500  # Django refuses a form of over a thousand fields.
@@ -46,17 +46,21 @@ def create(request: UserRequest) -> HttpResponse:
 @allow(DATA_MANAGERS)
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     panel = get_object_or_404(Panel, public_id=public_id)
+    has_seat = panel.raters.filter(user=request.user).exists()
     context = {
         "panel": panel,
         "overview": Overview(panel),
         "rule": document.rule(panel),
-        "has_seat": panel.raters.filter(user=request.user).exists(),
-        "is_blinded": rating.is_blinded(request.user, panel),
+        "has_seat": has_seat,
+        "is_blinded": blindness.is_blinded(request.user, panel),
     }
-    if not context["is_blinded"]:
+    # Where a look would cost them their blindness, they have to ask for it.
+    has_to_ask = not panel.ended_at and (has_seat or panel.open_round)
+    is_wanted = not has_to_ask or request.GET.get("cases") == "shown"
+    if is_wanted and blindness.unblind(request.user, panel):
         cases = panel.cases.visible_to(request.user).select_related("visit__patient")
         page = Paginator(cases, CASES_A_PAGE).get_page(request.GET.get("page"))
-        context |= {"page": page, "results": results.of_cases(page)}
+        context |= {"page": page, "results": results.of_cases(page), "shows_cases": True}
     return render(request, "panels/panel.html", context)
 
 
@@ -74,7 +78,7 @@ def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 
 @allow(DATA_MANAGERS)
-@unblinding
+@not_while_rating
 def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
     filters = forms.VisitFilter(request)
     if filters.is_posted and filters.is_valid():

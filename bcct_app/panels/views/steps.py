@@ -12,25 +12,28 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.panels import rating
+from bcct_app.panels import blindness
 from bcct_app.panels.models import Panel
 
 View = Callable[..., HttpResponseBase]
 
 
-def refusal_if_rating(request: UserRequest, panel: Panel) -> HttpResponse | None:
-    if rating.is_blinded(request.user, panel):
-        return render(request, "panels/blinded.html", {"panel": panel}, status=403)
-    return None
+def hidden_while_rating(request: UserRequest, panel: Panel) -> HttpResponse:
+    return render(request, "panels/blinded.html", {"panel": panel}, status=403)
 
 
-def unblinding(view: View) -> View:
-    """For a page that shows what lies behind the case numbers. The view is given the panel."""
+def not_while_rating(view: View) -> View:
+    """For a page that is closed to the open round's raters. The view is given the panel.
+
+    One that says who the cases are also has to call `blindness.unblind`.
+    """
 
     @wraps(view)
     def guarded(request: UserRequest, public_id: UUID, **more: Any) -> HttpResponseBase:
         panel = get_object_or_404(Panel, public_id=public_id)
-        return refusal_if_rating(request, panel) or view(request, panel, **more)
+        if blindness.is_blinded(request.user, panel):
+            return hidden_while_rating(request, panel)
+        return view(request, panel, **more)
 
     return guarded
 
