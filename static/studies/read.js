@@ -14,7 +14,7 @@ const { history } = openDesk(form, saved ? fromMarking(saved) : { ...fromMarking
   // Nothing can be said of a picture until it is on show.
   onPicture() {
     save.disabled = unmeasurable.disabled = false;
-    form.scrollIntoView();
+    (document.querySelector("main > .notice") ?? form).scrollIntoView(); // It may say that a step was not saved.
   },
 });
 
