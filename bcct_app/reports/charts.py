@@ -1,6 +1,7 @@
 """Charts as PNG, which a page under a strict content security policy and a PDF can both show."""
 
 import io
+import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
@@ -9,14 +10,18 @@ from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
+from bcct_app.clinical.agreement import Limits
 from bcct_app.clinical.harris import GRADES, Grade
 
 INK, QUIET = "#1c2a33", "#4d5d69"
 # The stylesheet's colours. Each grade has a shape too.
 COLOURS = dict(zip(GRADES, ("#14508c", "#a6cfee", "#f8cb85", "#a63a0a"), strict=True))
 MARKERS = dict(zip(GRADES, "os^D", strict=True))
+
+_PLOTS_IN_A_ROW = 4
 
 _drawing = threading.Lock()  # Matplotlib's fonts are shared, and the server has many threads.
 Arguments = ParamSpec("Arguments")
@@ -140,6 +145,35 @@ def threshold_scale(
             axes.text(end, -0.15, threshold, ha="center", va="top", color=INK)
     axes.plot(position, 1.2, "v", markersize=8, color=INK)
     axes.text(min(max(position, 9), 91), 1.6, label, ha="center", color=INK, weight="bold")
+
+
+@chart
+def bland_altman(figure: Figure, plots: Sequence[tuple[str, np.ndarray, Limits]]) -> None:
+    """A small plot for each title, its values (cases by two) and their limits of agreement."""
+    rows = math.ceil(len(plots) / _PLOTS_IN_A_ROW)
+    height = 0.8 + 1.7 * rows
+    figure.set_size_inches(7.5, height)
+    figure.set_layout_engine("none")  # Fitting so many axes takes longer than drawing them.
+    margins = {"left": 0.1, "right": 0.99, "top": 1 - 0.45 / height, "bottom": 0.6 / height}
+    grid = figure.add_gridspec(rows, _PLOTS_IN_A_ROW, wspace=0.36, hspace=0.42, **margins)
+    bias = {"color": INK, "linewidth": 1}
+    limit = {"color": COLOURS[Grade.POOR], "linewidth": 1, "linestyle": "--"}
+    for place, (title, values, limits) in enumerate(plots):
+        axes = figure.add_subplot(grid[place])
+        axes.set_title(title, fontsize=9)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.tick_params(labelsize=7)
+        axes.locator_params(nbins=4)
+        points = values.mean(axis=1), values[:, 0] - values[:, 1]
+        opacity = 0.7 if len(values) < 200 else 0.3
+        axes.plot(*points, "o", color=COLOURS[Grade.EXCELLENT], markersize=3, mew=0, alpha=opacity)
+        axes.axhline(limits.bias.value, **bias)
+        for level in (limits.lower, limits.upper):
+            axes.axhline(level, **limit)
+    figure.supxlabel("Mean of the two readings", fontsize=9, x=0.1, ha="left", y=0.1 / height)
+    figure.supylabel("Difference", fontsize=9, x=0.01)
+    keys = [Line2D([], [], label="Bias", **bias), Line2D([], [], label="95% limits", **limit)]
+    figure.legend(handles=keys, loc="lower right", ncols=2, frameon=False, fontsize=9)
 
 
 def cut_through(box: np.ndarray, weights: np.ndarray, level: float) -> np.ndarray:

@@ -10,6 +10,7 @@ queue = [
     path("account/", observers.add_account, name="seat_observer"),
     path("close/", queues.close, name="close_queue"),
     path("delete/", queues.delete, name="delete_queue"),
+    path("agreement/", include("bcct_app.studies.agreement.urls")),
 ]
 seat = [
     path("link/", observers.renew_link, name="renew_observer_link"),

@@ -44,21 +44,24 @@ def mark_local(request: UserRequest, public_id: UUID | None = None) -> HttpRespo
 
 
 @allow(CLINICIANS)
-def mark_stored(request: UserRequest, public_id: UUID) -> HttpResponse:
+def mark_stored(request: UserRequest, public_id: UUID, then: str = "") -> HttpResponse:
+    """Another page may show this at its own address, and say where saving `then` leads."""
     photograph = _measurable(request, public_id)
     operator = request.user.username
     own = photograph.visit.assessments.live().filter(operator=operator).first()
+    if own and then:
+        return edit_marking(request, own.public_id, public_id, then)
     if own and request.method == "GET":
         return redirect("edit_marking", own.public_id, public_id)
     form = NewMarkingForm(
         posted(request), actor=request.user, initial={"operator": operator}, photograph=photograph
     )
-    return _mark(request, form)
+    return _mark(request, form, then)
 
 
 @allow(CLINICIANS)
 def edit_marking(
-    request: UserRequest, public_id: UUID, picture: UUID | None = None
+    request: UserRequest, public_id: UUID, picture: UUID | None = None, then: str = ""
 ) -> HttpResponse:
     """On the stored photograph that is named, or else on a local one."""
     assessment = get_object_or_404(
@@ -75,6 +78,7 @@ def edit_marking(
         EditMarkingForm(
             posted(request), actor=request.user, assessment=assessment, photograph=photograph
         ),
+        then,
     )
 
 
@@ -131,12 +135,14 @@ def _effect_of_unmarking(assessment: Assessment) -> str:
     )
 
 
-def _mark(request: UserRequest, form: NewMarkingForm | EditMarkingForm) -> HttpResponse:
+def _mark(
+    request: UserRequest, form: NewMarkingForm | EditMarkingForm, then: str = ""
+) -> HttpResponse:
     if "preview" in request.GET:
         return render(request, "photographs/preview.html", {"form": form})
     if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
-        return htmx.leave(request, saved.assessment.get_absolute_url())
+        return htmx.leave(request, then or saved.assessment.get_absolute_url())
     return htmx.page(request, "photographs/mark.html", {"form": form, **DESK})
 
 

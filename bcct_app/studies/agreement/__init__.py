@@ -1,0 +1,1 @@
+"""How far a queue's observers agree with each other and with themselves."""

@@ -1,0 +1,85 @@
+"""The report, its comparisons, their plots and its files."""
+
+import io
+
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import render
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import DATA_MANAGERS, allow
+from bcct_app.core.filenames import download_name
+from bcct_app.studies.agreement import cards, disagreements, files
+from bcct_app.studies.agreement.comparisons import BETWEEN, Comparison
+from bcct_app.studies.agreement.report import Report, pictures
+from bcct_app.studies.blinding import unblinding
+from bcct_app.studies.models import Queue
+
+WORST_SHOWN = 3
+
+
+@allow(DATA_MANAGERS)
+@unblinding
+def report(request: UserRequest, queue: Queue) -> HttpResponse:
+    figures = Report(request.user, queue)
+    differing = disagreements.worst_first(figures.readings)
+    trail.record_read(actor=request.user, action="observer_agreement.viewed", subject=queue)
+    context = {
+        "title": figures.title,
+        "queue": queue,
+        "sections": figures.sections() if figures.readings.results else [],
+        "differing": len(differing),
+        "adjudicated": sum(each.is_adjudicated for each in differing),
+        "next": disagreements.next_open(differing),
+        "cards": cards.of(request.user, differing[:WORST_SHOWN]),
+        "has_unmeasured": any(disagreements.unmeasured(figures.readings)),
+    }
+    return render(request, "studies/agreement/report.html", context)
+
+
+@allow(DATA_MANAGERS)
+@unblinding
+def comparison(request: UserRequest, queue: Queue, name: str) -> HttpResponse:
+    figures = Report(request.user, queue)
+    chosen = _comparison(figures, name)
+    trail.record_read(actor=request.user, action="observer_agreement.viewed", subject=queue)
+    context = {"queue": queue, "comparison": chosen, "sections": figures.sections_of(chosen)}
+    return render(request, "studies/agreement/comparison.html", context)
+
+
+@allow(DATA_MANAGERS)
+@unblinding
+def chart(request: UserRequest, queue: Queue, chart: str, name: str = BETWEEN) -> HttpResponse:
+    for picture in pictures(_comparison(Report(request.user, queue), name)):
+        if picture.name == chart:
+            return HttpResponse(picture.draw(), content_type="image/png")
+    raise Http404
+
+
+@allow(DATA_MANAGERS)
+@unblinding
+def export(request: UserRequest, queue: Queue, name: str) -> FileResponse:
+    if name not in files.FILES:
+        raise Http404
+    content = files.export(actor=request.user, report=Report(request.user, queue), name=name)
+    return _download(content, *name.split("."))
+
+
+@allow(DATA_MANAGERS)
+@unblinding
+def comparison_pdf(request: UserRequest, queue: Queue, name: str) -> FileResponse:
+    figures = Report(request.user, queue)
+    chosen = _comparison(figures, name)
+    content = files.export_comparison(actor=request.user, report=figures, comparison=chosen)
+    return _download(content, name, "pdf")
+
+
+def _comparison(report: Report, name: str) -> Comparison:
+    if name not in report.comparisons:
+        raise Http404
+    return report.comparisons[name]
+
+
+def _download(content: bytes, stem: str, extension: str) -> FileResponse:
+    name = download_name(f"agreement-{stem}", extension)
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
