@@ -18,6 +18,7 @@ from bcct_app.patients.actions.assessments import record_assessment
 from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient, Source, Visit
 from bcct_app.photographs import demo as photographs
+from bcct_app.studies import demo as studies
 from bcct_app.training import demo as training
 
 SEED = 2005
@@ -45,6 +46,7 @@ def prepare(*, actor: trail.Actor, note: Callable[[str], None]) -> None:
         _create_cohort(actor)
     photographs.prepare(actor=actor)
     panels.prepare(actor=actor)
+    studies.prepare(actor=actor)
     training.prepare(actor=actor)
 
 

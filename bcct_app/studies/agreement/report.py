@@ -73,9 +73,7 @@ class Report:
         if independent := comparison.independent:
             blocks = [
                 Text(f"{_headline(independent)} {_size(independent)}"),
-                Text(
-                    "These pairs may be of harder pictures than the rest.", "hint"
-                ),
+                Text("These pairs may be of harder pictures than the rest.", "hint"),
                 tables.measures(independent, f"Without a shared proposal. {_caption(independent)}"),
             ]
             sections.insert(0, Section("independent", "Pairs that shared no proposal", blocks))
