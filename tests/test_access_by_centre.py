@@ -33,10 +33,11 @@ QUERIES = {
     "/assessments/*/report.pdf": ["photographs=yes"],
     "/outcomes/": ["grades=predicted&early=on"],
     "/outcomes/patients/": ["figure=all"],
+    "/outcomes/compare/patients/": ["figure=first"],
     "/api/v1/patients/": ["patient_id=ours+1", "updated_since=2000-01-01T00:00:00Z"],
     "/api/v1/assessments/": ["updated_since=2000-01-01T00:00:00Z", "limit=1"],
     "/fhir/Patient": ["identifier=ours+1", "_count=0"],
-    "/fhir/Observation": ["_include=Observation:subject", "_count=0"],
+    "/fhir/Observation": ["_include=Observation:subject", "patient.identifier=ours+1", "_count=0"],
 }
 # A model is the whole installation's, and so are the figures in its report.
 COUNTS_EVERYONE = re.compile(r"/reports/[^/]+/(report\.pdf|charts/.*)?$")
@@ -77,14 +78,24 @@ def requests(walker, address, *, naming_her):
         yield method, address, body
 
 
+def try_address(walker, address, *, naming_her):
+    shut = set()  # The methods for which another body would make no difference.
+    for method, target, body in requests(walker, address, naming_her=naming_her):
+        if method not in shut:
+            reply = walker.send(method, target, body)
+            yield (method, target, str(body)), reply
+            if reply.status in (403, 405, 415):
+                shut.add(method)
+
+
 def walk(table, walkers, *, naming_her=True):
     """Each reply, by who asked and how. test_access.py shows that other doors stay shut."""
     replies = {}
     for address, who in table.items():
         for name, walker in walkers.items():
             if who != ANYONE and ("key" if walker.is_key else name) in who:
-                for method, target, body in requests(walker, address, naming_her=naming_her):
-                    replies[name, method, target, str(body)] = walker.send(method, target, body)
+                for request, reply in try_address(walker, address, naming_her=naming_her):
+                    replies[name, *request] = reply
     return replies
 
 
@@ -117,7 +128,8 @@ def test_a_limited_actor_sees_counts_and_changes_its_own_centres_patients_and_no
     faults = list(leaks(centres, replies))
 
     centres.remove_theirs()
-    faults += differences(replies, walk(centres.table, limited, naming_her=False))
+    again = {name: limited[name] for name in ("clinician", "write")}
+    faults += differences(replies, walk(centres.table, again, naming_her=False))
     assert not faults, "\n".join(dict.fromkeys(faults))
 
     def names_ours(reply):

@@ -13,9 +13,9 @@ ASSESSMENT = {"patient_id": "P1", "assessed_on": "2024-03-14", **CASE}
 class Api:
     """A hospital system with a key of its own. Headers are keywords: `if_match='"1"'`."""
 
-    def __init__(self, scope="write", name=None):
+    def __init__(self, scope="write", name=None, centres=()):
         self.name = name or str(uuid4())
-        key = create_key(actor=ACTOR, name=self.name, scope=scope)
+        key = create_key(actor=ACTOR, name=self.name, scope=scope, centres=centres)
         self.headers = {"Authorization": f"Bearer {key}", "Host": "localhost"}
 
     def get(self, route, **query):

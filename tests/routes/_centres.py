@@ -56,7 +56,7 @@ def build():
     create_key(actor=ACTOR, name="theirs", scope="write")
     table = _world.addresses([person(role, role) for role in sorted(SIGNED_IN)])
     trained_on = Patient.objects.filter(identifier__in=["S000", "S015"])
-    Patient.objects.filter(pk__in=trained_on).update(centre=term("centre", OUR_CENTRE))
+    trained_on.update(centre=term("centre", OUR_CENTRE), arm=term("arm", f"{OURS} second arm"))
     their_visit = _mark_as_theirs(Patient.objects.exclude(pk__in=trained_on))
     our_rows, shared_panel = _add_ours(their_visit)
     _name_everyone_in_runs()
