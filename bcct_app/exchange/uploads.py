@@ -1,7 +1,7 @@
 """An uploaded file's life: kept, checked, confirmed and discarded. Large ones go to a worker."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
@@ -78,7 +78,8 @@ def keep_within_reach(*, actor: trail.Actor, run: Import) -> None:
     if run.state != State.PENDING:
         discard(run=run)
     elif summary(run):
-        check(actor=actor, run=run, options=Options(**options))
+        with suppress(Conflict):  # It has just been taken further, and has no such review.
+            check(actor=actor, run=run, options=Options(**options))
 
 
 def summary(run: Import) -> ReviewSummary | None:

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from bcct_app.audit import trail
+from bcct_app.patients import centres
 from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.models import Patient
 from bcct_app.patients.visibility import OfVisitQuerySet
@@ -45,6 +46,7 @@ def record_consent(
     if purpose not in Purpose.values:
         raise ValidationError(f"Consent is for one of: {', '.join(Purpose.values)}.")
     patient = lock_patient(patient)
+    centres.require_still_within(actor, [patient.pk])
     latest = decision(patient, purpose)
     if latest and latest.given == given:
         return

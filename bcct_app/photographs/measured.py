@@ -9,7 +9,10 @@ def link(assessment: Assessment) -> None:
     """Make its key to a photograph agree with its landmarks, which have just been saved."""
     MarkedPhotograph.objects.unscoped().filter(assessment=assessment).delete()
     named = (assessment.landmarks or {}).get("photograph")
-    if named and (photograph := Photograph.objects.unscoped().filter(public_id=named).first()):
+    # Whoever sends landmarks can name any photograph, even one beyond their limit.
+    centre = assessment.visit.patient.centre_id
+    same_centre = Photograph.objects.unscoped().filter(visit__patient__centre=centre)
+    if named and (photograph := same_centre.filter(public_id=named).first()):
         MarkedPhotograph.objects.create(assessment=assessment, photograph=photograph)
 
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from bcct_app.audit import trail
-from bcct_app.patients import fields, terms
+from bcct_app.patients import centres, fields, terms
 from bcct_app.patients.actions import records, visits
 from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.models import Patient, Visit
@@ -60,7 +60,7 @@ def delete_photograph(*, actor: trail.Actor, photograph: Photograph, reason: str
     """For good. Landmarks that were marked on it, and their measures, stay."""
     reason = fields.clean_reason(reason)
     visit = photograph.visit
-    lock_patient(visit.patient)
+    centres.require_still_within(actor, [lock_patient(visit.patient).pk])
     if not visit.photographs.filter(pk=photograph.pk).exists():
         return
     audit(actor, "photograph.deleted", photograph, reason=reason)  # While it is one of the takes.

@@ -150,5 +150,7 @@ def test_merging_two_centres_says_whose_reach_it_widens_and_respells_each_limit(
     data_manager.post(address, form | {re.search(r"widen_[0-9a-f]+", page.text)[0]: "on"})
 
     assert User.objects.get(pk=clinician.user.pk).centres == ["Leeds", "Porto"]
-    assert [each.centres for each in (*ApiKey.objects.all(), Invitation.objects.get())] == [["Porto"]] * 3
+    assert [each.centres for each in (*ApiKey.objects.all(), Invitation.objects.get())] == [
+        ["Porto"]
+    ] * 3
     assert latest("key.changed").before == {"centres": ["Oporto", "Porto"]}

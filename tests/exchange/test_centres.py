@@ -8,7 +8,7 @@ from bcct_app.patients import terms
 from bcct_app.patients.centres import IN_USE_ELSEWHERE
 from bcct_app.patients.models import Patient
 from tests.exchange.pages import submit, upload, work
-from tests.factories import assess, correct_her, register
+from tests.factories import assess, correct_her, register, term
 from tests.pages.forms import words
 from tests.routes._walking import rows_of
 
@@ -50,6 +50,7 @@ def test_a_row_in_use_elsewhere_is_reported_as_that_and_the_rest_can_be_stored(l
 def test_a_row_has_to_name_one_of_several_centres_unless_she_is_known(limited):
     for identifier in ("KNOWN", "LEAVING"):
         register(identifier, centre="Porto")
+    term("centre", "Braga")
     rows = ["A,1.5,braga", "B,1.5,", "C,1.5,Leeds", "KNOWN,1.5,", "LEAVING,1.5,Leeds"]
 
     page = upload(limited("Braga", "Porto"), "patient_id,lbc (cm),centre", *rows)
@@ -66,7 +67,9 @@ def test_a_review_is_the_same_whatever_another_centre_has_stored_or_imported(lim
     lines = [header, "012,1.5,Dr Ames,", "OLD,1.5,Dr Fairwether,"]
     alone = upload(clinician, *lines).context["summary"]
 
-    submit(upload(data_manager, header, "12,1,Dr Ames,Leeds", "OLD,1,Dr Fairweather,Leeds"), confirm="")
+    submit(
+        upload(data_manager, header, "12,1,Dr Ames,Leeds", "OLD,1,Dr Fairweather,Leeds"), confirm=""
+    )
     correct_her(Patient.objects.get(identifier="OLD"), patient_id="RENAMED")
 
     assert upload(clinician, *lines).context["summary"] == alone

@@ -66,7 +66,9 @@ def test_each_form_says_of_an_identifier_in_use_elsewhere_only_that(limited, cen
         confirmed(clinician, *move(ours, "0012")),
     ):
         assert IN_USE_ELSEWHERE in page.text
-        assert not any(each in page.text for each in ("Leeds", "Secret", "3.21", str(hers.public_id)))
+        assert not any(
+            each in page.text for each in ("Leeds", "Secret", "3.21", str(hers.public_id))
+        )
     merge = {"into": "0012", "reason": "One woman"}
     page = clinician.post(f"{ours.visit.patient.get_absolute_url()}merge/", merge)
     assert "No patient has that identifier. Check it in the list." in page.text

@@ -40,6 +40,7 @@ class NewPhotograph(Closed):
     patient_id = serializers.CharField()
     assessed_on = serializers.DateField(required=False, allow_null=True)
     visit = serializers.CharField(default="", allow_blank=True)
+    centre = serializers.CharField(default="", allow_blank=True, help_text="Hers, if she is new.")
     view = serializers.ChoiceField(View.values, default=View.FRONT.value)
     consent = serializers.ChoiceField(
         list(_CONSENTS),
@@ -95,6 +96,7 @@ class PhotographsView(Base):
         new. It needs her consent to care. The same picture sent twice is stored once."""
         given = NewPhotograph.validated(request.data)
         occasion = fields.clean(fields.pick(given, fields.OCCASION))
+        centre = fields.clean({"centre": given["centre"]})["centre"]
         view, consents = View(given["view"]), _CONSENTS[given["consent"]]
         with naming_faults("file"):
             picture = pictures.prepare(given["file"])
@@ -102,7 +104,11 @@ class PhotographsView(Base):
         with transaction.atomic():
             self._refuse_to_override(occasion["patient_id"], consents)
             visit = storing.add_photographs(
-                actor=self.key, values=occasion, pictures={view: picture}, consents=consents
+                actor=self.key,
+                values=occasion,
+                pictures={view: picture},
+                consents=consents,
+                centre=centre,
             )
         photograph = storing.copies(visit, view, picture).get()
         self.audit_patients(visit.patient)

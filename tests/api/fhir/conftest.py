@@ -11,8 +11,9 @@ MEDIA_TYPE = "application/fhir+json"
 class Caller:
     """A hospital system. Every answer that it gets has to be a valid resource."""
 
-    def __init__(self, scope=None):
-        key = scope and create_key(actor=ACTOR, name=f"ehr-{scope}", scope=scope)
+    def __init__(self, scope=None, centres=()):
+        name = "-".join([f"ehr-{scope}", *centres])
+        key = scope and create_key(actor=ACTOR, name=name, scope=scope, centres=centres)
         self.client = Client(headers={"Authorization": f"Bearer {key}"} if key else {})
 
     def send(self, method, address, *arguments, **options):

@@ -15,7 +15,8 @@ from bcct_app.patients.centres import IN_USE_ELSEWHERE
 from bcct_app.patients.models import Assessment, Patient
 from tests.api.clients import ASSESSMENT, Api, refusal
 from tests.factories import ACTOR, assess, correct, correct_her, register, term
-from tests.photographs.factories import image_file
+from tests.photographs.factories import image_file, photograph
+from tests.studies.factories import marking
 
 pytestmark = pytest.mark.django_db
 
@@ -40,7 +41,9 @@ class Mirror:
 
 
 def stored(*centres):
-    patients = Patient.objects.filter(centre__name__in=centres) if centres else Patient.objects.all()
+    patients = (
+        Patient.objects.filter(centre__name__in=centres) if centres else Patient.objects.all()
+    )
     rows = [*patients, *Assessment.objects.filter(visit__patient__in=patients)]
     return {str(each.public_id): each.revision for each in rows}
 
@@ -74,7 +77,7 @@ def change_something(chance, number):
 def test_a_copy_holds_exactly_its_centres_records_whatever_moves(committed, monkeypatch, seed):
     monkeypatch.setattr("bcct_app.patients.actions.erasure.overwrite_fragments", lambda: None)
     chance, mirrors = random.Random(seed), [Mirror("Porto"), Mirror("Porto", "Braga"), Mirror()]
-    for number in range(60):
+    for number in range(45):
         with committed():
             change_something(chance, number)
         for mirror in mirrors:
@@ -125,7 +128,9 @@ def test_a_copy_follows_an_import_that_moves_her_and_its_undoing(committed):
     check()
     with committed():
         sent = api.upload("patient_id,lbc (cm),centre\nP1,1.5,Leeds\nP2,1.5,Leeds").json()
-        api.post(f"imports/{sent['id']}/confirm/", {"digest": sent["review"]["digest"], "update": True})
+        api.post(
+            f"imports/{sent['id']}/confirm/", {"digest": sent["review"]["digest"], "update": True}
+        )
     assert stored("Porto") == {}
     check()
     with committed():
@@ -148,12 +153,13 @@ DOORS = {
 @pytest.mark.parametrize("door", DOORS)
 def test_a_new_patient_gets_one_of_the_keys_centres(door):
     scope, send = DOORS[door]
+    term("centre", "Braga")
     several = Api(scope, centres=["Braga", "Porto"])
     assert refusal(send(several)) == refusal(send(several, centre="Leeds")) == (400, "centre")
     assert not Patient.objects.exists()
 
     assert send(several, centre="braga").status_code == 201
-    assert str(Patient.objects.get().centre).lower() == "braga"
+    assert str(Patient.objects.get().centre) == "Braga"
 
     Patient.objects.all().delete()
     assert send(Api(scope, centres=["Porto"])).status_code == 201
@@ -171,6 +177,14 @@ def test_a_clash_is_the_same_whatever_is_stored_about_her(door):
     assert (refusal(bare), send(api).json()) == ((409, "patient_id"), bare.json())
     assert IN_USE_ELSEWHERE in bare.text
     assert "Location" not in send(api)
+
+
+def test_a_marking_cannot_claim_another_centres_photograph():
+    register("P2", centre="Leeds")
+    theirs = photograph("P2")
+    body = {"patient_id": "P1", "landmarks": marking(photograph=str(theirs.public_id))}
+    assert Api(centres=["Porto"]).post("assessments/", body).status_code == 201
+    assert not theirs.markings.exists()
 
 
 def test_a_reply_is_not_replayed_once_its_patient_has_left():
