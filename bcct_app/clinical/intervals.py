@@ -11,6 +11,9 @@ from scipy import special
 
 from bcct_app.clinical.agreement import CONFIDENCE, Estimate
 
+Paired = tuple[float, float]
+
+_ROUNDING = 1e-12  # Values that are this close differ only by floating-point error.
 _UPPER_TAIL = (1 + CONFIDENCE) / 2
 _Z = float(special.ndtri(_UPPER_TAIL))
 
@@ -71,6 +74,14 @@ def superiority(first: Sequence[int], second: Sequence[int]) -> Estimate:
     return Estimate(value, *special.expit(special.logit(value) + np.r_[-reach, reach]).tolist())
 
 
+def mean(values: Sequence[float]) -> Estimate:
+    """With Student's interval."""
+    if not values:
+        return Estimate()
+    value, reach = float(np.mean(values)), _welch_reach(np.array(values))
+    return Estimate(value, value - reach, value + reach)
+
+
 def mean_difference(first: Sequence[float], second: Sequence[float]) -> Estimate:
     """The first mean less the second, with Welch's interval."""
     if not first or not second:
@@ -80,9 +91,33 @@ def mean_difference(first: Sequence[float], second: Sequence[float]) -> Estimate
     return Estimate(value, value - reach, value + reach)
 
 
+def adjusted_difference(first: Sequence[Paired], second: Sequence[Paired]) -> Estimate:
+    """The first group less the second, at equal baselines: the analysis of covariance.
+
+    Each patient is her baseline and her later value. The estimate is b, with Student's interval,
+    in the least-squares fit of `later = a + b * is_first + slope * baseline`.
+    """
+    if not first or not second:
+        return Estimate()
+    groups = [np.array(group, dtype=float) for group in (first, second)]
+    if not any(np.ptp(group[:, 0]) > _ROUNDING for group in groups):
+        return Estimate()  # Nothing shows the slope.
+    baseline, later = np.vstack([group - group.mean(axis=0) for group in groups]).T
+    baseline_gap, later_gap = groups[0].mean(axis=0) - groups[1].mean(axis=0)
+    slope = baseline @ later / (baseline @ baseline)
+    value = float(later_gap - slope * baseline_gap)
+    residuals, freedom = later - slope * baseline, len(later) - 3
+    if freedom < 1 or np.ptp(residuals) < _ROUNDING:
+        return Estimate(value)
+    weight = 1 / len(first) + 1 / len(second) + baseline_gap**2 / (baseline @ baseline)
+    error = math.sqrt(residuals @ residuals / freedom * weight)
+    reach = float(special.stdtrit(freedom, _UPPER_TAIL)) * error
+    return Estimate(value, value - reach, value + reach)
+
+
 def _welch_reach(*samples: np.ndarray) -> float:
     """Half the interval of a sum of means. Samples that do not vary say nothing of its width."""
-    if min(map(len, samples)) < 2 or not any(map(np.ptp, samples)):
+    if min(map(len, samples)) < 2 or max(map(np.ptp, samples)) < _ROUNDING:
         return math.nan
     sizes = np.array([len(sample) for sample in samples])
     variances = np.array([sample.var(ddof=1) for sample in samples]) / sizes

@@ -64,7 +64,7 @@ class ReadingCommand(PrintingCommand):
         try:
             with file.open("rb") as opened:
                 content = opened.read(MOST_BYTES + 1)
-            return survey(content, options)
+            return survey(content, options, importer=self)
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
         except SeveralSheets as error:

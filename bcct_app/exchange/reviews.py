@@ -53,7 +53,7 @@ class Review:
 
 def review(actor: Actor, content: bytes, options: Options) -> Review:
     try:
-        surveyed = survey(content, options, partial(mappings.recall, actor))
+        surveyed = survey(content, options, partial(mappings.recall, actor), importer=actor)
     except SeveralSheets as error:
         return Review({"sheets": error.names})
     except WrongEncoding as error:

@@ -82,31 +82,39 @@ def changes(people: Sequence[Person], first: Window, second: Window) -> list[Res
     return followed
 
 
-def _result(her: Person, window: Window, earliest: bool, today: date) -> Result:
-    # An operation counts unless the record shows that it came after the window.
+def operations_by(her: Person, window: Window) -> tuple[bool, bool]:
+    """Whether she had a revision, and a mastectomy, not known to have come after the window."""
     done = [what for what, day in her.operations if not window.ends_before(her.months_until(day))]
-    operations = (Procedure.REVISION in done, Procedure.MASTECTOMY in done)
+    return Procedure.REVISION in done, Procedure.MASTECTOMY in done
+
+
+def is_not_due(her: Person, window: Window, today: date) -> bool:
+    so_far = her.months_until(today)
+    return bool(window.start and so_far is not None and so_far < window.start)
+
+
+def _result(her: Person, window: Window, earliest: bool, today: date) -> Result:
+    _, had_mastectomy = operations = operations_by(her, window)
     inside = [visit for visit in her.visits if window.holds(visit.months, visit.label)]
     graded = [visit for visit in inside if visit.grade]
     dated = sorted((visit for visit in graded if visit.date), key=lambda visit: str(visit.date))
     if dated or len(graded) == 1:
         visit = (dated or graded)[0 if earliest else -1]
         return Result(her, visit, visit.grade, "", *operations)
-    so_far = her.months_until(today)
     if graded:
         reason = "unordered"
-    elif window.start and so_far is not None and so_far < window.start and not inside:
+    elif not inside and is_not_due(her, window, today):
         reason = "not_due"
-    elif Procedure.MASTECTOMY in done:
+    elif had_mastectomy:
         reason = "mastectomy"
     elif inside:
         reason = max((str(visit.obstacle) for visit in inside), key=_HURDLES.index)
     else:
-        reason = _why_unseen(her, window)
+        reason = why_unseen(her, window)
     return Result(her, None, None, reason, *operations)
 
 
-def _why_unseen(her: Person, window: Window) -> str:
+def why_unseen(her: Person, window: Window) -> str:
     if not her.visits:
         return "no_visit"
     untimed = Window(label=window.label, undated=True)

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -13,11 +13,8 @@ from bcct_app.audit import trail
 from bcct_app.audit.wording import actor_in_words
 from bcct_app.core.filenames import download_name
 from bcct_app.grading import portable
-from bcct_app.grading.rule import rounded_score
 from bcct_app.outcomes.counting import Result
-from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.outcomes.report import Report
-from bcct_app.patients.fields import ENROLMENT
 from bcct_app.reports import blocks, pdf
 from bcct_app.reports.blocks import Section, Text
 from bcct_app.tables import csv_lines
@@ -40,12 +37,10 @@ def as_csv(actor: trail.Actor, title: str, sections: Iterable[Section]) -> bytes
     return _csv([*blocks.as_rows(title, sections), [], [footer(actor)]], is_data=False)
 
 
-def export_rows(
-    *, actor: trail.Actor, question: OutcomesQuestion, results: Sequence[Result]
-) -> bytes:
+def export_rows(*, actor: trail.Actor, report: Report, results: Sequence[Result]) -> bytes:
     """A row for each patient, the missing too. The export is audited."""
     trail.record(actor=actor, action="outcomes.exported", after={"patients": len(results)})
-    return _csv(_rows(question, results), is_data=True)
+    return _csv(report.rows(results), is_data=True)
 
 
 def export_bundle(*, actor: trail.Actor, report: Report) -> bytes:
@@ -54,7 +49,7 @@ def export_bundle(*, actor: trail.Actor, report: Report) -> bytes:
     assert model
     files = {
         download_name("patients", "csv"): export_rows(
-            actor=actor, question=report.question, results=report.results
+            actor=actor, report=report, results=report.results
         ),
         download_name("model", "json"): portable.export_model(actor=actor, model=model).encode(),
     }
@@ -68,62 +63,6 @@ def export_bundle(*, actor: trail.Actor, report: Report) -> bytes:
         for title, file in files.items():
             bundle.writestr(title, file)
     return content.getvalue()
-
-
-def _rows(question: OutcomesQuestion, results: Sequence[Result]) -> Iterator[list[Any]]:
-    columns = ["patient_id", "surgeon", "technique", "arm"]
-    columns += ["surgery_date", "counted_grade", "why_missing"]
-    columns += ["revision", "mastectomy", "assessed_on", "visit", "months_since_surgery"]
-    columns += ["reference_grade", "grade_source"]
-    if question.model:
-        columns += ["model", "assessments", *question.model.features, "score", "predicted_grade"]
-    if any(result.earlier for result in results):
-        columns += ["first_assessed_on", "first_visit", "first_grade"]
-    columns += ["synthetic_data", *ENROLMENT]  # A new one goes last.
-    yield columns
-    for result in sorted(results, key=lambda each: each.patient.identifier):
-        values = _values(result) | {"model": question.model and question.model.name}
-        yield [*map(values.get, columns)]
-
-
-def _values(result: Result) -> dict[str, Any]:
-    her = result.patient
-    values: dict[str, Any] = {
-        "patient_id": her.identifier,
-        **{kind: term and term.name for kind, term in her.listed.items()},
-        "surgery_date": her.surgery_date,
-        "counted_grade": result.grade,
-        "why_missing": result.missing,
-        "revision": _yes(result.was_revised),
-        "mastectomy": _yes(result.had_mastectomy),
-        "synthetic_data": _yes(settings.DEMO),
-    }
-    if visit := result.visit:
-        values |= {
-            "assessed_on": visit.date,
-            "visit": visit.label,
-            "months_since_surgery": visit.months,
-            "reference_grade": visit.reference,
-            "grade_source": visit.reference and visit.source,
-        }
-    if visit and (scoring := visit.scoring):
-        values |= {
-            **scoring.inputs,
-            "assessments": scoring.assessments,
-            "score": rounded_score(scoring.score),
-            "predicted_grade": scoring.grade,
-        }
-    if first := result.earlier:
-        values |= {
-            "first_assessed_on": first.date,
-            "first_visit": first.label,
-            "first_grade": first.grade,
-        }
-    return values
-
-
-def _yes(fact: bool) -> str:
-    return "yes" if fact else "no"
 
 
 def _csv(rows: Iterable[Sequence[Any]], *, is_data: bool) -> bytes:

@@ -10,11 +10,21 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from bcct_app.audit.trail import Actor
+from bcct_app.clinical.eligibility import says_before_surgery
+from bcct_app.clinical.measures import MEASURES
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import Form
 from bcct_app.grading.models import ModelVersion
+from bcct_app.outcomes.baseline import (
+    BASELINES,
+    SCORE,
+    Baseline,
+    ChangeFromBaseline,
+    Endpoint,
+    recorded_measures,
+)
 from bcct_app.outcomes.question import PERIODS, OutcomesQuestion, Window
-from bcct_app.outcomes.report import Comparison, Overview, Report
+from bcct_app.outcomes.report import Comparison, Overview, Report, TwoGroups
 from bcct_app.outcomes.subset import Subset
 from bcct_app.patients.fields import ENROLMENT, LABELS, LISTED, NO_STUDY, NO_STUDY_CHOICE
 from bcct_app.patients.models import Source, Term
@@ -126,6 +136,16 @@ class QuestionForm(SubsetForm):
         names = ("surgeon", "technique", "arm", "early", "clinicians")
         return any(name in self.data for name in names)
 
+    @property
+    def figures(self) -> str:
+        """The address of a figure's patients, up to its key."""
+        return f"{reverse(f'{self.report_class.name}_patients')}?{self.query}&figure="
+
+    @property
+    def window(self) -> Window:
+        data = self.cleaned_data
+        return Window(data["start"], data["end"], str(self.terms.get(data["label"], "")))
+
     def report(self) -> Report:
         raise NotImplementedError
 
@@ -138,10 +158,10 @@ class QuestionForm(SubsetForm):
             grades=data["grades"],
             model=self.models[data["model"]] if is_used else None,
             selection=Selection(sources, include_early=data["early"]),
-            window=Window(data["start"], data["end"], str(self.terms.get(data["label"], ""))),
+            window=self.window,
             only=self.subset,
         )
-        return question, f"{reverse(f'{self.report_class.name}_patients')}?{self.query}&figure="
+        return question, self.figures
 
 
 class OverviewForm(QuestionForm):
@@ -172,7 +192,7 @@ class OverviewForm(QuestionForm):
 
 
 class ComparisonForm(QuestionForm):
-    report_class = Comparison
+    report_class: ClassVar[type[TwoGroups]] = Comparison
 
     first = _choice("First group")
     second = _choice("Second group")
@@ -206,6 +226,54 @@ class ComparisonForm(QuestionForm):
         if not first or not second or first == second or first.kind != second.kind:
             self.add_error("second", "Choose two different arms, or two of another list.")
 
-    def report(self) -> Comparison:
-        first, second = (self.terms[self.cleaned_data[name]] for name in ("first", "second"))
-        return Comparison(*self.basis(needs_scores=True), first, second)
+    @property
+    def groups(self) -> tuple[Term, Term]:
+        return self.terms[self.cleaned_data["first"]], self.terms[self.cleaned_data["second"]]
+
+    def report(self) -> TwoGroups:
+        return Comparison(*self.basis(needs_scores=True), *self.groups)
+
+
+class BaselineForm(ComparisonForm):
+    """Its window is that of the later visit."""
+
+    report_class = ChangeFromBaseline
+
+    measure = _choice("Change in")
+    baseline = _choice("Baseline visit")
+
+    def __init__(self, query: QueryDict, actor: Actor) -> None:
+        super().__init__(query, actor)
+        for name in ("grades", "early", "clinicians"):  # No grade is used.
+            del self.fields[name]
+        self.fields["model"].label = "Model"
+        names = dict.fromkeys([*recorded_measures(actor), self.data["measure"]])
+        measures = [(name, MEASURES[name].label) for name in names if name in MEASURES]
+        self.offer("measure", [(SCORE, "The model's score"), *measures])
+        timed = [(key, each.title) for key, each in BASELINES.items()]
+        self.offer("baseline", [*timed, ("Labelled", self.entries(Term.Kind.VISIT))])
+
+    def defaults(self) -> dict[str, str]:
+        return super().defaults() | {"measure": SCORE, "baseline": self._usual_baseline()}
+
+    def _usual_baseline(self) -> str:
+        labels = self.entries(Term.Kind.VISIT)
+        for key, label in labels:
+            if "baseline" in label.casefold():
+                return key
+        return "before" if any(says_before_surgery(label) for _, label in labels) else "after"
+
+    def clean(self) -> None:
+        super().clean()
+        label = self.cleaned_data.get("label")
+        if label and label == self.cleaned_data.get("baseline"):
+            self.add_error("label", "Choose two different visits to see a change.")
+
+    def report(self) -> ChangeFromBaseline:
+        data = self.cleaned_data
+        question = OutcomesQuestion(
+            self.actor, "reference", None, Selection(), self.window, self.subset
+        )
+        baseline = BASELINES.get(data["baseline"]) or Baseline(self.terms[data["baseline"]].name)
+        endpoint = Endpoint(MEASURES.get(data["measure"]) or self.models[data["model"]])
+        return ChangeFromBaseline(question, self.figures, *self.groups, baseline, endpoint)

@@ -19,17 +19,12 @@ def table(question: OutcomesQuestion, results: Sequence[Result]) -> Table:
         her, visit = result.patient, result.visit
         yield Link(her.identifier, patients[her.pk].get_absolute_url())
         if result.earlier:
-            yield from (_title(result.earlier), result.earlier.grade or "")
-        yield _title(visit) if visit else ""
+            yield from (title(result.earlier), result.earlier.grade or "")
+        yield title(visit) if visit else ""
         yield result.grade or f"Missing, with {REASONS[result.missing]}"
         if question.predicted_by:
             yield (visit and visit.reference) or ""
-        operations = []
-        if result.was_revised:
-            operations.append("revision")
-        if result.had_mastectomy:
-            operations.append("mastectomy")
-        yield " and ".join(operations).capitalize()
+        yield operations(result)
 
     header = ["Patient"]
     header += ["First visit", "First grade", "Second visit"] if is_paired else ["Visit"]
@@ -40,6 +35,15 @@ def table(question: OutcomesQuestion, results: Sequence[Result]) -> Table:
     return Table("In order of identifier", header, rows, is_numeric=False)
 
 
-def _title(visit: Occasion) -> str:
+def operations(result: Result) -> str:
+    done = []
+    if result.was_revised:
+        done.append("revision")
+    if result.had_mastectomy:
+        done.append("mastectomy")
+    return " and ".join(done).capitalize()
+
+
+def title(visit: Occasion) -> str:
     months = "" if visit.months is None else f" (month {visit.months})"
     return Visit(date=visit.date, label=visit.label).title + months

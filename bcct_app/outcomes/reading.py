@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from bcct_app.clinical.eligibility import Procedure, standing, whole_months
+from bcct_app.clinical.eligibility import Procedure, Standing, standing, whole_months
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.cohorts import inclusion, rows
 from bcct_app.cohorts.visits import live_visits
@@ -30,6 +30,8 @@ class Occasion(NamedTuple):
     scoring: Scoring | None
     grade: Grade | None  # The one that the question counts, unless there is an obstacle.
     obstacle: str | None  # A key of `inclusion.OBSTACLES`.
+    pk: int
+    standing: Standing
 
 
 class Person(NamedTuple):
@@ -75,7 +77,9 @@ def read_patients(question: OutcomesQuestion) -> list[Person]:
                 grade, lacking = (scoring.grade, None) if scoring else (None, "measures")
             obstacle = inclusion.standing_obstacle(status, question.selection) or lacking
             facts = (day, label, her.months_until(day), reference, source, scoring)
-            her.visits.append(Occasion(*facts, None if obstacle else grade, obstacle))
+            her.visits.append(
+                Occasion(*facts, None if obstacle else grade, obstacle, visit, status)
+            )
     return people
 
 

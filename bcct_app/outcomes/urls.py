@@ -1,7 +1,7 @@
 from django.urls import URLPattern, include, path
 
 from bcct_app.outcomes import views
-from bcct_app.outcomes.forms import ComparisonForm, OverviewForm, QuestionForm
+from bcct_app.outcomes.forms import BaselineForm, ComparisonForm, OverviewForm, QuestionForm
 
 
 def _report(form_class: type[QuestionForm]) -> list[URLPattern]:
@@ -25,5 +25,7 @@ urlpatterns = [
     path("outcomes/", include(_report(OverviewForm))),
     path("outcomes/compare/", include(_report(ComparisonForm))),
     path("outcomes/compare/report.zip", views.bundle, name="compare_groups_zip"),
+    path("outcomes/compare/baseline/", include(_report(BaselineForm))),
+    path("outcomes/compare/baseline/charts/change.png", views.baseline_chart),
     path("outcomes/bcct-core/", include(_BCCT_CORE)),
 ]

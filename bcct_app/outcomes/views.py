@@ -10,9 +10,9 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.core.filenames import download_name
-from bcct_app.outcomes import files, listing
+from bcct_app.outcomes import files
 from bcct_app.outcomes.bcct_core import BcctCoreComparison, graded_by_bcct_core
-from bcct_app.outcomes.forms import ComparisonForm, QuestionForm, SubsetForm
+from bcct_app.outcomes.forms import BaselineForm, ComparisonForm, QuestionForm, SubsetForm
 from bcct_app.patients.models import Patient
 from bcct_app.reports.blocks import Section
 
@@ -30,6 +30,7 @@ def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
         "has_bcct_core_grades": graded_by_bcct_core(request.user).live().exists(),
         "question": report.question if report else None,
         "sections": report.sections() if report else [],
+        "chart_query": form.query,
         "pdf": f"{reverse(f'{name}_pdf')}?{form.query}",
         "csv": f"{reverse(f'{name}_csv')}?{form.query}",
     }
@@ -49,6 +50,15 @@ def download(request: UserRequest, form_class: type[QuestionForm], kind: str) ->
 
 
 @allow(CLINICIANS)
+def baseline_chart(request: UserRequest) -> HttpResponse:
+    form = BaselineForm(request.GET, request.user)
+    picture = form.report().picture if form.is_valid() else None
+    if not picture:
+        return redirect(form.address)
+    return HttpResponse(picture.draw(), content_type="image/png")
+
+
+@allow(CLINICIANS)
 def patients(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
     if not (form := form_class(request.GET, request.user)).is_valid():
         return redirect(form.address)
@@ -62,7 +72,7 @@ def patients(request: UserRequest, form_class: type[QuestionForm]) -> HttpRespon
             "group": group,
             "visits": report.visits_in(group.key),
             "page": shown,
-            "table": listing.table(report.question, list(shown)),
+            "table": report.listing(list(shown)),
             "export": f"{reverse(f'{report.name}_rows')}?{form.query}&figure={group.key}",
         }
     return render(request, "outcomes/patients.html", context)
@@ -75,7 +85,7 @@ def rows(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponseBa
     report = form.report()
     if not (group := report.behind(request.GET.get("figure", ""))):
         return redirect(form.address)
-    content = files.export_rows(actor=request.user, question=report.question, results=group.results)
+    content = files.export_rows(actor=request.user, report=report, results=group.results)
     return _file(content, "patients", "csv")
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
+from bcct_app.audit.trail import Actor
 from bcct_app.patients import variables as own
 from bcct_app.spreadsheets import bcct_core, enrolment, headers, labels, wide
 from bcct_app.spreadsheets import columns as rules
@@ -77,7 +78,13 @@ class Survey:
             raise Refused([str(question) for question in self.open_questions], "questions")
 
 
-def survey(content: bytes, options: Options, recall: Recall = lambda _: Options()) -> Survey:
+def survey(
+    content: bytes,
+    options: Options,
+    recall: Recall = lambda _: Options(),
+    *,
+    importer: Actor | None = None,
+) -> Survey:
     """Raises Unreadable or Refused. `recall` gives what was chosen for such headers before."""
     table, is_numbered = _find_table(content, options)
     remembered = recall(table)
@@ -88,9 +95,10 @@ def survey(content: bytes, options: Options, recall: Recall = lambda _: Options(
 
     variables = own.defined()
     chosen = options.columns or _still_sound(remembered, table, variables)
-    columns, doubts = enrolment.settle(
-        _columns(table, chosen, variables), table, remembered.columns
-    )
+    renamed = [theirs for theirs, _ in (*options.values, *remembered.values)]
+    recorded = partial(enrolment.on_record, importer, renamed)
+    columns = _columns(table, chosen, variables)
+    columns, doubts = enrolment.settle(columns, table, remembered.columns, recorded)
     if rules.is_roster(columns):  # Only an assessment has notes.
         columns = [replace(each, name="") if each.name == "notes" else each for each in columns]
     vocabulary = Vocabulary(options.values, remembered.values, variables)

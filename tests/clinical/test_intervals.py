@@ -4,6 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import special, stats
+from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.nonparametric import rank_compare_2ordinal
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
@@ -105,3 +106,55 @@ def test_an_empty_group_determines_nothing():
 def test_one_patient_or_no_variation_gives_no_interval_rather_than_a_certain_one(estimate, value):
     assert estimate.value == pytest.approx(value)
     assert is_undefined(estimate[1:3])
+
+
+def trial_arm(chance, size, effect, noise=lambda chance, size: chance.normal(0, 0.6, size)):
+    """Synthetic baselines, skewed as asymmetry is, and later values that regress to the mean."""
+    baseline = chance.gamma(2, 0.7, size)
+    later = 0.8 + 0.7 * baseline + effect + noise(chance, size)
+    return list(zip(baseline, later, strict=True))
+
+
+@pytest.mark.parametrize("sizes", [(1, 3), (2, 2), (12, 40), (300, 300)])
+def test_an_adjusted_difference_is_statsmodels_analysis_of_covariance(sizes):
+    chance = np.random.default_rng(0)
+    first, second = trial_arm(chance, sizes[0], 0.4), trial_arm(chance, sizes[1], 0)
+    baseline, later = np.array(first + second).T
+    is_first = np.arange(len(later)) < len(first)
+    fit = OLS(later, np.column_stack([np.ones(len(later)), is_first, baseline])).fit()
+    expected = (fit.params[1], *fit.conf_int()[1])
+    assert intervals.adjusted_difference(first, second)[:3] == pytest.approx(expected)
+
+
+def test_a_mean_has_students_interval():
+    values = [0.4, -1.2, 2.5, 0.9]
+    expected = (0.65, *stats.ttest_1samp(values, 0).confidence_interval())
+    assert intervals.mean(values)[:3] == pytest.approx(expected)
+
+
+def test_changes_that_cannot_show_their_spread_have_no_interval():
+    assert is_undefined(intervals.mean([])[:3])
+    assert is_undefined(intervals.mean([0.3 - 0.1, 0.4 - 0.2])[1:3])
+    assert is_undefined(intervals.adjusted_difference([(0, 1), (0, 2)], [(0, 2), (0, 4)])[:3])
+    exact = intervals.adjusted_difference([(0.1, 1.1), (0.7, 1.7)], [(0.2, 0.2), (0.9, 0.9)])
+    assert exact.value == pytest.approx(1)
+    assert is_undefined(exact[1:3])
+
+
+@pytest.mark.parametrize("sizes", [(15, 15), (40, 80)])
+def test_the_intervals_of_a_change_cover_the_truth_in_simulated_trials(sizes):
+    def skewed(chance, size):
+        return chance.gamma(4, 0.3, size) - 1.2
+
+    chance, covered, trials = np.random.default_rng(2005), np.zeros(3), 2000
+    truths = (0.8 - 0.3 * 1.4 + 0.4, 0.4, 0.4)
+    for _ in range(trials):
+        arms = trial_arm(chance, sizes[0], 0.4, skewed), trial_arm(chance, sizes[1], 0, skewed)
+        changes = [[later - baseline for baseline, later in arm] for arm in arms]
+        found = (
+            intervals.mean(changes[0]),
+            intervals.mean_difference(*changes),
+            intervals.adjusted_difference(*arms),
+        )
+        covered += [x.low <= truth <= x.high for x, truth in zip(found, truths, strict=True)]
+    assert covered / trials == pytest.approx([0.95] * 3, abs=0.015)  # Three standard errors.

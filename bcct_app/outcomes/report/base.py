@@ -5,17 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.conf import settings
 
 from bcct_app.clinical.measures import labels
-from bcct_app.outcomes import counting, reading
+from bcct_app.outcomes import counting, listing, reading
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.outcomes.reading import Person
 from bcct_app.outcomes.report import accuracy
 from bcct_app.outcomes.report.groups import Figure, Group, percent
+from bcct_app.outcomes.rows import patient_rows
 from bcct_app.patients.models import Source
 from bcct_app.reports.blocks import SYNTHETIC, Block, Section, Table, Text
 
@@ -70,6 +71,13 @@ class Report(ABC):
 
     def group(self, key: str, name: str, results: Sequence[Result]) -> Group:
         return Group(self.address, key, name, results)
+
+    def listing(self, results: Sequence[Result]) -> Table:
+        return listing.table(self.question, results)
+
+    def rows(self, results: Sequence[Result]) -> Iterator[list[Any]]:
+        """A header, and a row for each of these patients."""
+        return patient_rows(self.question, results)
 
     def visits_in(self, key: str) -> str:
         """Which visits the figure with this key is about."""

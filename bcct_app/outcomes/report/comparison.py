@@ -26,33 +26,23 @@ from bcct_app.reports.blocks import Block, Cell, Table, Text
 
 
 @dataclass(frozen=True)
-class Comparison(Report):
-    name = "compare_groups"
-    title = "Two groups compared"
-
+class TwoGroups(Report):
     first: Term
     second: Term  # From the same list, so that no patient is in both.
-
-    def findings(self) -> Parts:
-        return {
-            "effects": (f"{self.first} against {self.second}", self._effects),
-            "grades": ("Each group's results", self._grades),
-            "flow": ("Enrolled, assessed and missing", self._flow),
-        }
 
     @cached_property
     def people(self) -> list[Person]:
         pair = (self.first, self.second)
         return [her for her in super().people if her.listed[self.first.kind] in pair]
 
-    def cautions(self) -> Iterator[Block]:
-        yield from super().cautions()
-        if not self.question.window.is_timed and not self.question.window.label:
-            text = "No window is chosen, so the groups may be graded at different times."
-            yield Text(text, "warning")
-        yield from self._pooling()
+    def sides(self, section: str) -> tuple[Group, Group]:
+        def side(key: str, term: Term) -> Group:
+            own = [each for each in self.results if each.patient.listed[term.kind] == term]
+            return self.group(f"{section}.{key}", term.name, own)
 
-    def _pooling(self) -> Iterator[Block]:
+        return side("first", self.first), side("second", self.second)
+
+    def pooling(self) -> Iterator[Block]:
         """Arms of two studies may share a name, and were not randomised against each other."""
         counts = Counter(her.listed["study"] for her in self.people)
         if self.first.kind != Term.Kind.ARM or len(counts) < 2:
@@ -63,6 +53,26 @@ class Comparison(Report):
             "Choose a study to compare its own arms.",
             "warning",
         )
+
+
+@dataclass(frozen=True)
+class Comparison(TwoGroups):
+    name = "compare_groups"
+    title = "Two groups compared"
+
+    def findings(self) -> Parts:
+        return {
+            "effects": (f"{self.first} against {self.second}", self._effects),
+            "grades": ("Each group's results", self._grades),
+            "flow": ("Enrolled, assessed and missing", self._flow),
+        }
+
+    def cautions(self) -> Iterator[Block]:
+        yield from super().cautions()
+        if not self.question.window.is_timed and not self.question.window.label:
+            text = "No window is chosen, so the groups may be graded at different times."
+            yield Text(text, "warning")
+        yield from self.pooling()
 
     def method(self) -> Iterator[Block]:
         yield from super().method()
@@ -75,15 +85,8 @@ class Comparison(Report):
             "windows or groups."
         )
 
-    def _sides(self, section: str) -> tuple[Group, Group]:
-        def side(key: str, term: Term) -> Group:
-            own = [each for each in self.results if each.patient.listed[term.kind] == term]
-            return self.group(f"{section}.{key}", term.name, own)
-
-        return side("first", self.first), side("second", self.second)
-
     def _effects(self) -> Iterator[Block]:
-        sides = one, other = self._sides("effects")
+        sides = one, other = self.sides("effects")
         chance = intervals.superiority(*([*map(len, side.by_grade)] for side in sides))
         rows: list[list[Cell]] = [
             _shares("Excellent or Good", [(side.acceptable, side.graded) for side in sides]),
@@ -137,16 +140,16 @@ class Comparison(Report):
         return [f"Mean score by {model.name} (lower is better){caveat}", *cells, effect]
 
     def _grades(self) -> Iterator[Block]:
-        rows = [(side.name, side) for side in self._sides("grades")]
+        rows = [(side.name, side) for side in self.sides("grades")]
         return groups.tables(self.first.get_kind_display(), rows)
 
     def _flow(self) -> Iterator[Block]:
-        sides = self._sides("flow")
+        sides = self.sides("flow")
         rows: list[list[Cell]] = [
             ["Enrolled", *(side.figure for side in sides)],
             ["Assessed, with a grade that counts", *(side.graded.figure for side in sides)],
             ["Missing", *(side.missing.figure for side in sides)],
-            ["Months from surgery to that visit: median (range)", *map(_timing, sides)],
+            ["Months from surgery to that visit: median (range)", *map(timing, sides)],
         ]
         yield Table("Patients", ["", *(side.name for side in sides)], rows, widths=(4, 1, 1))
         yield from groups.reasons([(side.name, side) for side in sides])
@@ -167,7 +170,7 @@ def _is_scored(result: Result) -> bool:
     return bool(result.visit and result.visit.scoring)
 
 
-def _timing(side: Group) -> str:
+def timing(side: Group) -> str:
     visits = (each.visit for each in side.results if each.visit)
     months = [visit.months for visit in visits if visit.months is not None]
     return f"{median(months):g} ({min(months)} to {max(months)})" if months else "–"

@@ -44,9 +44,18 @@ def test_a_surgeon_reads_the_results_and_follows_them_to_a_patients_pdf(
     page.route("**/compare/", lambda route: route.fulfill(status=204), times=1)  # It never comes.
     assert page.evaluate(TOLD_TO_WAIT, "a[href$='/compare/']") is True
 
-    # When she compares the arms, a figure leads to its patient and her one-page report
+    # When she compares the arms and their change, a figure leads to its patient and her one-page report
     follow("compare two groups")
     expect(page.get_by_role("heading", name="Boost against Control")).to_be_visible()
+    follow("the change from baseline")
+    page.get_by_label("Baseline visit").select_option(label="year 1")
+    page.get_by_label("Change in").select_option(label="LBC")
+    expect(page.get_by_label("Model")).to_be_hidden()
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator("#effects")).to_contain_text("2.30 (no interval)")
+    expect(page.locator("img.chart")).not_to_have_js_property("naturalWidth", 0)
+    assert_accessible(page)
+    follow("Two groups compared")
     page.locator("#grades").get_by_role("link", name="2", exact=True).first.click()
     expect(page.locator("tbody th")).to_have_text(["A1", "A2"])
     follow("A2")
