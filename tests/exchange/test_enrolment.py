@@ -4,6 +4,7 @@ import io
 
 import openpyxl
 import pytest
+from django.urls import reverse
 
 from bcct_app.exchange import exporting
 from bcct_app.patients.actions.variables import edit_variable
@@ -106,6 +107,17 @@ def test_an_own_variable_keeps_its_header_and_can_be_edited():
         actor=ACTOR, variable=variable, label="Centre", categories=["New", "Old"]
     )
     assert edited.categories == ["New", "Old"]
+
+
+def test_an_own_centre_is_told_apart_on_her_form_and_can_be_moved(run, clinician):
+    own_centre()
+    her = assess(patient_centre="Old").visit.patient
+    assert (
+        "Centre (own variable)" in clinician.get(reverse("edit_patient", args=[her.public_id])).text
+    )
+    choices = ["--column", "centre=ignore", "--column", "patient_centre=centre", "--update"]
+    run(exports.content("csv"), *choices)
+    assert enrolled() == [(None, "Old")]
 
 
 @pytest.mark.parametrize("format", exporting.FORMATS)

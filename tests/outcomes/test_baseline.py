@@ -192,8 +192,9 @@ def test_the_page_its_picture_and_its_files_hold_the_same_change(trial, data_man
     assert pdf_pages(pdf)[0].images
     assert "1.10 (" in download("tables.csv").decode()
     content = download("patients.csv", figure="flow.first").decode("utf-8-sig")
-    first, *_, last = csv.DictReader(io.StringIO(content))
-    assert [first[x] for x in ("baseline", "later", "change")] == ["1.0", "2.4", "1.4"]
+    first, *_, better, last = csv.DictReader(io.StringIO(content))
+    assert [first[x] for x in ("baseline", "later", "change")] == ["1", "2.4", "1.4"]
+    assert better["change"] == "-0.1"
     assert (first["baseline_visit"], first["visit"]) == ("baseline", "year 3")
     assert (last["change"], last["why_missing"]) == ("", "no_baseline")
 

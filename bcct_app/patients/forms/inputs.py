@@ -11,7 +11,7 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import Family, Measure
 from bcct_app.core.forms import DateField, DescribedRadios, NumberField, SuggestingInput
 from bcct_app.patients import terms
-from bcct_app.patients.fields import LABELS
+from bcct_app.patients.fields import ENROLMENT, LABELS
 from bcct_app.patients.models import Variable
 
 
@@ -56,8 +56,9 @@ def measure_field(measure: Measure) -> forms.Field:
 
 def variable_field(variable: Variable) -> forms.Field:
     if variable.categories:
+        is_namesake = variable.label.casefold() in ENROLMENT  # From before those were built in.
         return forms.ChoiceField(
-            label=variable.label,
+            label=f"{variable.label} (own variable)" if is_namesake else variable.label,
             choices=[("", "Not recorded"), *((each, each) for each in variable.categories)],
             required=False,
             error_messages={"invalid_choice": "That category has been removed. Choose another."},

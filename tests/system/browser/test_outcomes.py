@@ -44,7 +44,7 @@ def test_a_surgeon_reads_the_results_and_follows_them_to_a_patients_pdf(
     page.route("**/compare/", lambda route: route.fulfill(status=204), times=1)  # It never comes.
     assert page.evaluate(TOLD_TO_WAIT, "a[href$='/compare/']") is True
 
-    # When she compares the arms and their change, a figure leads to its patient and her one-page report
+    # When she compares the arms and their change, a figure leads to its patient and her PDF
     follow("compare two groups")
     expect(page.get_by_role("heading", name="Boost against Control")).to_be_visible()
     follow("the change from baseline")
