@@ -63,6 +63,8 @@ def icc(values: ArrayLike, *, groups: ArrayLike | None = None) -> Estimate:
     if value == 1:
         return Estimate(1.0, 1.0, 1.0)
     low, high = components.f_interval(CONFIDENCE)
+    if not low <= value <= high:  # Far below zero, its degrees of freedom vanish.
+        return Estimate(value)
     if groups is None:
         return Estimate(value, low, high)
 

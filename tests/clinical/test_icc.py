@@ -151,3 +151,12 @@ def test_intervals_over_patients_hold_the_truth_where_the_plain_one_fails(observ
     assert plain < 0.85
     assert 0.92 < grouped < 0.98
     assert 0.92 < bias < 0.98
+
+
+def test_tiny_tables_with_ties_and_gaps_give_an_ordered_interval_or_none():
+    chance = np.random.default_rng(0)
+    for _ in range(1000):
+        values = chance.choice([0, 1, 2, NAN], chance.integers(2, (6, 5)))
+        for groups in (None, chance.integers(3, size=len(values))):
+            value, low, high, _ = icc(values, groups=groups)
+            assert np.isnan([low, high]).all() or low <= value <= high <= 1, values

@@ -76,7 +76,7 @@ class Report:
                 Text("These pairs may be of harder pictures than the rest.", "hint"),
                 tables.measures(independent, f"Without a shared proposal. {_caption(independent)}"),
             ]
-            sections.insert(0, Section("independent", "Pairs that shared no proposal", blocks))
+            sections.append(Section("independent", "Pairs that shared no proposal", blocks))
         return sections
 
     def _answer(self, comparison: Comparison | None) -> Iterator[Block]:
@@ -195,9 +195,11 @@ def _headline(comparison: Comparison) -> str:
     if not defined:
         return " ".join([*sentences, "The cases are too few or too alike for an ICC."])
     weakest = min(defined, key=lambda each: each.icc.value)
-    sentences.append(f"The measures' ICC is {tables.icc_range(defined)}.")
-    if weakest.icc.value < 1:
-        sentences.append(f"It is lowest for {weakest.measure.label}.")
+    lowest = tables.interval(weakest.icc, tables.ICC_DECIMALS)
+    if weakest.icc.value == 1:
+        sentences.append("Every measure's ICC is 1.")
+    else:
+        sentences.append(f"The lowest ICC, for {weakest.measure.label}, is {lowest}.")
     return " ".join(sentences)
 
 
@@ -216,7 +218,7 @@ def _shared_proposals(comparison: Comparison) -> str:
         f"inflates agreement. Identical in every measure: {identical:,} of those."
     )
     if independent := comparison.independent:
-        return f"{warning} For the pairs that did not: {_headline(independent)}"
+        return f"{warning} The other pairs are the truer guide. {_headline(independent)}"
     return (
         f"{warning} Fewer than {ENOUGH_CASES} cases were marked independently. For the observers' "
         "own agreement, run a queue without proposals."

@@ -49,11 +49,11 @@ def overview(queue: Queue, comparisons: Sequence[Comparison], caption: str) -> T
                 Link(each.title, address),
                 f"{len(each.rows):,}",
                 f"{each.pairs.from_one_proposal:,}",
-                icc_range(each.measures),
+                _icc_range(each.measures),
                 interval(each.grades.weighted_kappa),
             ]
         )
-    header = ["Comparison", "Cases", "From one proposal", "ICC", "Weighted kappa"]
+    header = ["Comparison", "Cases", "From one proposal", "Range of the ICCs", "Weighted kappa"]
     return Table(caption, header, rows, widths=(7, 2, 3, 4, 5))
 
 
@@ -111,7 +111,7 @@ def median_seconds(results: Sequence[Result]) -> float | None:
     return statistics.median(times) if times else None
 
 
-def icc_range(figures: Sequence[MeasureFigures]) -> str:
+def _icc_range(figures: Sequence[MeasureFigures]) -> str:
     values = [each.icc.value for each in figures if not math.isnan(each.icc.value)]
     if not values:
         return UNDEFINED
