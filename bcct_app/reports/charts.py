@@ -156,8 +156,8 @@ def bland_altman(figure: Figure, plots: Sequence[tuple[str, np.ndarray, Limits]]
     figure.set_layout_engine("none")  # Fitting so many axes takes longer than drawing them.
     margins = {"left": 0.1, "right": 0.99, "top": 1 - 0.45 / height, "bottom": 0.6 / height}
     grid = figure.add_gridspec(rows, _PLOTS_IN_A_ROW, wspace=0.42, hspace=0.42, **margins)
-    bias = {"color": INK, "linewidth": 1}
-    limit = {"color": COLOURS[Grade.POOR], "linewidth": 1, "linestyle": "--"}
+    bias: dict[str, Any] = {"color": INK, "linewidth": 1}
+    limit: dict[str, Any] = {"color": COLOURS[Grade.POOR], "linewidth": 1, "linestyle": "--"}
     for place, (title, values, limits) in enumerate(plots):
         axes = figure.add_subplot(grid[place])
         axes.set_title(title, fontsize=9)

@@ -71,7 +71,7 @@ class Report:
             Section("grade", "The grade", list(self._grade(comparison))),
         ]
         if independent := comparison.independent:
-            blocks = [
+            blocks: list[Block] = [
                 Text(f"{_headline(independent)} {_size(independent)}"),
                 Text("These pairs may be of harder pictures than the rest.", "hint"),
                 tables.measures(independent, f"Without a shared proposal. {_caption(independent)}"),
