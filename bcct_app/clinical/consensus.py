@@ -5,9 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from bcct_app.clinical.change import Change
 from bcct_app.clinical.harris import GRADES, Grade
 
 CANNOT_ASSESS = "cannot_assess"
+
+Level = Grade | Change  # A step of either scale that a panel can be asked to use.
 
 
 class Majority(StrEnum):
@@ -28,13 +31,14 @@ class Majority(StrEnum):
 class Spread:
     """The answers to one question about one case in one round."""
 
-    votes: tuple[int, ...] = (0,) * len(GRADES)  # For each grade, best first.
+    votes: tuple[int, ...] = (0,) * len(GRADES)  # For each of the levels.
     cannot_assess: int = 0
+    levels: tuple[Level, ...] = GRADES
 
     @classmethod
-    def of(cls, answers: Iterable[str]) -> "Spread":
+    def of(cls, answers: Iterable[str], levels: tuple[Level, ...] = GRADES) -> "Spread":
         counts = Counter(answers)
-        return cls(tuple(counts[grade] for grade in GRADES), counts[CANNOT_ASSESS])
+        return cls(tuple(counts[level] for level in levels), counts[CANNOT_ASSESS], levels)
 
     @property
     def total(self) -> int:
@@ -42,15 +46,15 @@ class Spread:
         return sum(self.votes)
 
     @property
-    def by_grade(self) -> list[tuple[Grade, int]]:
-        return list(zip(GRADES, self.votes, strict=True))
+    def by_grade(self) -> list[tuple[Level, int]]:
+        return list(zip(self.levels, self.votes, strict=True))
 
     @property
     def most_votes(self) -> int:
         return max(self.votes)
 
     @property
-    def leaders(self) -> list[Grade]:
+    def leaders(self) -> list[Level]:
         """The most chosen grade, or several if they tie."""
         return [grade for grade, votes in self.by_grade if votes and votes == self.most_votes]
 
@@ -70,6 +74,6 @@ class Spread:
         )
         return steps / max(self.total * (self.total - 1), 1)
 
-    def consensus(self, majority: Majority, fewest: int) -> Grade | None:
+    def consensus(self, majority: Majority, fewest: int) -> Level | None:
         enough = self.total >= max(fewest, 1)
         return self.leaders[0] if enough and majority.is_met(self.most_votes, self.total) else None

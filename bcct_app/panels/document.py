@@ -6,15 +6,13 @@ from statistics import fmean
 
 from django.conf import settings
 
-from bcct_app.clinical.agreement import Estimate
-from bcct_app.clinical.harris import GRADES
 from bcct_app.grading.models import Origin
-from bcct_app.panels import blindness
-from bcct_app.panels.models import QUESTIONS, Panel
+from bcct_app.panels import blindness, endpoint_document, wording
+from bcct_app.panels.models import Panel
 from bcct_app.panels.report import Comparison, ModelFigures, Report
+from bcct_app.panels.wording import UNDEFINED
 from bcct_app.reports.blocks import Block, Link, Section, Table, Text
 
-UNDEFINED = "–"
 _COEFFICIENTS = ["Cases", "Fleiss's kappa", "Weighted kappa", "Krippendorff's alpha"]
 
 
@@ -28,11 +26,20 @@ def sections(report: Report) -> list[Section]:
         ("dividing", "The cases that divide the panel", _dividing),
         ("method", "How these figures are worked out", _method),
     ]
+    if report.panel.is_change:
+        parts = [part for part in parts if part[0] != "model"]
+        parts.insert(0, ("endpoint", "Change from baseline, by arm", endpoint_document.blocks))
     return [Section(name, title, list(blocks(report))) for name, title, blocks in parts]
 
 
 def rule(panel: Panel) -> str:
     fewest = panel.fewest_ratings
+    if panel.is_change:
+        return (
+            f"A case has a consensus when {panel.get_majority_display().lower()} of those who "
+            f"judge it in a round give the same answer, provided that at least {fewest} "
+            f"{'judges' if fewest == 1 else 'judge'} it."
+        )
     return (
         f"A case has a consensus when {panel.get_majority_display().lower()} of those who grade "
         f"it in a round choose the same grade, provided that at least {fewest} "
@@ -44,7 +51,7 @@ def _consensus(report: Report) -> Iterator[Block]:
     total, agreed = len(report.cases), report.rounds[-1].agreed_so_far
     if settings.DEMO:
         yield Text("Synthetic data: these figures are no evidence of anything.", "warning")
-    yield Text(f"Cases with a consensus: {_share(agreed, total)}.", "lead")
+    yield Text(f"Cases with a consensus: {wording.share(agreed, total)}.", "lead")
     yield Text(rule(report.panel))
     if current := report.panel.open_round:
         yield Text(f"{current} is open, and is not in this report until it closes.", "warning")
@@ -53,15 +60,20 @@ def _consensus(report: Report) -> Iterator[Block]:
     yield Table(
         "Cases agreed in each round",
         ["Round", "Raters", "Cases asked", "Agreed", "Agreed so far"],
-        [[*map(str, each[:-1]), _share(each.agreed_so_far, total)] for each in report.rounds],
+        [
+            [*map(str, each[:-1]), wording.share(each.agreed_so_far, total)]
+            for each in report.rounds
+        ],
     )
 
 
 def _agreement(report: Report) -> Iterator[Block]:
     def row(heading: str, question: str, number: int) -> list[str]:
         figures = report.agreement(question, number)
-        return [heading, str(figures.cases), *map(_interval, figures[1:])]
+        return [heading, str(figures.cases), *map(wording.interval, figures[1:])]
 
+    scale = report.panel.scale
+    topic = scale.questions[scale.main].lower()
     headline = report.agreement().weighted_kappa
     if math.isnan(headline.value):
         yield Text(
@@ -69,16 +81,16 @@ def _agreement(report: Report) -> Iterator[Block]:
             "one grade among their answers."
         )
     else:
-        yield Text(f"Weighted kappa for the overall result is {_interval(headline)}.", "lead")
+        yield Text(f"Weighted kappa for the {topic} is {wording.interval(headline)}.", "lead")
     yield Text(
         "This is from round 1, the only one in which the raters had not seen each other's answers. "
         "1 is complete agreement and 0 is what chance would give. Brackets hold 95% intervals."
     )
-    rows = [row(label, question, 1) for question, label in QUESTIONS.items()]
+    rows = [row(label, question, 1) for question, label in scale.questions.items()]
     yield Table("Agreement in round 1", ["Question", *_COEFFICIENTS], rows)
     if later := [each.number for each in report.rounds[1:]]:
-        rows = [row(str(number), "grade", number) for number in later]
-        yield Table("Later rounds, overall result", ["Round", *_COEFFICIENTS], rows)
+        rows = [row(str(number), scale.main, number) for number in later]
+        yield Table(f"Later rounds, {topic}", ["Round", *_COEFFICIENTS], rows)
         yield Text(
             "Later rounds hold only the hardest cases, and their raters had seen the earlier "
             "answers. Do not quote them as the panel's reliability.",
@@ -88,12 +100,17 @@ def _agreement(report: Report) -> Iterator[Block]:
 
 def _raters(report: Report) -> Iterator[Block]:
     yield Text(
-        "Each rater's overall grades in round 1, against the consensus of everyone else, on the "
+        "Each rater's answers in round 1, against the consensus of everyone else, on the "
         "cases where the others had one."
     )
     yield Table(
         "Raters in round 1",
-        ["Rater", "Same grade", "Weighted kappa", "On average"],
+        [
+            "Rater",
+            "Same answer" if report.panel.is_change else "Same grade",
+            "Weighted kappa",
+            "On average",
+        ],
         [[rater.name, *_compared(each)] for rater, each in report.against_the_others],
     )
 
@@ -131,7 +148,7 @@ def _model(figures: ModelFigures) -> Iterator[Block]:
     title = figures.model.title
     kappas = [(a.weighted_kappa.value, b.weighted_kappa.value) for _, a, b in figures.beside_raters]
     if pairs := [pair for pair in kappas if not math.isnan(sum(pair))]:
-        raters, model = (_number(fmean(side)) for side in zip(*pairs, strict=True))
+        raters, model = (wording.number(fmean(side)) for side in zip(*pairs, strict=True))
         matched = sum(ours >= theirs for theirs, ours in pairs)
         yield Text(
             f"{title}: on the same terms as each rater, its mean weighted kappa is {model} and "
@@ -153,7 +170,11 @@ def _model(figures: ModelFigures) -> Iterator[Block]:
         f"{title} beside each rater: the same cases, against the same consensus of the others",
         ["Rater", "Cases", "The rater's weighted kappa", "The model's"],
         [
-            [rater.name, str(own.cases), *(_interval(each.weighted_kappa) for each in (own, model))]
+            [
+                rater.name,
+                str(own.cases),
+                *(wording.interval(each.weighted_kappa) for each in (own, model)),
+            ]
             for rater, own, model in figures.beside_raters
             if own.cases
         ],
@@ -165,13 +186,13 @@ def _dividing(report: Report) -> Iterator[Block]:
         yield Text("None: every case with enough ratings had a consensus in round 1.")
         return
     yield Table(
-        "The overall grades of round 1, where it gave no consensus",
-        ["Case", *(grade.label for grade in GRADES), "Consensus", "In round"],
+        "The answers of round 1, where it gave no consensus",
+        ["Case", *(level.label for level in report.panel.scale.levels), "Consensus", "In round"],
         [
             [
                 Link(str(each.case), each.case.get_absolute_url()),
                 *map(str, each.overall[1].votes),
-                each.grade or "None",
+                each.grade or (each.change.label if each.change else "Not reached"),
                 str(each.agreed_in or UNDEFINED),
             ]
             for each in report.dividing
@@ -191,10 +212,11 @@ def _method(report: Report) -> Iterator[Block]:
         "rough with few cases, and say nothing of how other raters would do. A dash marks a figure "
         "that is undefined, and no interval is given where the cases show no variation."
     )
-    yield Text(
-        "The others' consensus follows the panel's rule, with one rating fewer needed. A model's "
-        "grade is the current one of the visit's first graded assessment."
-    )
+    yield Text("The others' consensus follows the panel's rule, with one rating fewer needed.")
+    if report.panel.is_change:
+        yield endpoint_document.METHOD
+    else:
+        yield Text("A model's grade is the current one of the visit's first graded assessment.")
 
 
 def _compared(comparison: Comparison) -> list[str]:
@@ -203,18 +225,4 @@ def _compared(comparison: Comparison) -> list[str]:
         return [UNDEFINED] * 3
     direction = "harsher" if lean > 0 else "kinder"
     leaning = f"{abs(lean):.2f} of a grade {direction}" if round(lean, 2) else "No lean"
-    return [_share(same, cases), _interval(kappa), leaning]
-
-
-def _share(part: int, whole: int) -> str:
-    return f"{part} of {whole} ({part / whole:.0%})" if whole else "none"
-
-
-def _interval(estimate: Estimate) -> str:
-    if not estimate.standard_error > 1e-9:
-        return _number(estimate.value)
-    return f"{_number(estimate.value)} ({_number(estimate.low)} to {_number(estimate.high)})"
-
-
-def _number(value: float) -> str:
-    return UNDEFINED if math.isnan(value) else f"{value:z.2f}".replace("-", "−")
+    return [wording.share(same, cases), wording.interval(kappa), leaning]

@@ -7,8 +7,9 @@ from typing import Any
 from django.conf import settings
 
 from bcct_app.audit import trail
-from bcct_app.panels import document
-from bcct_app.panels.models import QUESTIONS, Case, Panel
+from bcct_app.clinical.change import Change
+from bcct_app.panels import document, endpoint
+from bcct_app.panels.models import Case, Panel, State
 from bcct_app.panels.report import Comparison, Report
 from bcct_app.panels.results import CaseResult
 from bcct_app.tables import csv_lines
@@ -21,7 +22,7 @@ _CASE = ["patient_id", "assessed_on", "visit", "case"]
 def ratings(actor: trail.Actor, report: Report) -> Rows:
     """A row for each rating, which another panel can import as it stands."""
     names = {rater.pk: rater.name for rater in report.raters}
-    yield [*_CASE, "round", "rater", *QUESTIONS]
+    yield [*_CASE, "round", "rater", *report.panel.scale.questions]
     for result in _visible_cases(actor, report):
         for number, by_rater in result.answers.items():
             for rater, answers in by_rater.items():
@@ -29,6 +30,9 @@ def ratings(actor: trail.Actor, report: Report) -> Rows:
 
 
 def cases(actor: trail.Actor, report: Report) -> Rows:
+    if report.panel.is_change:
+        yield from _pairs(actor, report)
+        return
     yield [*_CASE, "grade", "agreed_in_round", "scar", "colour", "score_scale"]
     for each in _visible_cases(actor, report):
         means = [score and score.mean for score in (each.scar, each.colour)]
@@ -38,21 +42,59 @@ def cases(actor: trail.Actor, report: Report) -> Rows:
 def statistics(actor: trail.Actor, report: Report) -> Rows:
     """Unrounded, with an empty cell for what is undefined."""
     yield ["statistic", "of", "question", "round", "cases", "value", "low", "high"]
+    scale = report.panel.scale
     for each in report.rounds:
-        yield ["cases_agreed", "panel", "grade", each.number, each.asked, each.agreed, None, None]
-        for question in QUESTIONS:
+        yield [
+            "cases_agreed",
+            "panel",
+            scale.main,
+            each.number,
+            each.asked,
+            each.agreed,
+            None,
+            None,
+        ]
+        for question in scale.questions:
             figures = report.agreement(question, each.number)
             for name in figures._fields[1:]:
                 estimate = _defined(*getattr(figures, name)[:3])
                 yield [name, "panel", question, each.number, figures.cases, *estimate]
     for rater, comparison in report.against_the_others:
-        yield from _compared(f"rater: {rater.name}", comparison)
+        yield from _compared(f"rater: {rater.name}", comparison, scale.main)
     for model in report.models:
         name = f"model: {model.model.name}"
         yield from _compared(name, model.against_panel)
         for rater, own, its in model.beside_raters:
             yield from _compared(f"rater: {rater.name}, beside {name}", own)
             yield from _compared(f"{name}, beside rater: {rater.name}", its)
+    if report.panel.is_change and report.panel.state == State.FINISHED:
+        yield from _by_arm(report)
+
+
+def _pairs(actor: trail.Actor, report: Report) -> Rows:
+    own = ["baseline_date", "change", "any_change", "agreed_in_round", "left_out"]
+    yield [*_CASE, "study", "centre", "arm", *own]
+    visible = set(report.panel.cases.visible_to(actor))
+    for result, left_out in endpoint.standings(report):
+        case, change = result.case, result.change
+        if case.baseline and case in visible:
+            patient = case.visit.patient
+            groups = [str(term or "") for term in (patient.study, patient.centre, patient.arm)]
+            any_change = int(change is not Change.NONE) if change else None
+            found = [case.baseline.date, change, any_change, result.agreed_in, left_out]
+            yield [*_case(case), *groups, *found]
+
+
+def _by_arm(report: Report) -> Rows:
+    for occasion in endpoint.occasions(endpoint.standings(report)):
+        where = f"study: {occasion.study}; visit: {occasion.label}"
+        for arm in occasion.arms:
+            about = [f"{where}; arm: {arm.name}", "change", None, arm.judged]
+            yield ["any_change", *about, *_defined(*arm.any_change[:3])]
+        for first, second, difference in occasion.differences():
+            whose = f"{where}; arm: {first.name}, less arm: {second.name}"
+            about = [whose, "change", None, first.judged + second.judged]
+            yield ["any_change_difference", *about, *_defined(*difference[:3])]
 
 
 def _pdf(actor: trail.Actor, report: Report) -> bytes:
@@ -92,8 +134,8 @@ def _case(case: Case) -> list[Any]:
     return [case.visit.patient.identifier, case.visit.date, case.visit.label, case.number]
 
 
-def _compared(whose: str, comparison: Comparison) -> Rows:
-    about = [whose, "grade", 1, comparison.cases]
+def _compared(whose: str, comparison: Comparison, question: str = "grade") -> Rows:
+    about = [whose, question, 1, comparison.cases]
     yield ["same_grade", *about, comparison.same, None, None]
     yield ["grades_harsher", *about, *_defined(comparison.lean), None, None]
     yield ["weighted_kappa", *about, *_defined(*comparison.weighted_kappa[:3])]

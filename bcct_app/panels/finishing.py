@@ -50,7 +50,10 @@ def changes(panel: Panel, *, keep_earlier_grades: bool = False) -> list[Change]:
     """A case that divided the panel has no reference grade, unless its earlier one is to be kept.
 
     Where too few raters answered, the panel has said nothing and the visit keeps what it has.
+    A change panel says nothing of any grade: its results stay with its cases.
     """
+    if panel.is_change:
+        return []
     planned = []
     for result in results.of_panel(panel):
         after: Values = {}
@@ -108,6 +111,10 @@ def finish_panel(
             )
     written = {change.result.case.visit: change.after for change in planned if change.after}
     set_panel_results(actor=actor, results=written)
+    if panel.is_change:
+        for result in results.of_panel(panel):
+            after = {"change": result.change.label if result.change else result.verdict}
+            audit_case(actor, "visit.compared_with_baseline", result.case, after=after)
     raters.revoke_links(panel.raters.all())
     panel.state, panel.ended_at = State.FINISHED, timezone.now()
     panel.save()
@@ -135,6 +142,9 @@ def withdraw_case(*, actor: trail.Actor, case: Case, reason: str = "") -> None:
     standing = [name for name, source in provenance.sources(case.visit).items() if source == case]
     case.withdrawn_at = timezone.now()
     case.save()
+    if panel.is_change:
+        audit_case(actor, "visit.withdrawn_from_panel", case, reason=reason)
+        return
     in_force, last_verdict_at = _results_in_force(case.visit)
     remaining = _pick(in_force, standing)
     before = _held(case.visit, remaining)

@@ -9,6 +9,7 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical.consensus import Majority
 from bcct_app.core.forms import Form
 from bcct_app.core.staleness import SeenForm
+from bcct_app.panels import pairs
 from bcct_app.panels.models import MOST_RATERS, MOST_ROUNDS, Panel
 from bcct_app.patients import terms
 from bcct_app.patients.forms.search import SearchForm
@@ -43,11 +44,31 @@ class PanelForm(Form):
     )
 
 
-class ChangePanelForm(PanelForm, SeenForm):
+class EditPanelForm(PanelForm, SeenForm):
     pass
 
 
+class ChangePanelForm(PanelForm):
+    baseline_label = forms.ChoiceField(
+        label="Baseline",
+        help_text="The label of the visit that each later one is compared with. It cannot be "
+        "changed afterwards. If yours is missing, give the visits that label first.",
+    )
+    field_order = ["name", "baseline_label"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["baseline_label"].choices = _labels("Choose a label")  # type: ignore[attr-defined]
+
+
 class VisitFilter(SearchForm):
+    study = forms.ModelChoiceField(
+        Term.objects.filter(kind=Term.Kind.STUDY),
+        label="Study",
+        to_field_name="public_id",
+        empty_label="Any",
+        required=False,
+    )
     label = forms.ChoiceField(label="Visit label", required=False)
     photographs = forms.ChoiceField(
         label="Photographs",
@@ -60,26 +81,33 @@ class VisitFilter(SearchForm):
         choices=[("", "Not a panel's"), ("none", "None at all"), ("any", "Any")],
     )
 
-    def __init__(self, request: UserRequest) -> None:
+    def __init__(self, request: UserRequest, panel: Panel) -> None:
         super().__init__(request)
-        labels = [(name, name) for name in terms.names(Term.Kind.VISIT)]
-        self.fields["label"].choices = [("", "Any"), *labels]  # type: ignore[attr-defined]
+        self.panel = panel
+        self.fields["label"].choices = _labels("Any")  # type: ignore[attr-defined]
+        if panel.is_change:
+            # A trial has to account for everyone, so those who lack something are listed too.
+            del self.fields["photographs"], self.fields["graded"]
 
-    def visits(self, panel: Panel) -> QuerySet[Visit]:
+    def visits(self) -> QuerySet[Visit]:
         """Those that match and that the panel does not have, with `has_photographs`."""
         if not self.is_valid():
             return Visit.objects.none()
         wanted = self.cleaned_data
         viewable = Exists(consent.viewable(Purpose.REVIEW).filter(visit=OuterRef("pk")))
         found = Visit.objects.visible_to(self.actor).filter(patient__in=self.found_patients())
-        visits = found.annotate(has_photographs=viewable).exclude(panel_cases__panel=panel)
+        visits = found.annotate(has_photographs=viewable).exclude(panel_cases__panel=self.panel)
         if wanted["label"]:
             visits = visits.filter(label=wanted["label"])
-        if not wanted["photographs"]:
+        if wanted["study"]:
+            visits = visits.filter(patient__study=wanted["study"])
+        if self.panel.is_change:
+            visits = visits.exclude(label=pairs.baseline_label(self.panel))
+        if wanted.get("photographs") == "":
             visits = visits.filter(has_photographs=True)
-        if wanted["graded"] == "none":
+        if wanted.get("graded") == "none":
             visits = visits.filter(grade="")
-        elif not wanted["graded"]:
+        elif wanted.get("graded") == "":
             visits = visits.exclude(grade_source=Source.PANEL)
         visits = visits.select_related("patient").prefetch_related("patient__operations")
         return visits.order_by("patient__identifier", "date", "pk")
@@ -121,3 +149,7 @@ class FinishForm(Form):
     keep_earlier_grades = forms.BooleanField(
         label="Keep the earlier reference grades of the cases without a consensus", required=False
     )
+
+
+def _labels(blank: str) -> list[tuple[str, str]]:
+    return [("", blank), *((name, name) for name in terms.names(Term.Kind.VISIT))]

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bcct_app.panels.models import QUESTIONS
+from bcct_app.panels.scales import HARRIS
 from bcct_app.spreadsheets import Column, recognise_header, understand_headers
 
 _OWN_HEADERS = {
     "rater": r"(rater|judge|expert|panell?ist|reviewer|observer|assessor)( ?(name|id))?",
     "round": r"(delphi )?round( ?(number|no))?",
     "grade": r"rating|overall( (grade|result|rating))?",
+    "change": r"(photographic )?change"
+    r"( (grade|score|rating|from baseline|in (breast )?appearance))?",
 }
 _TOPIC = (
     r"(?:(?P<grade>overall(?:[ _]result)?|grade)|(?P<scar>scars?(?:[ _]visibility)?)"
@@ -60,7 +62,24 @@ def raters_column(column: Column) -> Source:
     )
     if not match:
         return Source(column, "grade", header)
-    return Source(column, next(each for each in QUESTIONS if match[each]), match["rater"])
+    return Source(column, next(each for each in HARRIS.questions if match[each]), match["rater"])
+
+
+def raters_change(column: Column) -> Source | None:
+    """A name alone, "Ana change" or "Change (Ana)". None if the header names no rater."""
+    header = column.header[:200]
+    match = re.fullmatch(rf"change{_GAP}(?P<rater>.+?)\)?", header, re.I) or re.fullmatch(
+        rf"(?P<rater>.+?){_GAP}change\W*", header, re.I
+    )
+    is_bracketed = header.endswith(")")
+    if (column.name == "change" and not is_bracketed) or _words(header) == "any change":
+        return None
+    name = match["rater"] if match else header
+    return Source(column, "change", name) if may_name_a_rater(name) else None
+
+
+def names_change(source: Source) -> bool:
+    return bool(re.search(r"\bchange\b", _words(source.rater)))
 
 
 def doubt(source: Source) -> str:

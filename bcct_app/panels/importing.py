@@ -8,9 +8,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bcct_app.audit import trail
-from bcct_app.panels import quorum, raters, rounds, setup
+from bcct_app.panels import pairs, quorum, raters, rounds, setup
 from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
-from bcct_app.panels.models import MOST_CASES, QUESTIONS, Case, Panel, Rater, Rating, Round, State
+from bcct_app.panels.models import MOST_CASES, Case, Panel, Rater, Rating, Round, State
 from bcct_app.panels.sheets import Entry, Sheet
 from bcct_app.patients import lookalikes
 from bcct_app.patients.models import Term, Visit
@@ -42,6 +42,8 @@ def import_ratings(
     A panel takes its cases from the file for as long as it takes any. A file may open rounds, and
     close one that it opened to go on to the next. The last is left open.
     """
+    if sheet.scale != panel.scale:
+        raise Refused("This file was read for another kind of panel.")
     entries = sheet.entries()
     summary = _Import(actor, lock_panel(panel, *UNENDED), sheet).run(entries)
     after = {"panel": panel.name, "ratings": sum(summary.ratings.values())}
@@ -55,6 +57,7 @@ class _Import:
         self.actor, self.panel, self.sheet = actor, panel, sheet
         self.takes_cases = panel.takes_cases
         self.withdrawn = set(panel.cases.exclude(withdrawn_at=None).values_list("visit", flat=True))
+        self.baseline_label = pairs.baseline_label(panel)
         self.summary = Summary()
         self.faults: list[Fault] = []
         self.raters = {Term.key_for(rater.name): rater for rater in panel.raters.all()}
@@ -100,6 +103,8 @@ class _Import:
         fitting = [
             v for v in hers if day in (None, v.date) and label in ("", Term.key_for(v.label))
         ]
+        if self.baseline_label and not (day or label):
+            fitting = [v for v in fitting if v.label != self.baseline_label] or fitting
         before_panel = [visit for visit in fitting if visit.pk in own]
         withdrawn = [visit for visit in fitting if visit.pk in self.withdrawn]
         choice = before_panel or (fitting if self.takes_cases and not withdrawn else [])
@@ -182,7 +187,7 @@ class _Import:
             ratings,
             update_conflicts=True,
             unique_fields=["round", "case", "rater"],
-            update_fields=list(QUESTIONS),
+            update_fields=list(self.panel.scale.questions),
         )
         if ratings:
             self.summary.ratings[round.number] = len(ratings)

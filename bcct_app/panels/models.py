@@ -1,13 +1,13 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.urls import reverse
 
 from bcct_app.accounts.models import User
-from bcct_app.clinical.consensus import CANNOT_ASSESS, Majority, Spread
-from bcct_app.clinical.harris import GRADE_CHOICES, GRADES, Grade
+from bcct_app.clinical.consensus import Level, Majority, Spread
 from bcct_app.core.access import CLINICIANS
 from bcct_app.core.models import Public, one_of
+from bcct_app.panels.scales import CHANGE, HARRIS, Scale
 from bcct_app.patients.models import NAME_LENGTH, Visit
 from bcct_app.patients.visibility import OfVisitQuerySet
 
@@ -15,9 +15,7 @@ MOST_CASES = 2000
 MOST_RATERS = 100
 MOST_ROUNDS = 9
 
-# Each question's field on a rating, and its name on a page.
-QUESTIONS = {"grade": "Overall result", "scar": "Scar visibility", "colour": "Colour difference"}
-ANSWER_CHOICES = [*GRADE_CHOICES, (CANNOT_ASSESS, "Cannot assess")]
+_HARRIS_CHOICES = list(HARRIS.answers.items())
 
 
 class State(models.TextChoices):
@@ -46,6 +44,8 @@ class Panel(Public):
     most_rounds = models.PositiveSmallIntegerField(
         default=2, validators=[MinValueValidator(1), MaxValueValidator(MOST_ROUNDS)]
     )
+    # The visit label that a change panel compares with, which never changes. Others have none.
+    baseline_label = models.CharField(max_length=NAME_LENGTH, blank=True, default="")
     state = models.CharField(max_length=10, choices=State.choices, default=State.DRAFT)
     ended_at = models.DateTimeField(null=True, blank=True)
 
@@ -69,6 +69,15 @@ class Panel(Public):
         return reverse("panel", args=[self.public_id])
 
     @property
+    def is_change(self) -> bool:
+        """Whether it asks for the change from a baseline, and not for Harris grades."""
+        return bool(self.baseline_label)
+
+    @property
+    def scale(self) -> Scale:
+        return CHANGE if self.is_change else HARRIS
+
+    @property
     def open_round(self) -> "Round | None":
         return self.rounds.filter(closed_at=None).first()
 
@@ -82,7 +91,7 @@ class Panel(Public):
         is_gathering = imported.filter(round__number=1, round__closed_at=None).exists()
         return self.state == State.DRAFT or is_gathering
 
-    def consensus(self, spread: Spread) -> Grade | None:
+    def consensus(self, spread: Spread) -> Level | None:
         return spread.consensus(Majority(self.majority), self.fewest_ratings)
 
 
@@ -100,6 +109,8 @@ class Case(Public):
 
     panel = models.ForeignKey(Panel, models.CASCADE, related_name="cases")
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="panel_cases")
+    # Before a change panel, the earlier visit of hers that it is compared with.
+    baseline = models.ForeignKey(Visit, models.CASCADE, null=True, blank=True, related_name="+")
     number = models.PositiveIntegerField()
     agreed_in = models.PositiveSmallIntegerField(null=True, blank=True)  # A round's number.
     # What finishing set on the visit, and what the visit held until then, by its field names.
@@ -115,6 +126,13 @@ class Case(Public):
             models.UniqueConstraint(fields=["panel", "number"], name="one_case_number"),
             models.UniqueConstraint(
                 fields=["panel", "visit"], condition=Q(withdrawn_at=None), name="one_case_per_visit"
+            ),
+            models.CheckConstraint(
+                condition=Q(baseline=None) | Q(written={}), name="a_pair_writes_nothing"
+            ),
+            models.CheckConstraint(
+                condition=~Q(baseline=F("visit")) | Q(withdrawn_at__isnull=False),
+                name="a_pair_is_two_visits",
             ),
         ]
 
@@ -195,10 +213,10 @@ class RatingQuerySet(models.QuerySet["Rating"]):
 
     def answered(self) -> "RatingQuerySet":
         """Those with an answer to the question that decides the consensus."""
-        return self.exclude(grade="")
+        return self.exclude(grade="", change="")
 
     def complete(self) -> "RatingQuerySet":
-        return self.exclude(Q(grade="") | Q(scar="") | Q(colour=""))
+        return self.exclude(Q(grade="") | Q(scar="") | Q(colour=""), change="")
 
 
 class Rating(models.Model):
@@ -207,9 +225,12 @@ class Rating(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="ratings")
     case = models.ForeignKey(Case, models.CASCADE, related_name="ratings")
     rater = models.ForeignKey(Rater, models.RESTRICT, related_name="ratings")
-    grade = models.CharField(max_length=15, blank=True, choices=ANSWER_CHOICES)
-    scar = models.CharField(max_length=15, blank=True, choices=ANSWER_CHOICES)
-    colour = models.CharField(max_length=15, blank=True, choices=ANSWER_CHOICES)
+    grade = models.CharField(max_length=15, blank=True, choices=_HARRIS_CHOICES)
+    scar = models.CharField(max_length=15, blank=True, choices=_HARRIS_CHOICES)
+    colour = models.CharField(max_length=15, blank=True, choices=_HARRIS_CHOICES)
+    change = models.CharField(
+        max_length=15, blank=True, default="", choices=list(CHANGE.answers.items())
+    )
     is_imported = models.BooleanField(default=False)
 
     objects = RatingQuerySet.as_manager()
@@ -218,8 +239,12 @@ class Rating(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["round", "case", "rater"], name="one_rating"),
             *(
-                one_of(question, ["", *GRADES, CANNOT_ASSESS], name=f"rating_{question}")
-                for question in QUESTIONS
+                one_of(question, ["", *scale.answers], name=f"rating_{question}")
+                for scale in (HARRIS, CHANGE)
+                for question in scale.questions
+            ),
+            models.CheckConstraint(
+                condition=Q(change="") | Q(grade="", scar="", colour=""), name="rating_on_one_scale"
             ),
         ]
 
@@ -228,4 +253,5 @@ class Rating(models.Model):
 
     @property
     def answers(self) -> dict[str, str]:
-        return {question: getattr(self, question) for question in QUESTIONS}
+        scale = CHANGE if self.change else HARRIS
+        return {question: getattr(self, question) for question in scale.questions}

@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES, SCORES
-from bcct_app.panels import quorum, rating, rounds
+from bcct_app.panels import quorum, rounds, showing
 from bcct_app.panels.models import (
-    ANSWER_CHOICES,
-    QUESTIONS,
     Panel,
     Rater,
     Rating,
@@ -20,8 +18,6 @@ from bcct_app.panels.models import (
     State,
 )
 from bcct_app.panels.results import CaseResult
-
-KEYS = "12340"  # The keyboard's, for each of ANSWER_CHOICES.
 
 
 class Seat(NamedTuple):
@@ -70,7 +66,7 @@ class Overview:
 
     @cached_property
     def shown(self) -> set[int]:
-        return set(rating.shown(self.panel).values_list("pk", flat=True))
+        return set(showing.shown(self.panel).values_list("pk", flat=True))
 
     @property
     def hidden(self) -> int:
@@ -112,7 +108,7 @@ class Overview:
 
 
 class Choice(NamedTuple):
-    key: str
+    key: int
     value: str
     label: str
     description: str
@@ -126,14 +122,23 @@ def choices(
     rater: Rater, answers: Mapping[str, str], earlier: CaseResult
 ) -> Iterator[tuple[str, str, list[Choice]]]:
     """Each question's name, label and choices. Of other raters it gives only counts."""
+    scale = earlier.scale
     last = earlier.answers[max(earlier.answers)] if earlier.answers else {}
-    for question, label in QUESTIONS.items():
+    for question, label in scale.questions.items():
         votes = Counter(each[question] for each in last.values())
         now, then = answers.get(question), last.get(rater.pk, {}).get(question)
         levels = _levels(question)
         offered = [
-            Choice(key, value, text, levels[value], value == now, votes[value], value == then)
-            for key, (value, text) in zip(KEYS, ANSWER_CHOICES, strict=True)
+            Choice(
+                scale.key_for(value),
+                value,
+                text,
+                levels[value],
+                value == now,
+                votes[value],
+                value == then,
+            )
+            for value, text in scale.answers.items()
         ]
         yield question, label, offered
 

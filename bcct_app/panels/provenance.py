@@ -46,7 +46,7 @@ def cases_in_common(visit: Visit, other: Visit) -> Iterator[Clash]:
 
 
 def _finished() -> CaseQuerySet:
-    cases = Case.objects.unscoped().filter(panel__state=State.FINISHED)
+    cases = Case.objects.unscoped().filter(panel__state=State.FINISHED, baseline=None)
     return cases.select_related("panel", "visit").order_by("panel__ended_at", "pk")
 
 

@@ -7,37 +7,20 @@ from functools import cached_property
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.panels.locks import lock_panel, lock_patients
 from bcct_app.panels.models import (
-    ANSWER_CHOICES,
-    QUESTIONS,
     Case,
-    CaseQuerySet,
-    Panel,
     Rater,
     Rating,
     Round,
     State,
 )
-from bcct_app.photographs import consent
-from bcct_app.photographs.models import Photograph, Purpose
+from bcct_app.panels.showing import shown
 
 GONE = "This case is no longer in the round, so this answer was not saved."
-
-
-def shown(panel: Panel) -> CaseQuerySet:
-    """The cases that raters may see: undecided, with photographs and consent to outside review."""
-    return panel.cases.undecided().filter(
-        visit__in=consent.viewable(Purpose.REVIEW).values("visit")
-    )
-
-
-def photographs(case: Case) -> QuerySet[Photograph]:
-    return consent.viewable(Purpose.REVIEW).filter(visit=case.visit_id)
 
 
 @dataclass(frozen=True)
@@ -93,8 +76,9 @@ def save_rating(
 ) -> None:
     """Set the answers that are given, and leave the others as they are."""
     given = {question: answer for question, answer in answers.items() if answer}
-    if not (given.keys() <= QUESTIONS.keys() and {*given.values()} <= dict(ANSWER_CHOICES).keys()):
-        raise ValidationError("Choose one of the four grades, or “cannot assess”.")
+    scale = rater.panel.scale
+    if not (given.keys() <= scale.questions.keys() and {*given.values()} <= scale.answers.keys()):
+        raise ValidationError(scale.instruction)
     panel = lock_panel(rater.panel, *State)
     if panel.open_round != round:
         raise Conflict(f"{round} has closed, so this answer was not saved.")

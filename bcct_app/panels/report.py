@@ -1,7 +1,7 @@
 """A panel's figures, from its closed rounds. `document` puts them into words."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,14 +11,12 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical import agreement
 from bcct_app.clinical.agreement import Estimate
 from bcct_app.clinical.consensus import Majority, Spread
-from bcct_app.clinical.harris import GRADES
 from bcct_app.grading.models import ModelVersion
 from bcct_app.panels import results
 from bcct_app.panels.models import Panel, Rater, Rating
 from bcct_app.panels.results import CaseResult
+from bcct_app.panels.scales import HARRIS
 from bcct_app.patients.models import Assessment
-
-_RANKS = {grade.value: float(grade.rank) for grade in GRADES}
 
 
 class RoundFigures(NamedTuple):
@@ -87,7 +85,7 @@ class Report:
             figures.append(RoundFigures(number, len(raters), asked, agreed, so_far))
         return figures
 
-    def agreement(self, question: str = "grade", round: int = 1) -> Agreement:
+    def agreement(self, question: str = "", round: int = 1) -> Agreement:
         ratings, groups = self.ranks(question, round), self._patients
         return Agreement(
             int((np.isfinite(ratings).sum(axis=1) > 1).sum()),
@@ -96,13 +94,14 @@ class Report:
             agreement.krippendorff_alpha(ratings, level="ordinal", groups=groups),
         )
 
-    def ranks(self, question: str = "grade", round: int = 1) -> np.ndarray:
-        """Cases by raters, from 0 (excellent) to 3 (poor), with NaN where no grade was given."""
+    def ranks(self, question: str = "", round: int = 1) -> np.ndarray:
+        """Cases by raters, from 0 (the best), with NaN for a gap. The main question by default."""
+        question, ranks = question or self.panel.scale.main, self.panel.scale.ranks
         columns = {rater.pk: column for column, rater in enumerate(self.raters)}
         table = np.full((len(self.cases), len(columns)), np.nan)
         for row, case in enumerate(self.cases):
             for rater, answers in case.answers.get(round, {}).items():
-                table[row, columns[rater]] = _RANKS.get(answers[question], np.nan)
+                table[row, columns[rater]] = ranks.get(answers[question], np.nan)
         return table
 
     @cached_property
@@ -112,7 +111,9 @@ class Report:
 
     @cached_property
     def models(self) -> list[ModelFigures]:
-        """Each model that gives any of the cases its current grade."""
+        """Each model that gives any of the cases its current grade. None predicts a change."""
+        if self.panel.is_change:
+            return []
         consensus = np.array([self._consensus(case.overall.get(1)) for case in self.cases])
         figures = []
         for model, assessments in self._graded.items():
@@ -120,7 +121,7 @@ class Report:
             informed = 0
             for row, assessment in assessments.items():
                 assert assessment.prediction
-                ranks[row] = _RANKS[assessment.prediction.grade]
+                ranks[row] = HARRIS.ranks[assessment.prediction.grade]
                 informed += not assessment.visit.panel_scores.keys().isdisjoint(model.features)
             beside = []
             for rater, own, others in self._trials:
@@ -138,7 +139,7 @@ class Report:
             if case.agreed_in != 1
             and case.overall.get(1, Spread()).total >= self.panel.fewest_ratings
         ]
-        return sorted(divided, key=lambda case: (bool(case.grade), -case.overall[1].discord))
+        return sorted(divided, key=lambda case: (bool(case.consensus), -case.overall[1].discord))
 
     @cached_property
     def _patients(self) -> list[int]:
@@ -151,9 +152,10 @@ class Report:
         for rater, own in zip(self.raters, self.ranks().T, strict=True):
             others = np.full(len(own), np.nan)
             for row in np.flatnonzero(np.isfinite(own)):
-                votes = list(self.cases[row].overall[1].votes)
+                spread = self.cases[row].overall[1]
+                votes = list(spread.votes)
                 votes[int(own[row])] -= 1
-                others[row] = self._consensus(Spread(tuple(votes)), absent=1)
+                others[row] = self._consensus(replace(spread, votes=tuple(votes)), absent=1)
             if np.isfinite(own).any():
                 trials.append((rater, own, others))
         return trials

@@ -7,9 +7,11 @@ from functools import cached_property
 
 from django.db.models import Max
 
-from bcct_app.clinical.consensus import Spread
+from bcct_app.clinical.change import Change
+from bcct_app.clinical.consensus import Level, Spread
 from bcct_app.clinical.harris import Grade
-from bcct_app.panels.models import QUESTIONS, Case, Panel, Rating, Round
+from bcct_app.panels.models import Case, Panel, Rating, Round
+from bcct_app.panels.scales import CHANGE, HARRIS, Scale
 
 Answers = dict[str, str]  # By question.
 
@@ -30,16 +32,22 @@ class CaseResult:
     # By the round's number, in order, and then by the rater's key.
     answers: dict[int, dict[int, Answers]] = field(default_factory=dict)
 
+    @property
+    def scale(self) -> Scale:
+        return self.case.panel.scale
+
     def spreads(self, question: str) -> dict[int, Spread]:
-        """By the number of each round in which anyone rated the case."""
+        """By the number of each round in which anyone rated the case, if it asked this question."""
+        if question not in self.scale.questions:
+            return {}
         return {
-            number: Spread.of(answers[question] for answers in by_rater.values())
+            number: Spread.of((each[question] for each in by_rater.values()), self.scale.levels)
             for number, by_rater in self.answers.items()
         }
 
     @cached_property
     def overall(self) -> dict[int, Spread]:
-        return self.spreads("grade")
+        return self.spreads(self.scale.main)
 
     @cached_property
     def agreed_in(self) -> int | None:
@@ -47,8 +55,16 @@ class CaseResult:
         return next((number for number, each in self.overall.items() if consensus(each)), None)
 
     @property
-    def grade(self) -> Grade | None:
+    def consensus(self) -> Level | None:
         return self.case.panel.consensus(self.overall[self.agreed_in]) if self.agreed_in else None
+
+    @property
+    def grade(self) -> Grade | None:
+        return self.consensus if isinstance(self.consensus, Grade) else None
+
+    @property
+    def change(self) -> Change | None:
+        return self.consensus if isinstance(self.consensus, Change) else None
 
     @property
     def is_divided(self) -> bool:
@@ -58,11 +74,11 @@ class CaseResult:
         """
         if self.case.written.get("grade") == "":
             return True  # The verdict of a finished panel stands.
-        return not self.grade and self.last_round in self._counting("grade")
+        return not self.agreed_in and self.last_round in self._counting(self.scale.main)
 
     @property
     def verdict(self) -> str:
-        if self.grade:
+        if self.agreed_in:
             return f"Agreed in round {self.agreed_in}"
         return "No consensus" if self.is_divided else "Too few ratings"
 
@@ -88,7 +104,7 @@ class CaseResult:
 
 def of_panel(panel: Panel) -> list[CaseResult]:
     """Every case that has not been withdrawn, in order of number."""
-    return of_cases(panel.cases.live().select_related("visit__patient"))
+    return of_cases(panel.cases.live().select_related("visit__patient", "baseline"))
 
 
 def of_case(case: Case) -> CaseResult:
@@ -99,10 +115,12 @@ def of_cases(cases: Iterable[Case]) -> list[CaseResult]:
     cases = list(cases)
     answers: dict[int, dict[int, dict[int, Answers]]] = defaultdict(dict)
     ratings = Rating.objects.revealed().filter(case__in=cases).order_by("round__number", "rater_id")
-    for case, number, rater, *given in ratings.values_list(
-        "case_id", "round__number", "rater_id", *QUESTIONS
-    ):
-        answers[case].setdefault(number, {})[rater] = dict(zip(QUESTIONS, given, strict=True))
+    asked = {case.pk: case.panel.scale.questions for case in cases}
+    columns = ("case_id", "round__number", "rater_id", *HARRIS.questions, *CHANGE.questions)
+    for row in ratings.values(*columns):
+        case = row["case_id"]
+        given = {question: row[question] for question in asked[case]}
+        answers[case].setdefault(row["round__number"], {})[row["rater_id"]] = given
     closed = Round.objects.filter(panel__in={case.panel_id for case in cases})
     last = dict(closed.exclude(closed_at=None).values_list("panel").annotate(Max("number")))
     return [CaseResult(case, last.get(case.panel_id, 0), answers[case.pk]) for case in cases]

@@ -12,20 +12,24 @@ from django.utils import timezone
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.core.staleness import require_unchanged
-from bcct_app.panels import raters, rounds
+from bcct_app.panels import pairs, raters, rounds
 from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
 from bcct_app.panels.models import MOST_CASES, Case, Panel, State
+from bcct_app.patients import fields
 from bcct_app.patients.models import Visit
 
 SETTINGS = ("name", "majority", "fewest_ratings", "most_rounds")
 
 
 @transaction.atomic
-def create_panel(*, actor: trail.Actor, visits: Collection[Visit] = (), **settings: Any) -> Panel:
-    """It takes any of SETTINGS, and needs the name."""
-    panel = Panel()
+def create_panel(
+    *, actor: trail.Actor, visits: Collection[Visit] = (), baseline_label: str = "", **settings: Any
+) -> Panel:
+    """It takes any of SETTINGS, and needs the name. A baseline label makes it a change panel."""
+    panel = Panel(baseline_label=baseline_label)
     _save(panel, settings)
-    trail.record(actor=actor, action="panel.created", subject=panel, after=settings_of(panel))
+    after = settings_of(panel) | fields.filled({"baseline_label": baseline_label})
+    trail.record(actor=actor, action="panel.created", subject=panel, after=after)
     add_cases(actor=actor, panel=panel, visits=visits)
     return panel
 
@@ -61,16 +65,17 @@ def add_cases(*, actor: trail.Actor, panel: Panel, visits: Collection[Visit]) ->
     new = list(found.prefetch_related("patient__operations"))
     if len(new) < len(wanted):
         raise Conflict("One of these visits has just been merged or erased. Choose them again.")
+    baselines = _baselines(actor, panel, new) if panel.is_change else {}
     for visit in new:
         if not visit.standing.is_graded:
-            where = f"Patient {visit.patient.identifier}, {visit.title}"
-            raise ValidationError(f"{where}: {visit.standing.explanation} Leave it out.")
+            raise ValidationError(_refusal(visit, visit.standing.explanation))
 
     # In any other order, a case's number would hint at whose it is.
     random.SystemRandom().shuffle(new)
     first = (panel.cases.aggregate(last=Max("number"))["last"] or 0) + 1
     cases = panel.cases.bulk_create(
-        Case(panel=panel, visit=visit, number=number) for number, visit in enumerate(new, first)
+        Case(panel=panel, visit=visit, baseline=baselines.get(visit), number=number)
+        for number, visit in enumerate(new, first)
     )
     batch = trail.Batch()
     for case in cases:
@@ -116,6 +121,20 @@ def audit_case(actor: trail.Actor, action: str, case: Case, **detail: Any) -> No
     visit = case.visit
     detail["after"] = {"panel": case.panel.name, "visit": visit.title, **detail.get("after", {})}
     trail.record(actor=actor, action=action, subject=visit, patient=visit.patient, **detail)
+
+
+def _baselines(actor: trail.Actor, panel: Panel, visits: list[Visit]) -> dict[Visit, Visit | None]:
+    pairings = pairs.pair(actor, panel, visits)
+    refusals = [
+        _refusal(visit, each.flaw.explanation) for visit, each in pairings.items() if each.flaw
+    ]
+    if refusals:
+        raise ValidationError(sorted(refusals))
+    return {visit: each.baseline for visit, each in pairings.items()}
+
+
+def _refusal(visit: Visit, cause: str) -> str:
+    return f"Patient {visit.patient.identifier}, {visit.title}: {cause} Leave it out."
 
 
 def _save(panel: Panel, settings: dict[str, Any]) -> None:

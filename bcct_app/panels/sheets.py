@@ -5,12 +5,16 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
+from django.utils.text import get_text_list
+
+from bcct_app.clinical.change import CHANGES, Change
 from bcct_app.clinical.consensus import CANNOT_ASSESS
 from bcct_app.panels import headers
 from bcct_app.panels.headers import Source
-from bcct_app.panels.models import MOST_ROUNDS, QUESTIONS
+from bcct_app.panels.models import MOST_ROUNDS
+from bcct_app.panels.scales import HARRIS, Scale
 from bcct_app.spreadsheets import QUESTIONS as WORDINGS
 from bcct_app.spreadsheets import (
     Column,
@@ -47,6 +51,9 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
+    """Of Harris grades. `ChangeSheet` reads a change panel's."""
+
+    scale: ClassVar[Scale] = HARRIS
     table: Table
     answers: Mapping[str, str] = field(default_factory=dict)  # To its `questions`, by name.
     ignored: Collection[int] = ()  # Columns, by index, that are not to be read as a rater's.
@@ -54,7 +61,7 @@ class Sheet:
     @classmethod
     def from_file(
         cls, content: bytes, *, sheet: str = "", encoding: str = "", **choices: Any
-    ) -> "Sheet":
+    ) -> Self:
         """Raises Unreadable, or SeveralSheets where one has to be named."""
         table = read_table(content, recognise=headers.recognise, sheet=sheet, encoding=encoding)
         return cls(table, **choices)
@@ -71,16 +78,18 @@ class Sheet:
     def candidates(self) -> list[Source]:
         """Every column that may hold answers, including those that are `ignored`."""
         if "rater" in self.keys:
-            return [Source(each, each.name) for each in self._columns if each.name in QUESTIONS]
+            return [Source(c, c.name) for c in self._columns if c.name in HARRIS.questions]
         unknown = (each for each in self._columns if headers.may_name_a_rater(each.header))
         return [headers.raters_column(each) for each in unknown if self._has_grades(each)]
 
     @cached_property
     def sources(self) -> list[Source]:
         sources = [each for each in self.candidates if each.column.index not in self.ignored]
+        self._refuse_the_other_scale(sources)
         if not sources:
             raise Refused(
-                "No ratings were found. Give a column headed rater beside grade, scar and colour, "
+                "No ratings were found. Give a column headed rater beside "
+                f"{get_text_list(list(self.scale.questions), 'and')}, "
                 "or a column for each rater, headed with their name."
             )
         if len(self.table) * len({each.rater for each in sources}) > MOST_RATINGS:
@@ -108,12 +117,7 @@ class Sheet:
         if not self._date_order:
             wording = WORDINGS["date_order"]
             asked.append(RatingsQuestion("date_order", wording.text, wording.choices))
-        numbered = {_coding(each) for each in self.sources if self._has_bare_numbers(each.column)}
-        for name, topic in ("grade_coding", "overall grades"), ("score_coding", "scar and colour"):
-            if name in numbered:
-                text = f"In the {topic}, which number is Excellent?"
-                asked.append(RatingsQuestion(name, text, WORDINGS["grade_coding"].choices))
-        return asked
+        return [*asked, *self._coding_questions()]
 
     @property
     def open_questions(self) -> list[RatingsQuestion]:
@@ -176,9 +180,29 @@ class Sheet:
         return _round if column.name == "round" else converter(column, {"date_order": order})
 
     def _reader(self, source: Source) -> Callable[[str], str]:
+        level = self._level_reader(source)
+        return lambda cell: CANNOT_ASSESS if _CANNOT_ASSESS.fullmatch(cell) else level(cell)
+
+    def _level_reader(self, source: Source) -> Callable[[str], str]:
         coding = {"grade_coding": self.answers.get(_coding(source), "")}
-        grade = converter(replace(source.column, name="grade"), coding)
-        return lambda cell: CANNOT_ASSESS if _CANNOT_ASSESS.fullmatch(cell) else grade(cell)
+        return converter(replace(source.column, name="grade"), coding)
+
+    def _coding_questions(self) -> Iterator[RatingsQuestion]:
+        numbered = {_coding(each) for each in self.sources if self._has_bare_numbers(each.column)}
+        for name, topic in ("grade_coding", "overall grades"), ("score_coding", "scar and colour"):
+            if name in numbered:
+                text = f"In the {topic}, which number is Excellent?"
+                yield RatingsQuestion(name, text, WORDINGS["grade_coding"].choices)
+
+    def _refuse_the_other_scale(self, sources: list[Source]) -> None:
+        """Where nothing else is read, any column may explain why."""
+        columns = [each.column for each in sources] or self._columns
+        is_change = any(each.name == "change" or self._has_changes(each) for each in columns)
+        if is_change or any(map(headers.names_change, sources)):
+            raise Refused(
+                "This file holds ratings of change, and this panel gives Harris grades. "
+                "Import it into a change panel."
+            )
 
     @cached_property
     def _columns(self) -> list[Column]:
@@ -198,6 +222,9 @@ class Sheet:
         held = self._distinct_cells[column.index]
         return any(grade_word(c) or _is_code(c) or _CANNOT_ASSESS.fullmatch(c) for c in held)
 
+    def _has_changes(self, column: Column) -> bool:
+        return any(map(change_word, self._distinct_cells[column.index]))
+
     def _has_bare_numbers(self, column: Column) -> bool:
         held = self._distinct_cells[column.index]
         return "grade_coding" not in column.marks and any(map(_is_code, held))
@@ -212,6 +239,11 @@ class Sheet:
             if (rival := seen.setdefault(role, column)) is not column:
                 pair = f"“{rival.title}” and “{column.title}”"
                 raise Refused(f"The columns {pair} would be read as one. Rename or delete one.")
+
+
+def change_word(cell: str) -> Change | None:
+    word = cell.lower().replace("_", " ")
+    return next((each for each in CHANGES if word in (each.value, each.label.lower())), None)
 
 
 def _coding(source: Source) -> str:

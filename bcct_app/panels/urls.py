@@ -30,6 +30,7 @@ sitting = [
 urlpatterns = [
     path("panels/", setup.index, name="panels"),
     path("panels/new/", setup.create, name="create_panel"),
+    path("panels/new/change/", setup.create, {"is_change": True}, name="create_change_panel"),
     path("panels/<uuid:public_id>/", include(panel)),
     path("panels/raters/<uuid:public_id>/", include(seat)),
     path("panels/cases/<uuid:public_id>/", results.case, name="panel_case"),

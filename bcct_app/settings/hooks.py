@@ -19,14 +19,21 @@ HOOKS = {
     # (actor, duplicate, into) For rows that cannot simply be pooled. No row has moved yet.
     "merge": ["bcct_app.photographs.consent.keep_refusals"],
     # (visit, other) Yields a Clash for each thing that keeps two visits from becoming one.
-    "visit_clashes": ["bcct_app.panels.provenance.cases_in_common"],
+    "visit_clashes": [
+        "bcct_app.panels.provenance.cases_in_common",
+        "bcct_app.panels.pairs.one_pair",
+    ],
     # (assessment, patient) Yields a sentence for what a person must confirm before it moves to
     # her. She is unsaved if she is new.
     "move_queries": ["bcct_app.photographs.moving.queries"],
     # (assessment) Yields a sentence for what would go to another patient with it, or stay behind.
     "move_notes": ["bcct_app.photographs.moving.notes"],
     # (actor, assessment, former_patient, reason) It has moved to another patient, and is saved.
-    "moved": ["bcct_app.photographs.moving.bring_marked_photograph"],
+    # Raising Conflict takes the move back.
+    "moved": [
+        "bcct_app.panels.pairs.refuse_two_women",
+        "bcct_app.photographs.moving.bring_marked_photograph",
+    ],
     # (assessment) Its landmarks are new, changed or removed, and are saved.
     "marked": ["bcct_app.photographs.measured.link"],
     # (invitation) Yields a sentence about the seat that a link is for, if it is this app's. Only
@@ -82,6 +89,7 @@ PATIENT_KEYS = {
     ),
     "exchange.ImportedRow.assessment": Key(erasure="deleted", merging="moved", undo="allows"),
     "exchange.ImportedPatient.patient": Key(erasure="deleted", merging="moved", undo="allows"),
+    "panels.Case.baseline": Key(erasure="deleted", merging="moved", undo="blocks"),
     "panels.Case.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
     "studies.Reading.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Exclusion.patient": Key(erasure="deleted", merging="moved", undo="blocks"),

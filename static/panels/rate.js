@@ -54,7 +54,8 @@ async function send(change) {
 form.addEventListener("click", ({ target }) => {
   if (target.type !== "radio") return;
   // Move on, or the next key would overwrite this answer. After the last, none is marked.
-  mark(questions[questions.indexOf(target.closest("fieldset")) + 1]);
+  // Where there is only one question, another key can only be a correction.
+  if (questions.length > 1) mark(questions[questions.indexOf(target.closest("fieldset")) + 1]);
   noteSaved(target.name, ""); // A choice counts even if it is the one that this tab saved last.
   const change = ++latestChange;
   isSaved = false;
@@ -87,7 +88,7 @@ document.addEventListener("keydown", (event) => {
   if (/^[0-4]$/.test(key)) {
     event.preventDefault();
     if (event.repeat || !current) return;
-    current.querySelector(`[aria-keyshortcuts="${key}"]`).click();
+    current.querySelector(`[aria-keyshortcuts="${key}"]`)?.click();
     form.focus({ preventScroll: true });
   } else if (key === "p" || (key === "enter" && !event.target.closest("a, button"))) {
     event.preventDefault();

@@ -1,5 +1,7 @@
 """Synthetic panels, made through the product's own write functions."""
 
+from datetime import date
+
 from django.contrib.auth.models import Group
 from django.test import Client
 from django.urls import reverse
@@ -13,6 +15,7 @@ from tests.factories import ACTOR, assess
 from tests.photographs.factories import photograph
 
 LETTERS = {"E": "excellent", "G": "good", "F": "fair", "P": "poor", "?": "cannot_assess", " ": ""}
+DIGITS = {"0": "none", "1": "mild", "2": "marked", "?": "cannot_assess"}
 
 
 def visit(patient_id="P1", **values):
@@ -52,6 +55,24 @@ def rate(panel, visit, grades, scar="", colour=""):
         answers = {name: LETTERS[text[place : place + 1] or " "] for name, text in letters.items()}
         if any(answers.values()):
             rating.save_rating(actor=ACTOR, rater=rater, round=current, case=case, answers=answers)
+
+
+def pair(patient_id="P1", **treatment):
+    """Her baseline and her visit at two years, as `visit` makes them."""
+    baseline = visit(patient_id, visit="baseline", assessed_on=date(2022, 3, 14), **treatment)
+    return baseline, visit(patient_id, visit="year 2")
+
+
+def change_panel(*later, seats=3, **settings):
+    return panel(*later, seats=seats, baseline_label="baseline", **settings)
+
+
+def compare(panel, later, digits):
+    """A digit for each rater in turn: "012?" is none, mild, marked and cannot assess."""
+    case, current = panel.cases.get(visit=later), panel.open_round
+    for rater, digit in zip(panel.raters.all(), digits, strict=False):
+        answers = {"change": DIGITS[digit]}
+        rating.save_rating(actor=ACTOR, rater=rater, round=current, case=case, answers=answers)
 
 
 def finish(panel, **options):

@@ -9,8 +9,9 @@ import pytest
 from bcct_app.clinical.harris import GRADES
 from bcct_app.panels import demo, raters, rating
 from bcct_app.panels.importing import import_ratings
-from bcct_app.panels.models import QUESTIONS, Panel
+from bcct_app.panels.models import Panel
 from bcct_app.panels.report import Report
+from bcct_app.panels.scales import HARRIS
 from bcct_app.panels.sheets import Sheet
 from bcct_app.patients.models import Visit
 from bcct_app.training import runs
@@ -38,7 +39,7 @@ def test_24_raters_take_60_cases_through_two_rounds_to_a_trained_model():
     seats, given = list(delphi.raters.all()), {}
 
     def opinion(level):
-        return {q: min(max(round(chance.gauss(level, 0.6)), 0), 3) for q in QUESTIONS}
+        return {q: min(max(round(chance.gauss(level, 0.6)), 0), 3) for q in HARRIS.questions}
 
     def run_round(answering, visits):
         """One rater answers in the application, and the others send a file."""

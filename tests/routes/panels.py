@@ -3,6 +3,7 @@ from tests.routes import CLINICIANS, DATA_MANAGERS, SIGNED_IN
 TABLE = {
     "/panels/": DATA_MANAGERS,
     "/panels/new/": DATA_MANAGERS,
+    "/panels/new/change/": DATA_MANAGERS,
     "/panels/{panel}/": DATA_MANAGERS,
     "/panels/{panel}/rule/": DATA_MANAGERS,
     "/panels/{panel}/visits/": DATA_MANAGERS,

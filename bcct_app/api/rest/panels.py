@@ -16,15 +16,25 @@ from bcct_app.api.problems import Problem
 from bcct_app.api.rest.flat import GRADE_NAMES
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.views import Paged, RestView, many
+from bcct_app.clinical.change import CHANGES
 from bcct_app.clinical.consensus import CANNOT_ASSESS, Majority
 from bcct_app.panels import blindness, results
 from bcct_app.panels.models import Case, Panel, State
 from bcct_app.panels.report import Report
 
+KINDS = ("harris", "change")
+CHANGE_NAMES = [each.value for each in CHANGES]
+
+
+class PanelFilters(Paged):
+    # A program that knows of no change panels must never be handed one.
+    kind = serializers.ChoiceField(KINDS, default="harris")
+
 
 class PanelSummary(serializers.Serializer):
     id = serializers.UUIDField(source="public_id")
     name = serializers.CharField()
+    kind = serializers.SerializerMethodField()
     state = serializers.ChoiceField(
         State.values, help_text="Only a finished panel's grades are reference grades."
     )
@@ -32,6 +42,10 @@ class PanelSummary(serializers.Serializer):
     fewest_ratings = serializers.IntegerField()
     created_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField(allow_null=True)
+
+    @extend_schema_field(serializers.ChoiceField(KINDS))
+    def get_kind(self, panel: Panel) -> str:
+        return "change" if panel.is_change else "harris"
 
 
 class RoundSerializer(serializers.Serializer):
@@ -64,6 +78,7 @@ class Agreement(serializers.Serializer):
 class PanelSerializer(PanelSummary):
     rounds = RoundSerializer(many=True, help_text="The closed ones.")
     agreement = Agreement(allow_null=True, help_text="On the overall grade, in round 1.")
+    change_agreement = Agreement(allow_null=True, help_text="A change panel's, in round 1.")
 
 
 class Votes(serializers.Serializer):
@@ -71,6 +86,12 @@ class Votes(serializers.Serializer):
 
     def get_fields(self) -> dict[str, Any]:
         return {name: serializers.IntegerField() for name in ("round", *GRADE_NAMES, CANNOT_ASSESS)}
+
+
+class ChangeVotes(serializers.Serializer):
+    def get_fields(self) -> dict[str, Any]:
+        names = ("round", *CHANGE_NAMES, CANNOT_ASSESS)
+        return {name: serializers.IntegerField() for name in names}
 
 
 class PanelCase(serializers.Serializer):
@@ -85,16 +106,28 @@ class PanelCase(serializers.Serializer):
     scar = serializers.FloatField(source="scar.mean", allow_null=True, help_text="The mean.")
     colour = serializers.FloatField(source="colour.mean", allow_null=True, help_text="The mean.")
     votes = serializers.SerializerMethodField()
+    change = serializers.ChoiceField(
+        CHANGE_NAMES, allow_null=True, help_text="A change panel's consensus. It is no grade."
+    )
+    change_votes = serializers.SerializerMethodField()
 
     def get_visit(self, result: results.CaseResult) -> str | None:
         return result.case.visit.label or None
 
     @extend_schema_field(Votes(many=True))
     def get_votes(self, result: results.CaseResult) -> list[dict[str, int]]:
-        return [
-            {"round": number, **dict(spread.by_grade), CANNOT_ASSESS: spread.cannot_assess}
-            for number, spread in result.overall.items()
-        ]
+        return _votes(result, "grade")
+
+    @extend_schema_field(ChangeVotes(many=True))
+    def get_change_votes(self, result: results.CaseResult) -> list[dict[str, int]]:
+        return _votes(result, "change")
+
+
+def _votes(result: results.CaseResult, question: str) -> list[dict[str, int]]:
+    return [
+        {"round": number, **dict(spread.by_grade), CANNOT_ASSESS: spread.cannot_assess}
+        for number, spread in result.spreads(question).items()
+    ]
 
 
 class Base(RestView):
@@ -107,12 +140,13 @@ class Base(RestView):
 
 
 class PanelsView(Base):
-    filters = Paged
+    filters = PanelFilters
 
     @operation("list_panels", {200: page_of(PanelSummary)})
     def get(self, request: Request) -> Response:
         """Each with its rule of consensus."""
-        return self.page(self.rows, many(PanelSummary))
+        of_kind = self.rows.exclude if self.query["kind"] == "change" else self.rows.filter
+        return self.page(of_kind(baseline_label=""), many(PanelSummary))
 
 
 class PanelView(Base):
@@ -120,11 +154,13 @@ class PanelView(Base):
     def get(self, request: Request, id: UUID) -> Response:
         """How far its raters agreed. An open round counts for nothing until it closes."""
         report = Report(get_object_or_404(self.rows, public_id=id), self.key)
+        agreement = Agreement(report.agreement()).data if report.rounds else None
         return Response(
             {
                 **PanelSummary(report.panel).data,
                 "rounds": RoundSerializer(report.rounds, many=True).data,
-                "agreement": Agreement(report.agreement()).data if report.rounds else None,
+                "agreement": None if report.panel.is_change else agreement,
+                "change_agreement": agreement if report.panel.is_change else None,
             }
         )
 

@@ -3,11 +3,12 @@ from typing import Any
 from django import template
 
 from bcct_app.accounts.models import User
-from bcct_app.clinical.consensus import CANNOT_ASSESS
+from bcct_app.clinical.harris import GRADES
 from bcct_app.core.templatetags.grades import badge
-from bcct_app.panels import provenance
-from bcct_app.panels.models import ANSWER_CHOICES, Rater, State
+from bcct_app.panels import pairs, provenance, results
+from bcct_app.panels.models import Rater, State
 from bcct_app.panels.rating import Sitting
+from bcct_app.panels.scales import CHANGE
 from bcct_app.patients.models import Visit
 
 register = template.Library()
@@ -28,9 +29,12 @@ def panels_of(visit: Visit) -> dict[str, Any]:
         return {}
     sources = provenance.sources(visit)
     finished = [case for case in cases if case.panel.state == State.FINISHED]
+    graded = [case for case in finished if not case.panel.is_change]
+    compared = [case for case in finished if case.panel.is_change]
     return {
         "sources": sources,
-        "others": [case for case in finished if case not in sources.values()],
+        "others": [case for case in graded if case not in sources.values()],
+        "changes": [(each, pairs.flaw_of(each.case)) for each in results.of_cases(compared)],
         # Names alone: a case's number would unblind a clinician who is rating it.
         "pending": [case.panel.name for case in cases if not case.panel.ended_at],
     }
@@ -38,4 +42,4 @@ def panels_of(visit: Visit) -> dict[str, Any]:
 
 @register.filter
 def answer(value: str) -> str:
-    return dict(ANSWER_CHOICES).get(value, "") if value in ("", CANNOT_ASSESS) else badge(value)
+    return badge(value) if value in GRADES else CHANGE.answers.get(value, "")

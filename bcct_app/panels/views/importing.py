@@ -14,6 +14,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import posted
+from bcct_app.panels.change_sheets import ChangeSheet
 from bcct_app.panels.importing import import_ratings
 from bcct_app.panels.models import Panel
 from bcct_app.panels.sheets import Sheet
@@ -42,7 +43,7 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
     encoding = said.get("encoding", "")
     context |= {"encodings": ENCODINGS, "chosen_encoding": encoding}
     try:
-        sheet = Sheet.from_file(
+        sheet = (ChangeSheet if panel.is_change else Sheet).from_file(
             content, sheet=context["chosen_sheet"], encoding=encoding, answers=said.dict()
         )
         context["encoding_warning"] = encoding_warning(sheet.table)

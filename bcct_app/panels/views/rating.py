@@ -9,10 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.clinical.harris import GRADES
 from bcct_app.core.access import ALL_ROLES, allow
-from bcct_app.panels import presenters, rating, results
-from bcct_app.panels.models import ANSWER_CHOICES, QUESTIONS, Case, Rater, Round
+from bcct_app.panels import presenters, rating, results, showing
+from bcct_app.panels.models import Case, Rater, Round
 from bcct_app.panels.rating import Sitting
 from bcct_app.photographs import viewing
 from bcct_app.photographs.models import Purpose
@@ -25,7 +24,7 @@ def overview(request: UserRequest, public_id: UUID) -> HttpResponse:
         return _dropped(request, rater)
     current = rater.panel.open_round
     sitting = Sitting(rater, current) if current else None
-    context = {"panel": rater.panel, "sitting": sitting, "grades": GRADES}
+    context = {"panel": rater.panel, "sitting": sitting}
     return render(request, "panels/sitting.html", context)
 
 
@@ -47,11 +46,10 @@ def case(request: UserRequest, public_id: UUID, round: int, number: int) -> Http
         "panel": rater.panel,
         "sitting": sitting,
         "case": case,
-        "photographs": rating.photographs(case),
+        "photographs": showing.photographs(case),
         "questions": presenters.choices(rater, answers, earlier),
-        "saved": {question: answers.get(question, "") for question in QUESTIONS},
+        "saved": {question: answers.get(question, "") for question in earlier.scale.questions},
         "last_round": max(earlier.answers, default=None),
-        "grades": GRADES,
         "previous": sitting.before(case),
     }
     return render(request, "panels/rate.html", context)
@@ -65,16 +63,16 @@ def photograph(
     if rater.left_at:
         return _dropped(request, rater)
     get_object_or_404(Round, panel=rater.panel, number=round, closed_at=None)
-    case = get_object_or_404(rating.shown(rater.panel), number=number)
-    if not (found := dict(enumerate(rating.photographs(case), 1)).get(place)):
+    case = get_object_or_404(showing.shown(rater.panel), number=number)
+    if not (found := dict(enumerate(showing.photographs(case), 1)).get(place)):
         raise Http404
-    return viewing.respond(actor=request.user, photograph=found, purpose=Purpose.REVIEW)
+    return viewing.respond(actor=request.user, photograph=found.photograph, purpose=Purpose.REVIEW)
 
 
 def _save(request: UserRequest, sitting: Sitting, number: int) -> HttpResponse:
     """The page's script saves each answer as it is chosen, and its buttons save and move on."""
     panel, is_script = sitting.rater.panel, not request.accepts("text/html")
-    sent = {question: request.POST.get(question, "") for question in QUESTIONS}
+    sent = {question: request.POST.get(question, "") for question in panel.scale.questions}
     # An answer that this tab has not changed may be older than one from another tab.
     changed = {name: new for name, new in sent.items() if new != request.POST.get(f"saved_{name}")}
     try:
@@ -95,7 +93,7 @@ def _save(request: UserRequest, sitting: Sitting, number: int) -> HttpResponse:
             messages.warning(
                 request,
                 f"You changed {case} in another tab or window, and the newer answer was kept. "
-                f"{QUESTIONS[question]}: {dict(ANSWER_CHOICES)[stored]}.",
+                f"{panel.scale.questions[question]}: {panel.scale.answers[stored]}.",
             )
     step = sitting.before if "back" in request.POST else sitting.after
     if case in sitting.cases and (target := step(case)):

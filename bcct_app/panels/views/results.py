@@ -8,12 +8,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
-from bcct_app.clinical.harris import GRADES
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
-from bcct_app.panels import blindness, document, exporting, finishing, results
-from bcct_app.panels.models import QUESTIONS, Case, Panel, State
+from bcct_app.panels import blindness, document, exporting, finishing, pairs, results
+from bcct_app.panels.models import Case, Panel, State
 from bcct_app.panels.report import Report
 from bcct_app.panels.views.steps import hidden_while_rating, not_while_rating
 from bcct_app.patients.forms.patient import ReasonForm
@@ -50,10 +49,11 @@ def case(request: UserRequest, public_id: UUID) -> HttpResponse:
         return hidden_while_rating(request, case.panel)
     result = results.of_case(case)
     names = dict(case.panel.raters.values_list("pk", "name")) if is_manager else {}
+    questions = result.scale.questions.items()
     rounds = [
         {
             "number": number,
-            "spreads": {label: result.spreads(name)[number] for name, label in QUESTIONS.items()},
+            "spreads": {label: result.spreads(name)[number] for name, label in questions},
             "ratings": [(names[pk], given) for pk, given in by_rater.items() if is_manager],
         }
         for number, by_rater in result.answers.items()
@@ -61,7 +61,7 @@ def case(request: UserRequest, public_id: UUID) -> HttpResponse:
     trail.record_read(
         actor=request.user, action="ratings.viewed", subject=case.visit, patient=case.visit.patient
     )
-    context = {"case": case, "result": result, "rounds": rounds, "grades": GRADES}
+    context = {"case": case, "result": result, "rounds": rounds, "flaw": pairs.flaw_of(case)}
     return render(request, "panels/case.html", context | {"rule": document.rule(case.panel)})
 
 

@@ -49,9 +49,11 @@ def finish(request: UserRequest, panel: Panel) -> HttpResponse:
     if form.is_valid():
         with form.catching_errors():
             finishing.finish_panel(actor=request.user, panel=panel, **form.cleaned_data)
+            if panel.is_change:
+                return redirect("panel_report", panel.public_id)
             messages.success(request, "The panel has finished, and its results are on the visits.")
             return redirect(panel)
-    if not blindness.unblind(request.user, panel):
+    if not panel.is_change and not blindness.unblind(request.user, panel):
         return hidden_while_rating(request, panel)
     changes = finishing.changes(panel)
     context = {
@@ -64,4 +66,5 @@ def finish(request: UserRequest, panel: Panel) -> HttpResponse:
         "replaced": sum(change.replaces_grade for change in changes),
         "removed": sum(change.removes_grade for change in changes),
     }
-    return render(request, "panels/finish.html", context)
+    template = "panels/finish_change.html" if panel.is_change else "panels/finish.html"
+    return render(request, template, context)

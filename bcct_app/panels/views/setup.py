@@ -11,7 +11,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import form_page, posted
 from bcct_app.core.staleness import SeenForm, fingerprint
-from bcct_app.panels import blindness, document, forms, results, setup
+from bcct_app.panels import blindness, choosing, document, forms, pairs, results, setup
 from bcct_app.panels.models import Panel, State
 from bcct_app.panels.presenters import Overview
 from bcct_app.panels.views.steps import not_while_rating
@@ -27,16 +27,17 @@ def index(request: UserRequest) -> HttpResponse:
 
 
 @allow(DATA_MANAGERS)
-def create(request: UserRequest) -> HttpResponse:
-    form = forms.PanelForm(posted(request), initial=setup.settings_of(Panel()))
+def create(request: UserRequest, is_change: bool = False) -> HttpResponse:
+    form_class = forms.ChangePanelForm if is_change else forms.PanelForm
+    form = form_class(posted(request), initial=setup.settings_of(Panel()))
     if form.is_valid():
         with form.catching_errors():
             panel = setup.create_panel(actor=request.user, **form.cleaned_data)
             return redirect("choose_visits", panel.public_id)
     return form_page(
         request,
-        title="Create a panel",
-        lead="You can change these until the first round opens. Next you will choose the visits.",
+        title="Create a change panel" if is_change else "Create a panel",
+        lead="You can change the rule until round 1 opens. Next you will choose the visits.",
         form=form,
         button="Create panel",
         back=reverse("panels"),
@@ -51,6 +52,7 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
         "panel": panel,
         "overview": Overview(panel),
         "rule": document.rule(panel),
+        "baseline_label": pairs.baseline_label(panel),
         "has_seat": has_seat,
         "is_blinded": blindness.is_blinded(request.user, panel),
     }
@@ -58,7 +60,7 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     has_to_ask = not panel.ended_at and (has_seat or panel.open_round)
     is_wanted = not has_to_ask or request.GET.get("cases") == "shown"
     if is_wanted and blindness.unblind(request.user, panel):
-        cases = panel.cases.visible_to(request.user).select_related("visit__patient")
+        cases = panel.cases.visible_to(request.user).select_related("visit__patient", "baseline")
         page = Paginator(cases, CASES_A_PAGE).get_page(request.GET.get("page"))
         context |= {"page": page, "results": results.of_cases(page), "shows_cases": True}
     return render(request, "panels/panel.html", context)
@@ -68,7 +70,7 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
 def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
     panel = get_object_or_404(Panel, public_id=public_id)
     stored = setup.settings_of(panel)
-    form = forms.ChangePanelForm(posted(request), initial={**stored, "seen": fingerprint(stored)})
+    form = forms.EditPanelForm(posted(request), initial={**stored, "seen": fingerprint(stored)})
     if form.is_valid():
         with form.catching_errors():
             setup.change_panel(actor=request.user, panel=panel, **form.cleaned_data)
@@ -80,7 +82,7 @@ def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(DATA_MANAGERS)
 @not_while_rating
 def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
-    filters = forms.VisitFilter(request)
+    filters = forms.VisitFilter(request, panel)
     if filters.is_posted and filters.is_valid():
         return redirect(filters.address)
     form = forms.VisitsForm(None if filters.is_posted else posted(request), actor=request.user)
@@ -89,10 +91,16 @@ def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
             added = setup.add_cases(actor=request.user, panel=panel, **form.cleaned_data)
             messages.success(request, f"Added {len(added)} case{pluralize(added)}.")
             return redirect(panel)
-    page = Paginator(filters.visits(panel), VISITS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(filters.visits(), VISITS_A_PAGE).get_page(request.GET.get("page"))
     context = {"panel": panel, "form": form, "filters": filters, "page": page}
     context["ticked"] = request.POST.getlist("visits")
-    return render(request, "panels/visits.html", context)
+    if not panel.is_change:
+        return render(request, "panels/visits.html", context)
+    found = choosing.candidates(request.user, panel, list(page))
+    context["candidates"] = found
+    context["unpaired"] = sum(bool(each.obstacle) for each in found)
+    context["hidden"] = sum(bool(each.caution) for each in found)
+    return render(request, "panels/later_visits.html", context)
 
 
 @allow(DATA_MANAGERS)
