@@ -18,7 +18,7 @@ from bcct_app.patients.models import Patient
 from bcct_app.photographs.consent import record_consent
 from bcct_app.photographs.models import MarkedPhotograph
 from bcct_app.photographs.storing import delete_photograph
-from tests.exchange.files import load
+from tests.exchange.files import load, text
 from tests.factories import ACTOR, assess, correct, term, withdraw
 from tests.panels import factories
 from tests.panels.factories import change_panel, compare, finish, pair, seated, stored, url
@@ -155,7 +155,7 @@ def test_erasure_takes_the_pair_and_its_ratings(case, data_manager):
 @pytest.mark.parametrize(("imported", "typed"), [("baseline", "year 2"), ("year 2", "baseline")])
 def test_the_import_that_brought_either_visit_cannot_be_undone(imported, typed):
     factories.visit(visit=typed, assessed_on=None)
-    run = load(f"patient_id,visit,lbc\nP1,{imported},1.5\n")
+    run = load(text("patient_id,visit,lbc", f"P1,{imported},1.5"))
     change_panel(Patient.objects.get().visits.get(label="year 2"))
     with pytest.raises(Conflict, match="cannot be undone"):
         undo_import(actor=ACTOR, run=run)
