@@ -3,6 +3,8 @@
 Between rounds a data manager has to be able to look, so that is recorded for the report.
 """
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import Min, QuerySet
 
@@ -79,5 +81,5 @@ def _lock_account(user: User) -> None:
     User.objects.select_for_update().get(pk=user.pk)
 
 
-def _stage(panel: Panel) -> dict[str, int | bool]:
+def _stage(panel: Panel) -> dict[str, Any]:
     return {"rounds_opened": panel.rounds.count(), "was_open": panel.open_round is not None}

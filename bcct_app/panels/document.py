@@ -34,16 +34,10 @@ def sections(report: Report) -> list[Section]:
 
 def rule(panel: Panel) -> str:
     fewest = panel.fewest_ratings
-    if panel.is_change:
-        return (
-            f"A case has a consensus when {panel.get_majority_display().lower()} of those who "
-            f"judge it in a round give the same answer, provided that at least {fewest} "
-            f"{'judges' if fewest == 1 else 'judge'} it."
-        )
     return (
-        f"A case has a consensus when {panel.get_majority_display().lower()} of those who grade "
-        f"it in a round choose the same grade, provided that at least {fewest} "
-        f"{'grades' if fewest == 1 else 'grade'} it."
+        f"A case has a consensus when {panel.get_majority_display().lower()} of those who judge "
+        f"it in a round give the same answer, provided that at least {fewest} "
+        f"{'judges' if fewest == 1 else 'judge'} it."
     )
 
 

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from django.conf import settings
+
 from bcct_app.clinical.change import CHANGES
 from bcct_app.panels import endpoint, wording
 from bcct_app.panels.endpoint import Arm, Occasion
 from bcct_app.panels.models import State
 from bcct_app.panels.pairs import Flaw
 from bcct_app.panels.report import Report
-from bcct_app.reports.blocks import Block, Table, Text
+from bcct_app.reports.blocks import SYNTHETIC, Block, Table, Text
 
 METHOD = Text(
     "A share has Wilson's interval, and a difference between arms Newcombe's. Neither is adjusted "
@@ -24,6 +26,8 @@ def blocks(report: Report) -> Iterator[Block]:
     if report.panel.state != State.FINISHED:
         yield Text("The arms are compared only once the panel has finished.")
         return
+    if settings.DEMO:
+        yield Text(SYNTHETIC, "warning")
     cases = endpoint.standings(report)
     occasions = endpoint.occasions(cases)
     if not occasions:

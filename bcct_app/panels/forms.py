@@ -23,14 +23,14 @@ _SHORT = forms.TextInput({"inputmode": "numeric", "class": "short"})
 class PanelForm(Form):
     name = forms.CharField(label="Name", help_text="Raters will see it, so name no patient.")
     majority = forms.ChoiceField(
-        label="How many must choose the same grade?",
-        help_text="Of those who grade the case in that round. Exactly half is never enough.",
+        label="How many must give the same answer?",
+        help_text="Of those who judge the case in that round. Exactly half is never enough.",
         choices=[(each.value, each.label) for each in Majority],
         widget=forms.RadioSelect,
     )
     fewest_ratings = forms.IntegerField(
         label="Fewest ratings that count",
-        help_text="With fewer, a case gets no consensus and no mean score from that round.",
+        help_text="With fewer, a case gets no result from that round.",
         min_value=1,
         max_value=MOST_RATERS,
         widget=_SHORT,

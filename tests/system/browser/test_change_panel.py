@@ -35,6 +35,7 @@ def test_a_change_panel_goes_from_its_baseline_to_the_comparison_of_arms(install
     baseline, later = (page.locator("figure").nth(n).bounding_box() for n in (0, 1))
     assert baseline["y"] == later["y"]
     assert baseline["x"] < later["x"]
+    assert page.locator(".answers").bounding_box()["height"] < TABLET["height"] / 4
     assert "SECRET" not in page.content()
     for keys in ("432", "2"):  # There is no fourth answer, and a second key corrects the first.
         page.keyboard.type(keys)
