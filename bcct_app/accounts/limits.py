@@ -27,7 +27,7 @@ def for_trail(centres: list[str]) -> dict[str, list[str]]:
 def add_field(form: forms.Form, stored: Collection[str] = ()) -> None:
     """A stored name is offered even if it is no longer listed: losing it could lift the limit."""
     choices = list(_choices(stored))
-    hint = "Tick none to give every patient. With any ticked, only those centres' are reached."
+    hint = "With none ticked, there is no limit: every patient can be seen."
     if not choices:
         hint = "To set one, first add a centre to the lists in the admin panel."
     form.fields["centres"] = forms.MultipleChoiceField(

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 from django.core.exceptions import ValidationError
@@ -110,8 +111,8 @@ class Plan:
         for chunk in in_chunks(by_patient(self.reading.bare_rows)):
             stored, entries = Stored(self.actor, chunk, lock=lock), []
             for identifier, rows in chunk.items():
-                treatment = lists.respell(self.reading.treatments.get(identifier, {}))
-                values = {"patient_id": identifier, **treatment}
+                treatment = self.reading.treatments.get(identifier, {})
+                values = self._respell({"patient_id": identifier, **treatment}, lists, stored)
                 entries.append(self._compare_patient([row.number for row in rows], values, stored))
             yield list(filter(None, entries))
 
@@ -122,7 +123,9 @@ class Plan:
             stored, incoming = Stored(self.actor, chunk, lock=lock), {}
             for identifier, rows in chunk.items():
                 found = assessments(rows, treatments.get(identifier, {}))
-                incoming[identifier] = [(numbers, lists.respell(each)) for numbers, each in found]
+                incoming[identifier] = [
+                    (numbers, self._respell(each, lists, stored)) for numbers, each in found
+                ]
             if self.is_shown and stored.patients:
                 self._look_at_records(incoming, stored)
             entries = []
@@ -213,6 +216,20 @@ class Plan:
                 self.remarks.warn(warning, row)
         self._count(row, entry, is_assessment=True)
         return entry
+
+    def _respell(self, values: Values, lists: Lists, stored: Stored) -> FlatRecord:
+        """A row that the actor's limit refuses must add no name to the lists."""
+        if self.actor.limited_to:
+            spelt = self._lists_as_they_are.respell(values)
+            try:
+                self._check_centre(spelt, stored)
+            except ValidationError:
+                return spelt
+        return lists.respell(values)
+
+    @cached_property
+    def _lists_as_they_are(self) -> Lists:
+        return Lists(adding=False)
 
     def _check_centre(self, values: Values, stored: Stored) -> None:
         if self.actor.limited_to:
