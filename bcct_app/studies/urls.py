@@ -10,7 +10,6 @@ queue = [
     path("account/", observers.add_account, name="seat_observer"),
     path("close/", queues.close, name="close_queue"),
     path("delete/", queues.delete, name="delete_queue"),
-    path("agreement/", include("bcct_app.studies.agreement.urls")),
 ]
 seat = [
     path("link/", observers.renew_link, name="renew_observer_link"),
@@ -28,6 +27,7 @@ urlpatterns = [
     path("queues/", queues.index, name="queues"),
     path("queues/new/", queues.create, name="create_queue"),
     path("queues/<uuid:public_id>/", include(queue)),
+    path("queues/<uuid:public_id>/agreement/", include("bcct_app.studies.agreement.urls")),
     path("queues/observers/<uuid:public_id>/", include(seat)),
     path("read/<uuid:public_id>/", include(worklist)),
     path("photographs/unmarked/", unmarked.listing, name="unmarked_photographs"),

@@ -12,7 +12,7 @@ from tests.studies import factories as studies
 
 def read_drawings(count, **settings):
     """They accept about half of the proposals. Ben turns the first picture by 6°."""
-    chance, truths = random.Random(0), {}
+    truths = {}
     for number in range(count):
         lbc = 0.5 + number % 7 / 2
         figure = Figure.measuring(
@@ -29,6 +29,8 @@ def read_drawings(count, **settings):
     def mark(reading):
         visit = reading.case.photograph.visit
         marking = dict(truths[visit])
+        # Seeded for each reading, since they come in a new order every time.
+        chance = random.Random(f"{visit.patient.identifier} {reading.observer} {reading.is_repeat}")
         if visit.patient.identifier == "SYNTHETIC-0" and reading.observer.name == "ben":
             marking["tilt_degrees"] = 6
         elif chance.random() < 0.5:
