@@ -13,7 +13,7 @@ from bcct_app import __version__
 COMMANDS = (
     *("serve", "web", "worker", "migrate", "check", "backup", "restore", "recover_account"),
     *("score", "import_assessments", "export_assessments", "train", "create_api_key"),
-    "measure",
+    *("measure", "import_photographs"),
 )
 FOR_DEVELOPERS = ("dumpdata", "makemigrations", "shell", "showmigrations", "spectacular")
 # Those of Django's that can read or change patients' data. Ours record what they do themselves.

@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("bcct_app.pages.urls")),
     path("", include("bcct_app.photographs.urls")),
     path("", include("bcct_app.exchange.urls")),
+    path("", include("bcct_app.folders.urls")),
     path("", include("bcct_app.panels.urls")),
     path("", include("bcct_app.studies.urls")),
     path("", include("bcct_app.training.urls")),

@@ -18,7 +18,15 @@ from bcct_app.backups import archive, schema
 from bcct_app.core import upgrades
 
 # What expires within a day must not live on in a backup.
-SHORT_LIVED = {"accounts_failure", "api_reply", "django_session", "exchange_upload", "jobs_worker"}
+SHORT_LIVED = {
+    "accounts_failure",
+    "api_reply",
+    "django_session",
+    "exchange_upload",
+    "folders_batch",
+    "folders_storedfile",
+    "jobs_worker",
+}
 
 
 class Written(NamedTuple):

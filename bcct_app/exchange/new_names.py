@@ -8,7 +8,7 @@ from bcct_app.clinical.measures import listed
 from bcct_app.patients import terms
 from bcct_app.patients.models import Term
 from bcct_app.spreadsheets.results import printable
-from bcct_app.spreadsheets.visit_names import is_time, time_meant
+from bcct_app.spreadsheets.visit_names import plainly
 
 _MOST_NAMED = 20
 _MOST_QUERIED = 30
@@ -41,11 +41,6 @@ def near_matches(actor: Actor, added: Sequence[Term]) -> list[NearMatch]:
     matches = []
     for kind in Term.Kind:
         names = [term.name for term in added if term.kind == kind]
-        for name, like in terms.near_matches(actor, kind, names, _plainly).items() if names else ():
+        for name, like in terms.near_matches(actor, kind, names, plainly).items() if names else ():
             matches.append(NearMatch(kind.label, name, like))
     return matches[:_MOST_QUERIED]
-
-
-def _plainly(name: str) -> str:
-    spaced = name.replace("_", " ")
-    return time_meant(spaced) if is_time(spaced) else name

@@ -84,5 +84,12 @@ def is_refused(patient: Patient, purpose: Purpose) -> bool:
     return latest is not None and not latest.given
 
 
+def refusing(purpose: Purpose, actor: trail.Actor) -> set[int]:
+    """The keys of the patients of whom `is_refused` holds."""
+    latest = _newest_first(purpose).filter(patient=OuterRef("pk")).values("given")[:1]
+    patients = Patient.objects.visible_to(actor).alias(given=Subquery(latest))
+    return set(patients.filter(given=False).values_list("pk", flat=True))
+
+
 def _newest_first(purpose: Purpose) -> QuerySet[Consent]:
     return Consent.objects.unscoped().filter(purpose=purpose).order_by("-pk")

@@ -62,6 +62,11 @@ def prepare(file: IO[bytes], crop: Crop = WHOLE) -> Picture:
     return replace(picture, original_sha256=digest(file))
 
 
+def check(file: IO[bytes]) -> None:
+    """Those refusals of `prepare` that need only the header."""
+    _box(_open_within_limits(file).size, WHOLE)
+
+
 def digest(file: IO[bytes]) -> str:
     """What a file is known by, whatever its name and crop."""
     require_within_size(file.seek(0, io.SEEK_END))

@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "bcct_app.patients",
     "bcct_app.photographs",
     "bcct_app.exchange",
+    "bcct_app.folders",
     "bcct_app.panels",
     "bcct_app.studies",
     "bcct_app.training",

@@ -6,6 +6,7 @@ HOOKS = {
     # (patient) For what no cascading key reaches. It runs while her rows still exist.
     "erasure": [
         "bcct_app.photographs.storing.erase_photographs",
+        "bcct_app.folders.batches.discard_all",
         "bcct_app.exchange.uploads.discard_all",
         "bcct_app.exchange.erasure.forget_former_values",
         "bcct_app.exchange.erasure.forget_file_names",
@@ -56,6 +57,7 @@ HOOKS = {
         "bcct_app.audit.trail.catch_up",
         "bcct_app.patients.sync.settle",
         "bcct_app.photographs.files.discard_abandoned",
+        "bcct_app.folders.batches.discard_old",
         "bcct_app.exchange.uploads.discard_old",
         "bcct_app.api.idempotency.discard_old",
         "bcct_app.backups.automatic.delete_expired",

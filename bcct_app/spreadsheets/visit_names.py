@@ -35,6 +35,12 @@ def is_time(text: str) -> bool:
     return bool(_TIME.fullmatch(text))
 
 
+def plainly(name: str) -> str:
+    """A time in one spelling, and any other name as it is."""
+    spaced = name.replace("_", " ")
+    return time_meant(spaced) if is_time(spaced) else name
+
+
 def split_all(columns: Sequence[Column], understand: Understand) -> list[Split]:
     """Some ways of naming a visit show only in the headers as a whole."""
     headers = [column.header for column in columns]

@@ -2,11 +2,10 @@
 // The server also makes what is shown. The browser might turn the file another way, and the frame
 // would then cut the wrong edge.
 
+import { setUpFrame, WHOLE } from "./frame.js";
 import { guard } from "./sending.js";
 import { fetchPreview, Refusal } from "./server-preview.js";
 
-const OPPOSITE = { top: "bottom", right: "left", bottom: "top", left: "right" };
-const LEAST_KEPT = 10; // Per cent.
 const NOT_SEEN = "Nothing was stored, since this photograph has not been shown yet. Check its frame once it is, or leave it out.";
 
 const form = document.getElementById("upload");
@@ -36,38 +35,11 @@ function putInto(input, file) {
   input.files = transfer.files;
 }
 
-/** Lets the frame be dragged or typed. Returns a function that puts it round the whole picture. */
-function setUpFrame(editor) {
-  const [crop, image] = [editor.querySelector(".crop"), editor.querySelector("img")];
-  const edges = Object.fromEntries([...editor.querySelectorAll("[data-edge]")].map((each) => [each.dataset.edge, each]));
-  const drawFrame = () => {
-    for (const [edge, { value }] of Object.entries(edges)) crop.style.setProperty(`--${edge}`, `${Number(value)}%`);
-  };
-  editor.addEventListener("input", drawFrame);
-
-  for (const grip of editor.querySelectorAll("[data-grip]")) {
-    const edge = grip.dataset.grip;
-    grip.addEventListener("pointerdown", ({ pointerId }) => grip.setPointerCapture(pointerId));
-    grip.addEventListener("pointermove", ({ pointerId, clientX: x, clientY: y }) => {
-      if (!grip.hasPointerCapture(pointerId)) return;
-      const { top, right, bottom, left, width, height } = image.getBoundingClientRect();
-      const share = { top: (y - top) / height, right: (right - x) / width, bottom: (bottom - y) / height, left: (x - left) / width };
-      const most = 100 - LEAST_KEPT - Number(edges[OPPOSITE[edge]].value);
-      edges[edge].value = Math.max(0, Math.min(100 * share[edge], most)).toFixed(1);
-      drawFrame();
-    });
-  }
-  return () => {
-    for (const each of Object.values(edges)) each.value = 0;
-    drawFrame();
-  };
-}
-
 function setUp(slot) {
   const [input, editor, image, error, waiting, bar, actions, retry, leaveOut] =
     ["[type=file]", "fieldset", "img", "[role=alert]", "[data-waiting]", "progress", ".actions", "[data-retry]", "[data-leave-out]"]
       .map((each) => slot.querySelector(each));
-  const resetFrame = setUpFrame(editor);
+  const frame = setUpFrame(editor);
   let latest = new AbortController();
 
   /** One of "empty", "waiting", "failed" and "shown". */
@@ -85,7 +57,7 @@ function setUp(slot) {
     latest = new AbortController();
     const { signal } = latest;
     URL.revokeObjectURL(image.src);
-    resetFrame();
+    frame.set(WHOLE);
     if (!input.value) return enter("empty");
     bar.removeAttribute("value");
     enter("waiting");

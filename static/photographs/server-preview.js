@@ -16,9 +16,7 @@ export class Refusal extends Error {}
 
 /** A JPEG, as a Blob. Throws an Error whose message is fit to show. */
 export async function fetchPreview(form, file, { signal, onProgress }) {
-  const body = new FormData();
-  body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
-  body.set("page_account", document.getElementById("time-out").dataset.account);
+  const body = signedFormData(form);
   body.set("file", file, "photograph"); // Its own name may be hers.
 
   const request = await post(form.dataset.preview, body, signal, onProgress);
@@ -27,23 +25,35 @@ export async function fetchPreview(form, file, { signal, onProgress }) {
   if (status === 422 && response.type === "application/json") throw new Refusal(JSON.parse(await response.text()).refusal);
 
   signal.throwIfAborted();
+  throw new Error(`This photograph could not be shown. ${causeOf(request)}`);
+}
+
+/** Empty, but for what shows that it comes from this page and this account. */
+export function signedFormData(form) {
+  const body = new FormData();
+  body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+  body.set("page_account", document.getElementById("time-out").dataset.account);
+  return body;
+}
+
+/** Why a request failed, as a sentence. */
+export function causeOf(request) {
   document.dispatchEvent(new Event("session-in-doubt")); // session.js hides the page if that is why.
-  const reason = request.getResponseHeader("Not-Saved") ?? status;
-  const cause = CAUSES[reason] ?? `The server answered with error ${reason}.`;
-  throw new Error(`This photograph could not be shown. ${cause}`);
+  const reason = request.getResponseHeader("Not-Saved") ?? request.status;
+  return CAUSES[reason] ?? `The server answered with error ${reason}.`;
 }
 
 /** The request, once it has ended in any way. Not `fetch`, which tells nothing of an upload's progress. */
-function post(address, body, signal, onProgress) {
-  signal.throwIfAborted();
+export function post(address, body, signal, onProgress) {
+  signal?.throwIfAborted();
   const request = new XMLHttpRequest();
   const stop = () => request.abort();
   let silence = setTimeout(stop, LONGEST_SILENCE_MS);
-  signal.addEventListener("abort", stop);
+  signal?.addEventListener("abort", stop);
   request.upload.addEventListener("progress", (event) => {
     clearTimeout(silence); // A slow network may take as long as it needs.
     silence = setTimeout(stop, LONGEST_SILENCE_MS);
-    onProgress(event);
+    onProgress?.(event);
   });
   request.open("POST", address);
   request.setRequestHeader("HX-Request", "true"); // To be told of a sign-out, and not redirected.
