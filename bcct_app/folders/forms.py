@@ -10,7 +10,6 @@ from bcct_app.folders import words
 from bcct_app.folders.patterns import Pattern
 from bcct_app.patients import centres, fields
 from bcct_app.patients.forms import inputs
-from bcct_app.photographs.forms.photographs import centre_field
 from bcct_app.photographs.models import Purpose, View
 from bcct_app.photographs.pictures import Crop
 
@@ -90,6 +89,7 @@ class ChoicesForm(Form):
         required=False,
     )
     study = inputs.listed_field("study")
+    centre = inputs.listed_field("centre")
     answers = MapField(of=str)  # By each question's key.
     mends = MapField(of=dict)  # By each file's key. See MendForm.
     crops = MapField(of=list)  # By each file's key, or "all". Only kept, for the page.
@@ -97,7 +97,9 @@ class ChoicesForm(Form):
     def __init__(self, *args: Any, actor: Actor, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.actor = actor
-        self.fields["centre"] = centre_field(actor)
+        inputs.offer_lists(self, actor)
+        if actor.limited_to:
+            self.fields["centre"] = inputs.own_centre_field(actor)
 
     def clean_pattern(self) -> Pattern:
         return Pattern(self.cleaned_data["pattern"])

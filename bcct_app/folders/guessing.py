@@ -78,8 +78,8 @@ def _level(part: str) -> _Level:
         run = _last_run(pieces, separator)
         del pieces[-len(run.text.split(separator)) :]
         runs.insert(0, run)
-    # At the start, a number or a letter is her identifier, and no date or side.
-    runs.insert(0, _Run("" if re.fullmatch(r"\d+|.", first) else _field_of(first), first))
+    # At the start, such as 20240314, M12 or L is her identifier, and no date, month or side.
+    runs.insert(0, _Run("" if re.fullmatch(r".\d*", first) else _field_of(first), first))
     return _Level(separator, _joined(runs, separator))
 
 

@@ -31,7 +31,7 @@ class Matcher:
         for place in places:
             self._lists.spell(Term.Kind.VISIT, place.label)
         new_labels = [term.name for term in self._lists.added]
-        self._like_labels = terms.near_matches(Term.Kind.VISIT, new_labels, plainly)
+        self._like_labels = terms.near_matches(actor, Term.Kind.VISIT, new_labels, plainly)
 
     def match(self, place: Place) -> Place:
         place = place._replace(patient_id=self._identifier(place.patient_id))

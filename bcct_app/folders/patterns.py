@@ -40,7 +40,7 @@ class Pattern:
         return "/".join(path.split("/")[: -self._depth])
 
     def fits(self, path: str) -> list[Fit]:
-        """Each different reading of the name. Those with a known word for the view come alone."""
+        """Each different reading of the name. A known view takes all its words: left_arms_up."""
         name = "/".join(words.without_ending(path).split("/")[-self._depth :])
         if "(" not in self.text:
             name = words.without_copy_marks(name)
@@ -54,8 +54,8 @@ class Pattern:
         for pieces in splits:
             if values := self._values(pieces):
                 found.setdefault(tuple(values.values()), Fit(values, self._spelt_out(pieces)))
-        fits = list(found.values())
-        return [fit for fit in fits if words.view(fit.values.get("view", ""))] or fits
+        longest = max(map(_known_view_length, found.values()), default=0)
+        return [fit for fit in found.values() if _known_view_length(fit) == longest]
 
     def _splits(self, rest: str, at: int, dead_ends: set[tuple[int, int]]) -> Iterator[list[str]]:
         """Each way to give `rest` to the fields from this one on."""
@@ -108,6 +108,11 @@ class Pattern:
             raise ValidationError("The pattern must hold {patient_id}, as in {patient_id}_{visit}.")
         if "" in self.literals[1:-1]:
             raise ValidationError("Put a separator, such as _, between each two fields.")
+
+
+def _known_view_length(fit: Fit) -> int:
+    text = fit.values.get("view", "")
+    return len(text) if words.view(text) else 0
 
 
 def _may_be(field: str, piece: str) -> bool:

@@ -18,6 +18,7 @@ from bcct_app.folders import batches, guessing, loading, review, tickets
 from bcct_app.folders.forms import MOST_FILES, ChoicesForm, FileForm, ListForm, MendForm, StoreForm
 from bcct_app.folders.models import Batch
 from bcct_app.folders.planning import State
+from bcct_app.patients.forms import inputs
 from bcct_app.photographs import pictures
 
 
@@ -25,10 +26,12 @@ from bcct_app.photographs import pictures
 def page(request: UserRequest) -> HttpResponse:
     batches.discard_old()
     counted = batches.of(request.user).annotate(done=Count("stored"))
+    mend = MendForm(auto_id="mend_%s")
+    inputs.offer_lists(mend, request.user)
     context = {
         "unfinished": counted.filter(done__lt=F("wanted")).order_by("-pk"),
         "choices": ChoicesForm(actor=request.user),
-        "mend": MendForm(auto_id="mend_%s"),
+        "mend": mend,
         "edges": pictures.Crop._fields,
         "most_files": MOST_FILES,
     }

@@ -6,6 +6,6 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export function count(number, one = "", many = `${one}s`) {
+export function count(number, one = "", many = one && `${one}s`) {
   return `${number.toLocaleString("en-GB")} ${number === 1 ? one : many}`.trim();
 }

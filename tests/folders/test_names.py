@@ -109,6 +109,7 @@ def test_a_name_or_pattern_that_cannot_be_read_says_why(name, pattern, cause):
     [
         ("P1.jpg", "{patient_id}"),
         ("12_baseline.jpg", USUAL),
+        ("M12_first.jpg", USUAL),
         ("AB_001_year_1.jpg", USUAL),
         ("Leeds/P1_first.jpg", USUAL),
         ("P1_v2_arms_up.jpg", VIEWED),

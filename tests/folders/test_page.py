@@ -1,6 +1,5 @@
 import io
 import json
-import zipfile
 from datetime import timedelta
 
 import pytest
@@ -17,7 +16,6 @@ from bcct_app.patients.actions.visits import redate_visit
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import consent
 from bcct_app.photographs.models import Photograph, Purpose
-from tests.exchange.files import command
 from tests.factories import ACTOR, DAY, assess
 from tests.folders.folders import Tab, stored
 from tests.patients.test_erasure import tables_holding
@@ -99,16 +97,6 @@ def test_what_is_remembered_ends_and_the_tab_with_it(clinician, folder, ending):
     assert (tab.send("P1_a.jpg").status_code, tab.choose().status_code) == (410, 410)
     assert Patient.objects.exists() == (ending != "an erasure")
     assert not list(tables_holding("MENDED"))
-
-
-@pytest.mark.django_db(transaction=True, serialized_rollback=True)
-def test_no_backup_holds_what_is_remembered(clinician, folder, tmp_path):
-    mended_tab(clinician, folder).send("P1_a.jpg")
-    command("backup", tmp_path / "backup.zip")
-    with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
-        content = b"".join(map(backup.read, backup.namelist()))
-    assert b'"P1"' in content
-    assert b"MENDED" not in content
 
 
 def test_what_changed_after_the_names_were_read_is_heeded(clinician, folder):

@@ -26,15 +26,6 @@ _USES = {Purpose.CARE: "photographs in her care", Purpose.REVIEW: "outside revie
 _ACCEPTED = "image/jpeg,image/png,image/heic,image/heif,.heic,.heif,.hif"
 
 
-def centre_field(actor: Actor, help_text: str = "") -> forms.Field:
-    if not actor.limited_to:
-        return inputs.listed_field("centre", help_text)
-    choices = [(name, name) for name in actor.limited_to]
-    if len(choices) > 1:
-        choices.insert(0, ("", "Choose one"))
-    return forms.ChoiceField(label="Centre", help_text=help_text, choices=choices, required=False)
-
-
 class PreviewForm(forms.Form):
     file = forms.FileField(error_messages={"empty": "This file is empty. Copy it again."})
 
@@ -53,7 +44,7 @@ class UploadForm(ConfirmingForm):
         self.withdrawals: list[Purpose] = []
         self.fields["patient_id"].disabled = patient is not None
         if patient is None and len(self.actor.limited_to) > 1:
-            self.fields["centre"] = centre_field(self.actor, "Only if she is a new patient.")
+            self.fields["centre"] = inputs.own_centre_field(self.actor, "Only for a new patient.")
         for purpose, label in _CONSENTS.items():
             # Never ticked in advance: a page left open must not give a consent since withdrawn.
             if not (patient and consent.is_given(patient, purpose)):

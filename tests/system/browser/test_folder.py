@@ -1,5 +1,7 @@
 """A folder of synthetic pictures goes in by its page, whatever happens to the tab or the line."""
 
+from zipfile import ZipFile
+
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -73,6 +75,11 @@ def test_a_folder_survives_a_dropped_connection_and_a_closed_tab(installation, p
     press_store(tab)
     expect(tab.locator("#progress")).to_contain_text("3 of 6. The server could not be reached.")
     tab.close()
+    installation.run("backup", "backup.zip")
+    with ZipFile(installation.folder / "backup.zip") as backup:
+        backed_up = b"".join(map(backup.read, backup.namelist()))
+    assert b"AB_7" in backed_up
+    assert b"crops" not in backed_up
 
     # Then another tab says how far it got, and carries on with the same choices
     page.goto(f"{server.url}/imports/folder/")
