@@ -180,7 +180,7 @@ def test_erasure_takes_her_readings_and_an_open_page_cannot_bring_her_back():
     address = opened(ana)
     erase_patient(actor=ACTOR, patient=seen.patient)
     assert "no longer open to you" in save(ana, address).text
-    assert not (Patient.objects.exists() or Case.objects.exists() or Reading.objects.exists())
+    assert [model.objects.count() for model in (Patient, Case, Reading)] == [0, 0, 0]
     assert "her label" not in str(list(Detail.objects.values()))
 
 
