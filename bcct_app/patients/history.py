@@ -76,11 +76,11 @@ def entries(actor: Actor, patient: Patient, events: Sequence[Event]) -> list[His
     beyond = _beyond_the_limit(actor, patient, events)
     shown: list[HistoryEntry] = []
     for event in events:
-        visit = names.get(event.subject, "")
+        title = names.get(event.subject, "")
         if beyond.isdisjoint((event.patient, event.other_patient)):
-            shown.append(HistoryEntry(event, defined, visit or _as_then(event)))
+            shown.append(HistoryEntry(event, defined, title or _as_then(actor, event)))
         else:
-            shown.append(WithheldEntry(event, defined, visit))
+            shown.append(WithheldEntry(event, defined, title))
     return shown
 
 
@@ -93,11 +93,13 @@ def _beyond_the_limit(actor: Actor, patient: Patient, events: Sequence[Event]) -
     return named - {*visible.values_list("public_id", flat=True), *map(UUID, patient.merged_ids)}
 
 
-def _as_then(event: Event) -> str:
+def _as_then(actor: Actor, event: Event) -> str:
     """The visit as the trail last named it, where the event's subject is not on her page now."""
     if not event.action.startswith(_ABOUT_A_VISIT):
         return ""
     so_far = Detail.objects.filter(event__subject=event.subject, event__lte=event.pk)
+    if actor.limited_to:  # It may once have been another centre's.
+        so_far = so_far.filter(event__patient=event.patient)
     for detail in so_far.order_by("-pk"):
         values = detail.after
         if detail.pk == event.pk:

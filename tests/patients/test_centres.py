@@ -144,6 +144,21 @@ def test_her_history_hides_only_what_concerns_a_record_beyond_the_limit(limited,
         assert secret in words(data_manager.get(address))
 
 
+def test_her_history_does_not_name_a_passing_assessment_by_another_centres_label(limited):
+    ours = register("P1", centre="Porto")
+    passing = assess("IN-LEEDS", centre="Leeds", visit="their label")
+    correct(passing, patient_id="P1", assessed_on=None, visit="")
+    correct(passing, lbc=2)
+    correct(passing, patient_id="IN-LEEDS")
+    assert "their label" not in limited("Porto").get(f"{ours.get_absolute_url()}history/").text
+
+
+def test_the_models_page_counts_only_ones_own_graded_patients(limited):
+    for centre in ("Porto", "Leeds"):
+        assess(centre, centre=centre, grade="good")
+    assert limited("Porto").get("/models/").context["graded"] == 1
+
+
 def test_the_lists_offer_only_ones_own_centres_and_what_their_patients_have(limited):
     assess("P1", centre="Porto", surgeon="Dr Ames", visit="year 1")
     assess("P2", centre="Leeds", surgeon="Dr Fairweather", visit="after her fall", arm="Boost")

@@ -34,8 +34,8 @@ def create_key(
         key.expires_at = timezone.make_aware(datetime.combine(expires_on, time.min))
     key.full_clean()
     key.save()
-    after = {"name": key.name, "scope": scope, "expires_at": key.expires_at}
-    after |= limits.for_trail(key.centres)
+    limit = limits.for_trail(key.centres)
+    after = {"name": key.name, "scope": scope, "expires_at": key.expires_at, **limit}
     trail.record(actor=actor, action="key.created", subject=key, after=after)
     return token
 

@@ -30,7 +30,7 @@ def limited_to(term: Term) -> list[Holder]:
     """Those whose limit names this entry of a list."""
     if term.kind != Term.Kind.CENTRE:
         return []
-    holders = [
+    holders: list[Holder] = [
         *User.objects.exclude(centres=[]).order_by("username"),
         *ApiKey.objects.exclude(centres=[]).filter(revoked_at=None).order_by("name"),
         *Invitation.objects.exclude(centres=[]).order_by("pk"),
