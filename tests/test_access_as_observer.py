@@ -55,6 +55,7 @@ def trial(db):
         f"/queues/{queue.public_id}/agreement/cases/{queue.cases.get().public_id}/",
         f"/read/{queue.public_id}/",
         assessment.get_absolute_url(),
+        f"/assessments/{visit.assessments.get(operator=colleague.name).public_id}/mark/",
         visit.patient.get_absolute_url(),
         f"/photographs/{visit.photographs.get().public_id}/mark/",
     ]
