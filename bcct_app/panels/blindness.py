@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Min, QuerySet
 
-from bcct_app.accounts.models import ACTOR_PREFIX, ApiKey, User
+from bcct_app.accounts.models import User
 from bcct_app.audit.models import Event
 from bcct_app.core.models import Conflict
 from bcct_app.panels.locks import lock_panel
@@ -34,16 +34,6 @@ def unblind(user: User, panel: Panel) -> bool:
             return False
         panel.unblindings.get_or_create(user=user, **_stage(panel))
     return True
-
-
-def unblind_key(key: ApiKey, panel: Panel) -> bool:
-    """Whoever made a key has seen it, and so can read all that it can."""
-    events = Event.objects.filter(action="key.created", subject=key.public_id)
-    made = events.filter(actor__startswith=ACTOR_PREFIX).first()
-    if made is None:
-        return True
-    maker = User.objects.filter(username=made.actor.removeprefix(ACTOR_PREFIX)).first()
-    return maker is None or unblind(maker, panel)
 
 
 def require_blind(user: User, panel: Panel) -> None:

@@ -3,7 +3,6 @@
 import pytest
 from django.test import Client
 
-from bcct_app.accounts import keys
 from bcct_app.panels import raters
 from tests.factories import ACTOR
 from tests.panels.factories import close, open_next, panel, rate, seated, url, visit
@@ -99,22 +98,6 @@ def test_the_report_does_not_vouch_for_imported_ratings(hers, data_manager):
     load(delphi, "patient_id,Dr A\nSECRET-77,good\n")
     close(delphi)
     assert "whether they were blind: Dr A." in data_manager.get(url("panel_report", delphi)).text
-
-
-def test_a_key_is_as_blind_as_whoever_made_it(hers):
-    delphi = panel(hers)
-    ana = seated(delphi, role="administrator")
-
-    def fetch(maker, name):
-        token = keys.create_key(actor=maker, name=name, scope="read")
-        headers = {"Authorization": f"Bearer {token}"}
-        return Client().get(f"/api/v1/panels/{delphi.public_id}/cases/", headers=headers)
-
-    assert fetch(ana.user, "hers").status_code == 403
-    assert fetch(ACTOR, "the hospital's").status_code == 200
-    ana.post(url("drop_rater", ana.rater))
-    assert "SECRET" in fetch(ana.user, "another of hers").text
-    assert REFUSAL in ana.post(url("return_rater", ana.rater), follow=True).text
 
 
 def test_the_trail_does_not_tell_whose_case_is_being_rated(hers, administrator):

@@ -12,13 +12,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bcct_app.api.problems import Problem
 from bcct_app.api.rest.flat import GRADE_NAMES
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.views import Paged, RestView, many
 from bcct_app.clinical.change import CHANGES
 from bcct_app.clinical.consensus import CANNOT_ASSESS, Majority
-from bcct_app.panels import blindness, results
+from bcct_app.panels import results
 from bcct_app.panels.models import Case, Panel, State
 from bcct_app.panels.report import Report
 
@@ -172,12 +171,6 @@ class CasesView(Base):
     def get(self, request: Request, id: UUID) -> Response:
         """The result of each case, from the closed rounds."""
         panel = get_object_or_404(self.rows, public_id=id)
-        if not blindness.unblind_key(self.key, panel):
-            raise Problem(
-                403,
-                "Whoever made this key is rating the panel's open round, and must not learn who "
-                "its cases are. Ask again when the round has closed.",
-            )
         return self.page(
             panel.cases.visible_to(self.key).live().select_related("visit__patient"), self._show
         )

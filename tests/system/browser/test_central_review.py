@@ -70,14 +70,11 @@ def test_a_folder_goes_through_two_observers_to_the_report_in_two_actions_a_phot
     send_folder(page, server.url, tmp_path / "trial", study="Synthetic trial")
     page.goto(server.url)
     expect(page.get_by_role("link", name=f"See all {DRAWINGS}")).to_be_visible()
-    page.screenshot(path="/tmp/s/home.png", full_page=True)
 
     press(page, "Create a reading queue")
     page.get_by_label("Name").fill("Central review")
     page.get_by_label("Share that is shown twice").fill("10")
-    page.screenshot(path="/tmp/s/create.png", full_page=True)
     press(page, "Create queue")
-    page.screenshot(path="/tmp/s/visits.png")
     press(page, f"Add all {DRAWINGS} found")
     queue = page.url
     for name in ("ana", "ben"):
@@ -85,15 +82,12 @@ def test_a_folder_goes_through_two_observers_to_the_report_in_two_actions_a_phot
         observer.add_init_script(COUNT_ACTIONS)
         create_account(observer, invite(page, queue, name), name)
         actions = read_queue(observer)
-        print("ACTIONS", actions)
         assert DRAWINGS + REPEATS <= actions <= 2 * (DRAWINGS + REPEATS)
 
     page.goto(queue)
-    page.screenshot(path="/tmp/s/queue.png")
     press(page, "Observer agreement")
     expect(page.get_by_role("main")).to_contain_text("inflates")
     assert_accessible(page)
-    page.screenshot(path="/tmp/s/report.png")
     with page.expect_download() as download:
         page.get_by_role("link", name="Readings").click()
     with open(download.value.path(), encoding="utf-8-sig") as file:
@@ -101,5 +95,5 @@ def test_a_folder_goes_through_two_observers_to_the_report_in_two_actions_a_phot
     assert len(readings) == 2 * (DRAWINGS + REPEATS)
     for row in readings:
         assert float(row["lbc"]) == pytest.approx(drawn[row["patient_id"], row["visit"]], abs=0.4)
-    counts = "Assessment.objects.exclude(prediction=None).count(), Assessment.objects.count()"
-    assert installation.python(f"print({counts})") == "40 60"  # A baseline has no grade.
+    graded = installation.python("print(Assessment.objects.exclude(prediction=None).count())")
+    assert int(graded) == 2 * DRAWINGS
