@@ -9,15 +9,17 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from bcct_app.accounts.seats import revoke_links
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.grading.grader import Grader, Result
-from bcct_app.panels import provenance, raters, results
-from bcct_app.panels.locks import lock_panel, lock_patients
+from bcct_app.panels import provenance, results
+from bcct_app.panels.locks import lock_panel
 from bcct_app.panels.models import Case, Panel, State
 from bcct_app.panels.results import CaseResult
 from bcct_app.panels.setup import audit_case
 from bcct_app.patients import fields
+from bcct_app.patients.actions.locks import lock_patients_where
 from bcct_app.patients.actions.panel_results import set_panel_results, take_back_panel_results
 from bcct_app.patients.models import Assessment, Source, Visit
 from bcct_app.patients.predictions import result_for
@@ -94,7 +96,7 @@ def finish_panel(
     panel = lock_panel(panel, State.RUNNING)
     if current := panel.open_round:
         raise Conflict(f"{current} is still open. Close it first.")
-    lock_patients(visits__panel_cases__panel=panel)
+    lock_patients_where(visits__panel_cases__panel=panel)
     planned = changes(panel)
     if previewed != fingerprint(planned):
         raise Conflict("A record has changed since the preview. Check it again, then finish.")
@@ -115,7 +117,7 @@ def finish_panel(
         for result in results.of_panel(panel):
             after = {"change": result.change.label if result.change else result.verdict}
             audit_case(actor, "visit.compared_with_baseline", result.case, after=after)
-    raters.revoke_links(panel.raters.all())
+    revoke_links(panel.raters.all())
     panel.state, panel.ended_at = State.FINISHED, timezone.now()
     panel.save()
     trail.record(actor=actor, action="panel.finished", subject=panel)
@@ -128,7 +130,7 @@ def withdraw_case(*, actor: trail.Actor, case: Case, reason: str = "") -> None:
     Before the panel starts there is nothing to keep, and no reason is needed.
     """
     panel = lock_panel(case.panel, *State)
-    lock_patients(visits__panel_cases=case.pk)
+    lock_patients_where(visits__panel_cases=case.pk)
     try:
         case = panel.cases.live().select_related("visit__patient").get(pk=case.pk)
     except Case.DoesNotExist:

@@ -3,9 +3,7 @@ from typing import Any
 from django import forms
 from django.db.models import Exists, OuterRef, QuerySet
 
-from bcct_app.accounts.models import User
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit.trail import Actor
 from bcct_app.clinical.consensus import Majority
 from bcct_app.core.forms import Form
 from bcct_app.core.staleness import SeenForm
@@ -113,34 +111,10 @@ class VisitFilter(SearchForm):
         return visits.order_by("patient__identifier", "date", "pk")
 
 
-class VisitsForm(Form):
-    visits = forms.ModelMultipleChoiceField(
-        Visit.objects.none(),
-        to_field_name="public_id",
-        error_messages={
-            "required": "Tick at least one visit.",
-            "invalid_choice": "One of these visits has been merged or erased. Choose them again.",
-        },
-    )
-
-    def __init__(self, data: Any, *, actor: Actor) -> None:
-        super().__init__(data)
-        self.fields["visits"].queryset = Visit.objects.visible_to(actor)  # type: ignore[attr-defined]
-
-
 class InviteForm(Form):
     name = forms.CharField(
         label="The rater's name",
         help_text="For your list and the report. Other raters never see it.",
-    )
-
-
-class AccountForm(Form):
-    user = forms.ModelChoiceField(
-        User.objects.filter(is_active=True).order_by("username"),
-        label="Account",
-        to_field_name="public_id",
-        empty_label="Choose one",
     )
 
 

@@ -9,10 +9,11 @@ from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.panels import pairs, quorum, raters, rounds, setup
-from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
+from bcct_app.panels.locks import UNENDED, lock_panel
 from bcct_app.panels.models import MOST_CASES, Case, Panel, Rater, Rating, Round, State
 from bcct_app.panels.sheets import Entry, Sheet
 from bcct_app.patients import lookalikes
+from bcct_app.patients.actions.locks import lock_patients_where
 from bcct_app.patients.models import Term, Visit
 from bcct_app.spreadsheets import Fault, Refused, refuse_faults
 
@@ -76,7 +77,7 @@ class _Import:
     def _cases(self, rows: Iterable[Entry]) -> dict[int, Case]:
         """By row."""
         rows = list(rows)
-        lock_patients(visits__panel_cases__panel=self.panel)
+        lock_patients_where(visits__panel_cases__panel=self.panel)
         own = {case.visit_id: case for case in self.panel.cases.live().select_related("visit")}
         known: dict[str, list[Visit]] = defaultdict(list)
         if self.sheet.has_case_numbers:

@@ -2,8 +2,6 @@
 
 from bcct_app.core.models import Conflict
 from bcct_app.panels.models import Panel, State
-from bcct_app.patients.actions import locks
-from bcct_app.patients.models import Patient
 
 UNENDED = (State.DRAFT, State.RUNNING)
 
@@ -24,11 +22,3 @@ def lock_panel(panel: Panel, *states: State) -> Panel:
     if panel.state not in states:
         raise Conflict(_REFUSALS[State(panel.state)])
     return panel
-
-
-def lock_patients(**lookups: object) -> None:
-    """Hold off merges, moves, erasures and changes of consent. Read their rows after this."""
-    concerned = Patient.objects.unscoped().filter(**lookups).values_list("pk", flat=True)
-    locked = locks.lock_patients(concerned)
-    if not locked.issuperset(concerned):
-        raise Conflict("A patient's record has just been merged or moved. Try again.")

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from bcct_app.accounts import users
 from bcct_app.accounts.models import Invitation, User
+from bcct_app.accounts.seats import revoke_links
 from bcct_app.audit import trail
 from bcct_app.core.access import Role
 from bcct_app.core.models import Conflict
 from bcct_app.panels import blindness
 from bcct_app.panels.locks import UNENDED, lock_panel
 from bcct_app.panels.models import MOST_RATERS, Panel, Rater
-from bcct_app.patients.models import NAME_LENGTH, Term
+from bcct_app.patients.cleaners import clean_name
+from bcct_app.patients.models import Term
 
 
 @transaction.atomic
@@ -89,17 +90,6 @@ def seat_account(invitation: Invitation, user: User) -> None:
     seat.user, seat.invitation = user, None
     seat.save(update_fields=["user", "invitation"])
     _audit(user, "rater.joined", seat)
-
-
-def revoke_links(raters: QuerySet[Rater]) -> None:
-    Invitation.objects.filter(public_id__in=raters.values("invitation")).delete()
-
-
-def clean_name(name: str) -> str:
-    name = " ".join(name.split())
-    if not name or len(name) > NAME_LENGTH or not name.isprintable():
-        raise ValidationError({"name": f"Give a name of 1 to {NAME_LENGTH} visible characters."})
-    return name
 
 
 def _link(actor: trail.Actor, rater: Rater) -> str:

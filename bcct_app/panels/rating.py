@@ -10,7 +10,7 @@ from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
-from bcct_app.panels.locks import lock_panel, lock_patients
+from bcct_app.panels.locks import lock_panel
 from bcct_app.panels.models import (
     Case,
     Rater,
@@ -19,6 +19,7 @@ from bcct_app.panels.models import (
     State,
 )
 from bcct_app.panels.showing import shown
+from bcct_app.patients.actions.locks import lock_patients_where
 
 GONE = "This case is no longer in the round, so this answer was not saved."
 
@@ -84,7 +85,7 @@ def save_rating(
         raise Conflict(f"{round} has closed, so this answer was not saved.")
     if not panel.raters.filter(pk=rater.pk, left_at=None).exists():
         raise Conflict("You are no longer on this panel, so this answer was not saved.")
-    lock_patients(visits__panel_cases=case.pk)
+    lock_patients_where(visits__panel_cases=case.pk)
     if not shown(panel).filter(pk=case.pk).exists():
         raise Conflict(GONE)
 

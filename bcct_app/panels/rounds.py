@@ -6,8 +6,9 @@ from django.utils import timezone
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.panels import results
-from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
+from bcct_app.panels.locks import UNENDED, lock_panel
 from bcct_app.panels.models import Panel, Round, State
+from bcct_app.patients.actions.locks import lock_patients_where
 
 
 def why_no_next_round(panel: Panel) -> str:
@@ -45,7 +46,7 @@ def close_round(*, actor: trail.Actor, round: Round) -> None:
     panel = lock_panel(round.panel, State.RUNNING)
     if not panel.rounds.filter(pk=round.pk, closed_at=None).update(closed_at=timezone.now()):
         raise Conflict(f"{round} has already been closed.")
-    lock_patients(visits__panel_cases__panel=panel)
+    lock_patients_where(visits__panel_cases__panel=panel)
     agreed = [each.case.pk for each in results.of_panel(panel) if each.agreed_in == round.number]
     panel.cases.filter(pk__in=agreed).update(agreed_in=round.number)
     _audit(actor, "round.closed", round, agreed=len(agreed))

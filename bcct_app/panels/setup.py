@@ -9,13 +9,16 @@ from django.db import IntegrityError, transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from bcct_app.accounts.seats import revoke_links
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
 from bcct_app.core.staleness import require_unchanged
-from bcct_app.panels import pairs, raters, rounds
-from bcct_app.panels.locks import UNENDED, lock_panel, lock_patients
+from bcct_app.panels import pairs, rounds
+from bcct_app.panels.locks import UNENDED, lock_panel
 from bcct_app.panels.models import MOST_CASES, Case, Panel, State
 from bcct_app.patients import fields
+from bcct_app.patients.actions.locks import lock_patients_where
+from bcct_app.patients.cleaners import clean_name
 from bcct_app.patients.models import Visit
 
 SETTINGS = ("name", "majority", "fewest_ratings", "most_rounds")
@@ -60,7 +63,7 @@ def add_cases(*, actor: trail.Actor, panel: Panel, visits: Collection[Visit]) ->
     wanted = {visit.pk for visit in visits} - set(panel.cases.values_list("visit_id", flat=True))
     if panel.cases.count() + len(wanted) > MOST_CASES:
         raise ValidationError(f"A panel holds at most {MOST_CASES:,} cases. Split them up.")
-    lock_patients(visits__in=wanted)
+    lock_patients_where(visits__in=wanted)
     found = Visit.objects.visible_to(actor).filter(pk__in=wanted).select_related("patient")
     new = list(found.prefetch_related("patient__operations"))
     if len(new) < len(wanted):
@@ -96,7 +99,7 @@ def discard_panel(*, actor: trail.Actor, panel: Panel, seen: str | None = None) 
         seen,
         "Someone else started this panel after you opened this page, so it has been left running.",
     )
-    raters.revoke_links(panel.raters.all())
+    revoke_links(panel.raters.all())
     if panel.state == State.DRAFT:
         trail.record(actor=actor, action="panel.deleted", subject=panel, before=settings_of(panel))
         panel.delete()
@@ -142,7 +145,7 @@ def _save(panel: Panel, settings: dict[str, Any]) -> None:
         if name not in SETTINGS:
             raise ValidationError(f"{name} is not one of a panel's settings.")
         setattr(panel, name, value)
-    panel.name = raters.clean_name(panel.name)
+    panel.name = clean_name(panel.name)
     panel.full_clean(validate_constraints=False)
     try:
         with transaction.atomic():

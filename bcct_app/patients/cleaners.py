@@ -101,3 +101,11 @@ def clean_landmarks(label: str, value: Any) -> dict[str, Any] | None:
 def _require_number(label: str, value: Any) -> None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValidationError(f"{label} must be a number.")
+
+
+def clean_name(name: str) -> str:
+    """Of a panel, a queue, or someone who has a seat on one."""
+    name = " ".join(name.split())
+    if not name or len(name) > NAME_LENGTH or not name.isprintable():
+        raise ValidationError({"name": f"Give a name of 1 to {NAME_LENGTH} visible characters."})
+    return name

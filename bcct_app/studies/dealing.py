@@ -4,7 +4,7 @@ import random
 
 from django.db.models import Max
 
-from bcct_app.panels.locks import lock_patients
+from bcct_app.patients.actions.locks import lock_patients_where
 from bcct_app.studies.models import Case, Observer, Queue, Reading
 
 # The least share of what remains that lies between a photograph and its repeat, so that the first
@@ -17,7 +17,7 @@ _chance = random.SystemRandom()
 def deal(queue: Queue, observers: list[Observer]) -> None:
     """Shuffle all that they have not opened. Left at the end, new photographs would stand out as
     later visits. The caller holds the queue's lock."""
-    lock_patients(visits__photographs__queue_cases__queue=queue)
+    lock_patients_where(visits__photographs__queue_cases__queue=queue)
     cases = list(queue.cases.all())
     for observer in observers:
         observer.readings.filter(opened_at=None).delete()

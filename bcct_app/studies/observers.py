@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from bcct_app.accounts import users
 from bcct_app.accounts.models import Invitation, User
+from bcct_app.accounts.seats import revoke_links
 from bcct_app.audit import trail
 from bcct_app.core.access import DATA_MANAGERS, Role
 from bcct_app.core.models import Conflict
-from bcct_app.panels.raters import clean_name
+from bcct_app.patients.cleaners import clean_name
 from bcct_app.patients.models import Term
 from bcct_app.studies import dealing
 from bcct_app.studies.locks import lock_open_queue
@@ -80,18 +80,14 @@ def seat_offered(invitation: Invitation) -> Iterator[str]:
 
 
 def seat_account(invitation: Invitation, user: User) -> None:
-    invited = Observer.objects.filter(invitation=invitation.public_id).first()
-    if invited is None:
+    observer = Observer.objects.filter(invitation=invitation.public_id).first()
+    if observer is None:
         return
-    observer = _lock(invited)
+    # Not under the queue's lock: whoever holds that may be waiting to revoke this very link.
     _require_newcomer(observer.queue, user)
     observer.user, observer.invitation = user, None
-    observer.save()
+    observer.save(update_fields=["user", "invitation"])
     _audit(user, "observer.joined", observer)
-
-
-def revoke_links(observers: QuerySet[Observer]) -> None:
-    Invitation.objects.filter(public_id__in=observers.values("invitation")).delete()
 
 
 def _require_newcomer(queue: Queue, user: User) -> None:

@@ -10,14 +10,15 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from bcct_app.accounts.seats import revoke_links
 from bcct_app.audit import trail
 from bcct_app.core.models import Conflict
-from bcct_app.panels.locks import lock_patients
-from bcct_app.panels.raters import clean_name
+from bcct_app.patients.actions.locks import lock_patients_where
+from bcct_app.patients.cleaners import clean_name
 from bcct_app.patients.models import Visit
 from bcct_app.photographs import consent
 from bcct_app.photographs.models import MarkedPhotograph, Photograph, Purpose, View
-from bcct_app.studies import dealing, observers
+from bcct_app.studies import dealing
 from bcct_app.studies.locks import lock_open_queue
 from bcct_app.studies.models import MOST_CASES, Case, Queue
 
@@ -48,7 +49,7 @@ def create_queue(*, actor: trail.Actor, name: str, **settings: Any) -> Queue:
 def add_visits(*, actor: trail.Actor, queue: Queue, visits: QuerySet[Visit]) -> list[Case]:
     """One photograph of each. A visit that the queue has, or that has none, is passed over."""
     queue = lock_open_queue(queue)
-    lock_patients(visits__in=visits)
+    lock_patients_where(visits__in=visits)
     photographs = _one_of_each(visits.exclude(photographs__queue_cases__queue=queue))
     total = queue.cases.count() + len(photographs)
     if total > MOST_CASES:
@@ -71,7 +72,7 @@ def remove_cases(*, actor: trail.Actor, queue: Queue, cases: QuerySet[Case]) -> 
     """Only unread ones: dropping those that observers disagree on would flatter the agreement."""
     queue = lock_open_queue(queue)
     leaving = queue.cases.filter(pk__in=cases)
-    lock_patients(visits__photographs__queue_cases__in=leaving)
+    lock_patients_where(visits__photographs__queue_cases__in=leaving)
     if leaving.filter(readings__read_at__isnull=False).exists():
         raise Conflict("One of these has just been read, so it has to stay. Choose them again.")
     _audit_cases(actor, "photograph.taken_from_queue", leaving.select_related("photograph__visit"))
@@ -82,7 +83,7 @@ def remove_cases(*, actor: trail.Actor, queue: Queue, cases: QuerySet[Case]) -> 
 def close_queue(*, actor: trail.Actor, queue: Queue) -> None:
     """For good: its report is then open to any data manager who was reading it."""
     queue = lock_open_queue(queue)
-    observers.revoke_links(queue.observers.all())
+    revoke_links(queue.observers.all())
     queue.closed_at = timezone.now()
     queue.save()
     trail.record(actor=actor, action="queue.closed", subject=queue)
@@ -93,7 +94,7 @@ def delete_queue(*, actor: trail.Actor, queue: Queue) -> None:
     queue = lock_open_queue(queue)
     if queue.has_begun:
         raise Conflict("An observer has begun this queue, so it cannot be deleted. Close it.")
-    observers.revoke_links(queue.observers.all())
+    revoke_links(queue.observers.all())
     trail.record(actor=actor, action="queue.deleted", subject=queue, before={"name": queue.name})
     queue.delete()
 

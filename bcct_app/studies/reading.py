@@ -10,9 +10,9 @@ from bcct_app.clinical import landmarks
 from bcct_app.clinical.landmarks import Marking, Origin
 from bcct_app.clinical.measures import COLOURS
 from bcct_app.core.models import Conflict
-from bcct_app.panels.locks import lock_patients
 from bcct_app.patients import fields
 from bcct_app.patients.actions import assessments
+from bcct_app.patients.actions.locks import lock_patients_where
 from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.models import Assessment, Source
 from bcct_app.studies import queues
@@ -80,7 +80,7 @@ def _lock(reading: Reading) -> Reading:
     """A fresh copy, provided that it is still theirs to save."""
     try:
         observer = lock_open_queue(reading.observer.queue).observers.get(pk=reading.observer_id)
-        lock_patients(visits__photographs__queue_cases=reading.case_id)
+        lock_patients_where(visits__photographs__queue_cases=reading.case_id)
     except Conflict:
         raise Gone(GONE) from None
     current = Worklist(observer).find(reading.public_id)

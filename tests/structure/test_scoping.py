@@ -44,7 +44,6 @@ UNSCOPED = {
     "exchange/undoing_rows.py": "Undoing has to reach every later import's notes.",
     "exchange/erasure.py": "Erasure has to reach every import's notes.",
     "folders/loading.py": "A picture is stored once in the installation. It names no one.",
-    "panels/locks.py": "A panel locks every patient that it writes to.",
     "panels/pairs.py": "It looks within the record of a patient who was found already.",
     "panels/provenance.py": "It is given visits that were found already.",
     "panels/report.py": "A panel's figures are of all its cases.",

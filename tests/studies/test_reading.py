@@ -236,3 +236,10 @@ def test_a_tilt_that_decides_the_grade_is_queried_without_naming_one():
 
     save(ana, address, leaning, confirmed=re.search(r'value="(\w+)"', queried)[1])
     assert reading.open_next(ana.observer) is None
+
+
+def test_a_clinician_who_observes_is_not_shown_the_queues_grades_on_the_way_in(clinician):
+    made = queue(visit("READ-BLIND"))
+    read_all(seated(made, "ben").observer)
+    assert "READ-BLIND" not in seated(made, role="clinician").get("/").text
+    assert "READ-BLIND" in clinician.get("/").text

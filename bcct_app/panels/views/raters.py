@@ -6,12 +6,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.accounts.seats import AccountForm
 from bcct_app.accounts.views.links import show_link
 from bcct_app.core.access import DATA_MANAGERS, allow
-from bcct_app.core.pages import form_page, posted
+from bcct_app.core.pages import flashing_errors, form_page, posted
 from bcct_app.panels import forms, quorum, raters
 from bcct_app.panels.models import Panel, Rater
-from bcct_app.panels.views.steps import flashing_errors
 
 
 @allow(DATA_MANAGERS)
@@ -37,7 +37,7 @@ def invite(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(DATA_MANAGERS)
 def add_account(request: UserRequest, public_id: UUID) -> HttpResponse:
     panel = get_object_or_404(Panel, public_id=public_id)
-    form = forms.AccountForm(posted(request))
+    form = AccountForm(posted(request))
     if form.is_valid():
         with form.catching_errors():
             user = form.cleaned_data["user"]

@@ -7,11 +7,11 @@ from django.views.decorators.http import require_POST
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import DATA_MANAGERS, allow
-from bcct_app.core.pages import posted
+from bcct_app.core.pages import flashing_errors, posted
 from bcct_app.panels import blindness, finishing, forms, quorum, rounds
 from bcct_app.panels.models import Panel, Round, State
 from bcct_app.panels.presenters import Overview
-from bcct_app.panels.views.steps import flashing_errors, hidden_while_rating, not_while_rating
+from bcct_app.panels.views.steps import hidden_while_rating, not_while_rating
 
 
 @allow(DATA_MANAGERS)

@@ -15,6 +15,7 @@ from bcct_app.panels import blindness, choosing, document, forms, pairs, results
 from bcct_app.panels.models import Panel, State
 from bcct_app.panels.presenters import Overview
 from bcct_app.panels.views.steps import not_while_rating
+from bcct_app.patients.forms.visits import VisitsForm
 
 CASES_A_PAGE = 100
 VISITS_A_PAGE = 500  # Django refuses a form of over a thousand fields.
@@ -85,7 +86,7 @@ def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
     filters = forms.VisitFilter(request, panel)
     if filters.is_posted and filters.is_valid():
         return redirect(filters.address)
-    form = forms.VisitsForm(None if filters.is_posted else posted(request), actor=request.user)
+    form = VisitsForm(None if filters.is_posted else posted(request), actor=request.user)
     if form.is_valid():
         with form.catching_errors():
             added = setup.add_cases(actor=request.user, panel=panel, **form.cleaned_data)

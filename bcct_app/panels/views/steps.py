@@ -1,13 +1,10 @@
 """The steps that the data manager's views share."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
@@ -36,12 +33,3 @@ def not_while_rating(view: View) -> View:
         return view(request, panel, **more)
 
     return guarded
-
-
-@contextmanager
-def flashing_errors(request: UserRequest) -> Iterator[None]:
-    """For a lone button, which has no form to show a refusal on."""
-    try:
-        yield
-    except ValidationError as refusal:
-        messages.error(request, " ".join(refusal.messages))

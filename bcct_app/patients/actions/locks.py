@@ -30,3 +30,10 @@ def lock_assessment(assessment: Assessment, revision: int) -> Assessment:
         raise Conflict("This assessment has just been removed. Look at her page again.") from None
     assessment.require_revision(revision)
     return assessment
+
+
+def lock_patients_where(**lookups: object) -> None:
+    """Hold off merges, moves, erasures and changes of consent. Read their rows after this."""
+    concerned = Patient.objects.unscoped().filter(**lookups).values_list("pk", flat=True)
+    if not lock_patients(concerned).issuperset(concerned):
+        raise Conflict("A patient's record has just been merged or moved. Try again.")

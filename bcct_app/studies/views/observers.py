@@ -7,11 +7,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.accounts.seats import AccountForm
 from bcct_app.accounts.views.links import show_link
 from bcct_app.core.access import DATA_MANAGERS, allow
-from bcct_app.core.pages import form_page, posted
-from bcct_app.panels.forms import AccountForm
-from bcct_app.panels.views.steps import flashing_errors
+from bcct_app.core.pages import flashing_errors, form_page, posted
 from bcct_app.studies import forms, observers
 from bcct_app.studies.models import Observer, Queue
 

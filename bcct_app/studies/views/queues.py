@@ -15,7 +15,7 @@ from bcct_app.audit import trail
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
-from bcct_app.panels.forms import VisitsForm
+from bcct_app.patients.forms.visits import VisitsForm
 from bcct_app.photographs.models import View
 from bcct_app.studies import blinding, forms, queues
 from bcct_app.studies.blinding import unblinding

@@ -13,9 +13,8 @@ PATIENTS, VISITS = 10, ("baseline", "year 1", "year 3")
 DRAWINGS, REPEATS = 30, 3
 # Whatever a person does, the page hears one of these.
 COUNT_ACTIONS = """
-for (const name of ["keydown", "pointerdown", "wheel"]) {
-  addEventListener(name, () => (sessionStorage.actions = Number(sessionStorage.actions ?? 0) + 1), true);
-}
+const count = () => (sessionStorage.actions = Number(sessionStorage.actions ?? 0) + 1);
+for (const name of ["keydown", "pointerdown", "wheel"]) addEventListener(name, count, true);
 """
 
 
@@ -90,7 +89,7 @@ def test_a_folder_goes_through_two_observers_to_the_report_in_two_actions_a_phot
     assert_accessible(page)
     with page.expect_download() as download:
         page.get_by_role("link", name="Readings").click()
-    with open(download.value.path(), encoding="utf-8-sig") as file:
+    with download.value.path().open(encoding="utf-8-sig") as file:
         readings = list(csv.DictReader(file))
     assert len(readings) == 2 * (DRAWINGS + REPEATS)
     for row in readings:
