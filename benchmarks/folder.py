@@ -50,7 +50,7 @@ def _write(folder: Path, count: int, size: tuple[int, int]) -> Path:
     chance = np.random.default_rng(0)
     pixels = chance.integers(120, 140, (*reversed(size), 3), dtype=np.uint8)
     for number in range(count):
-        pixels[:16, :16] = chance.integers(0, 256, (16, 16, 3))
+        pixels[-16:, :16] = chance.integers(0, 256, (16, 16, 3))
         patient, visit = divmod(number, len(VISITS))
         name = f"SYNTHETIC-{patient:03}_{VISITS[visit]}.jpg"
         Image.fromarray(pixels).save(folder / name, quality=92)
@@ -80,7 +80,7 @@ def _by_page(folder: Path) -> None:
     user.groups.add(Group.objects.get(name="clinician"))
     client = Client(headers={"Host": "localhost"})
     client.force_login(user)
-    sent = {"files": json.dumps([[f.name, f.stat().st_size, 0, ""] for f in folder.iterdir()])}
+    sent = {"listing": json.dumps([[f.name, f.stat().st_size, 0, ""] for f in folder.iterdir()])}
     batch = client.post("/imports/folder/names/", sent).json()["batch"]
     sent |= {"batch": batch, "pattern": PATTERN, "consent": "review"}
     for row in client.post("/imports/folder/names/", sent).json()["rows"]:

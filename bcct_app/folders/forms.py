@@ -28,11 +28,11 @@ class Listed(NamedTuple):
 
 
 class ListForm(forms.Form):
-    files = forms.JSONField(error_messages={"required": "There are no files in that folder."})
+    listing = forms.JSONField(error_messages={"required": "There are no files in that folder."})
     batch = forms.UUIDField(required=False)
 
-    def clean_files(self) -> list[Listed]:
-        rows = self.cleaned_data["files"]
+    def clean_listing(self) -> list[Listed]:
+        rows = self.cleaned_data["listing"]
         if not isinstance(rows, list) or not all(map(_is_listed, rows)):
             raise forms.ValidationError(_OUT_OF_STEP)
         if len(rows) > MOST_FILES:
@@ -40,7 +40,7 @@ class ListForm(forms.Form):
                 f"That folder has over {MOST_FILES:,} files. Choose its subfolders one at a time."
             )
         if all(words.is_clutter(path) for path, *_ in rows):
-            raise forms.ValidationError(self.fields["files"].error_messages["required"])
+            raise forms.ValidationError(self.fields["listing"].error_messages["required"])
         return [Listed(*row) for row in rows]
 
 

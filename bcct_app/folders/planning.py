@@ -102,7 +102,7 @@ def _holding_back(file: File) -> Iterator[None]:
 
 def _require_picture(file: File) -> None:
     if not words.is_picture(file.path):
-        raise ValidationError("Its name does not end as a JPEG's, PNG's or HEIC's does.")
+        raise ValidationError("It is not named as a JPEG, PNG or HEIC file.")
     if not file.size:
         raise ValidationError("This file is empty. Copy it again.")
     pictures.require_within_size(file.size)

@@ -52,7 +52,7 @@ def read(request: UserRequest) -> HttpResponse:
     form = ListForm(request.POST)
     if not form.is_valid():
         return _refusal(form)
-    listed = review.by_key(form.cleaned_data["files"])
+    listed = review.by_key(form.cleaned_data["listing"])
     if public_id := form.cleaned_data["batch"]:
         batch = batches.of(request.user).filter(public_id=public_id).first()
         if batch is None:

@@ -18,7 +18,7 @@ SHORTEST_SIDE = 200
 LONGEST_SIDE = 65_500  # All that a JPEG can hold.
 PREVIEW_SIDE = 1200
 THUMBNAIL_SIDE = 360
-ENDINGS = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".hif")
+ENDINGS = (".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".hif")
 
 _MOST_MEGABYTES_DECODING = 420
 _STRIP_PIXELS = 2**18

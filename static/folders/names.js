@@ -6,6 +6,8 @@ const ORDER = ["unusable", "waiting", "ready", "left_out", "stored"];
 const STATES = { left_out: "Left out", stored: "Stored" };
 const FEW_ENOUGH_TO_ANSWER_EACH = 3;
 
+let tabled = "";
+
 export function showQuestions(questions, answer) {
   const place = document.getElementById("questions");
   const focused = place.contains(document.activeElement) && document.activeElement.id;
@@ -34,6 +36,10 @@ function answersForAll(questions, answer) {
 }
 
 export function showRows(rows, change) {
+  // A trial's table is slow to lay out, and a change of crop or consent leaves it as it is.
+  const content = JSON.stringify(rows, (name, value) => (name === "ticket" ? undefined : value));
+  if (content === tabled) return;
+  tabled = content;
   const sorted = ORDER.flatMap((state) => rows.filter((row) => row.state === state));
   const focused = document.activeElement.closest("#names button")?.id;
   document.querySelector("#names tbody").replaceChildren(...sorted.map((row) => tableRow(row, change)));

@@ -52,6 +52,7 @@ function close() {
 }
 
 function readSoon() {
+  folder.failures.clear(); // Another crop or pattern may mend them.
   clearTimeout(typing);
   typing = setTimeout(read, TYPING_MS);
 }
@@ -81,15 +82,15 @@ function read() {
 function askAbout(batch) {
   const fields = FIELDS.map((name) => [name, form.elements[name].value]);
   const maps = MAPS.map((name) => [name, JSON.stringify(chosen[name])]);
-  return ask("read", { files: folder.listing, batch, ...Object.fromEntries([...fields, ...maps]) });
+  return ask("read", { listing: folder.listing, batch, ...Object.fromEntries([...fields, ...maps]) });
 }
 
 /** The server remembers this folder's choices, or else guesses a pattern. */
 async function resume() {
-  review = await ask("read", { files: folder.listing });
+  review = await ask("read", { listing: folder.listing });
   const remembered = review.choices;
-  form.reset();
-  for (const name of FIELDS) if (remembered[name]) form.elements[name].value = remembered[name];
+  for (const radio of form.elements.consent) radio.checked = false;
+  for (const name of FIELDS) form.elements[name].value = remembered[name] ?? "";
   const isOwnWorkKept = wasForgotten && !remembered.mends;
   if (!isOwnWorkKept) chosen = Object.fromEntries(MAPS.map((name) => [name, JSON.parse(remembered[name] ?? "{}")]));
   wasForgotten = false;
@@ -118,6 +119,13 @@ function shownRows() {
   });
 }
 
+/** Those that have failed are tried again only when there are no others. */
+function toSend() {
+  const ready = review.rows.filter((row) => row.state === "ready");
+  const untried = ready.filter((row) => !folder.failures.has(row.key));
+  return untried.length ? untried : ready;
+}
+
 function show() {
   for (const part of form.querySelectorAll("[data-chosen]")) part.hidden = false;
   showFaults(review.faults);
@@ -127,7 +135,7 @@ function show() {
   showSheet(rows, folder.files, change);
   showCrops(chosen.crops);
   document.getElementById("for-new").hidden = rows.length > 0 && !rows.some((row) => row.is_new);
-  const ready = review.rows.filter((row) => row.state === "ready");
+  const ready = toSend();
   const haveAllFailed = ready.every((row) => folder.failures.has(row.key));
   store.textContent = haveAllFailed ? "Try the rest again" : `Store ${count(ready.length, "photograph")}`;
   store.classList.toggle("secondary", haveAllFailed);
@@ -153,7 +161,9 @@ function answer(questions, value) {
 
 async function change(row) {
   const { key, path } = row;
-  const { button, values, crop } = await editFile(row, folder.files.get(path), chosen.crops[key] ?? chosen.crops.all);
+  const { left_out: _, ...typed } = chosen.mends[key] ?? {}; // They may have been refused.
+  const shown = { path, values: { ...row.values, ...typed } };
+  const { button, values, crop } = await editFile(shown, folder.files.get(path), chosen.crops[key] ?? chosen.crops.all);
   if (button === "cancel") return;
   if (button === "reset") {
     delete chosen.mends[key];
@@ -174,14 +184,15 @@ async function storeReady() {
   const invalid = form.querySelector(".invalid");
   if (invalid) return invalid.querySelector("input, select").focus();
 
-  const sendings = review.rows.filter((row) => row.ticket).map(({ key, path, ticket }) => {
+  const sendings = toSend().map(({ key, path, ticket }) => {
     const crop = JSON.stringify(chosen.crops[key] ?? chosen.crops.all);
     return { key, file: folder.files.get(path), values: { batch: review.batch, ticket, crop } };
   });
   choices.disabled = choices.inert = store.hidden = outcome.hidden = true;
   const run = await storeAll(sendings, review.rows.filter((row) => row.state === "stored").length);
   choices.disabled = choices.inert = store.hidden = false;
-  folder.failures = run.failures;
+  for (const { key } of sendings) folder.failures.delete(key);
+  for (const [key, cause] of run.failures) folder.failures.set(key, cause);
   if (run.stop?.isGone) return showTrouble(run.stop);
   await read();
   if (review) showOutcome(run);
@@ -207,12 +218,11 @@ function showOutcome({ replies, stop, isPaused }) {
   outcome.scrollIntoView({ block: "center" });
 }
 
-for (const input of form.querySelectorAll("[data-pick]")) {
-  input.addEventListener("change", () => {
-    const picked = [...input.files];
-    input.value = ""; // Or choosing the same folder again would be no change.
-    if (picked.length) open(picked);
-  });
+const pickers = form.querySelectorAll("[data-pick]");
+for (const input of pickers) {
+  // Or choosing the same folder again would be no change.
+  input.addEventListener("click", () => pickers.forEach((each) => (each.value = "")));
+  input.addEventListener("change", () => input.files.length && open([...input.files]));
   if (input.files.length) open([...input.files]); // It was chosen before this script arrived.
 }
 form.addEventListener("input", ({ target }) => FIELDS.includes(target.name) && readSoon());

@@ -53,13 +53,13 @@ class Tab:
         self.client, self.folder = client, folder
         files = disk.files_in(folder.path)
         self.listing = json.dumps([[each.path, each.size, 0, each.content] for each in files])
-        self.review = client.post("/imports/folder/names/", {"files": self.listing}).json()
+        self.review = client.post("/imports/folder/names/", {"listing": self.listing}).json()
         if choices:
             self.choose(**choices)
 
     def choose(self, **changes):
         typed = {name: json.dumps(v) if isinstance(v, dict) else v for name, v in changes.items()}
-        sent = {"files": self.listing, "batch": self.review["batch"], **self.review["choices"]}
+        sent = {"listing": self.listing, "batch": self.review["batch"], **self.review["choices"]}
         response = self.client.post("/imports/folder/names/", sent | typed)
         if response.status_code == 200:
             self.review = response.json()

@@ -50,7 +50,7 @@ def test_each_file_that_cannot_be_used_is_listed_and_the_rest_are_stored(folder)
     run = folder.load()
     assert run.refusal == "Files that could not be used: 7 of 8."
     for line in (
-        *("holiday.jpg: Its name does not fit", "notes.txt: Its name does not end", "circle: "),
+        *("holiday.jpg: Its name does not fit", "notes.txt: It is not named", "circle: "),
         *("P3_a.jpg: This file is empty", "P4_a.jpg: This image is damaged", "P2_?[0m.jpg: "),
     ):
         assert line in run.err

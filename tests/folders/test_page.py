@@ -162,5 +162,5 @@ def test_the_contact_sheet_shows_a_picture_as_it_would_be_stored(clinician, orie
     ids=len,
 )
 def test_a_list_that_is_empty_too_long_or_no_list_is_refused(clinician, files):
-    assert clinician.post("/imports/folder/names/", {"files": files}).status_code == 422
+    assert clinician.post("/imports/folder/names/", {"listing": files}).status_code == 422
     assert not Batch.objects.exists()

@@ -22,9 +22,10 @@ def together(colour, identifier):
         file, crop = io.BytesIO(content), Crop(top=number)
         start.wait()
         try:
-            return loading.load(actor=ACTOR, batch=batch, order=order, file=file, crop=crop)[0].value
+            loaded = loading.load(actor=ACTOR, batch=batch, order=order, file=file, crop=crop)
         except ValidationError:
             return "refused"
+        return loaded.outcome.value
     with ThreadPoolExecutor(6) as pool:
         return sorted(Counter(pool.map(attempt, range(6))).items())
 
