@@ -5,7 +5,9 @@ import json
 
 from bcct_app.audit.trail import Actor
 from bcct_app.exchange.models import Import, SavedMapping, State
+from bcct_app.patients.fields import ENROLMENT
 from bcct_app.spreadsheets import Column, Options, Survey, bcct_core
+from bcct_app.spreadsheets.columns import CHOSEN
 from bcct_app.spreadsheets.visit_names import split_visit
 from bcct_app.tables import Table
 
@@ -56,6 +58,8 @@ def _holds(column: Column, surveyed: Survey) -> bool:
     """Whether how it was read may be taken to hold for the next file."""
     if bcct_core.is_file_name(column, surveyed.table):
         return False  # Every export of BCCT.core has the same headers, whatever its folders.
+    if column.name in ENROLMENT:
+        return column.certainty == CHOSEN  # Otherwise each file's values decide.
     if column.name:
         return True
     # A column that meant nothing may by then be a variable.

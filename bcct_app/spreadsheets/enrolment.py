@@ -6,7 +6,9 @@ visit. So one is read unasked only where that cannot spoil the file.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from django.core.exceptions import ValidationError
 
@@ -24,6 +26,7 @@ Recorded = Callable[[str], Mapping[str, set[str]]]  # As `on_record`, given the 
 # With fewer patients than this, each may well be from another study or centre.
 _FEWEST_NUMBERED = {"study": 3, "centre": 10}
 _NUMBERED_SHARE = 0.8  # Different values for each patient, with room for a few slips.
+_YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "1", "0"}
 
 
 def recognise_older(header: str) -> str:
@@ -64,58 +67,64 @@ def settle(
 
 def on_record(actor: Actor | None, renamed: Iterable[str], kind: str) -> dict[str, set[str]]:
     """By identifier, the keys that may mean her study or centre. So may any that is `renamed`."""
-    if actor is None:
+    # Left unread, a column would put another centre's new patients in a limited actor's own.
+    if actor is None or actor.limited_to:
         return {}
     keys = {Term.key_for(name) for name in renamed}
     entries = Term.objects.filter(kind=kind)
     spellings = {term.pk: {term.key, *term.merged_keys, *keys} for term in entries}
-    patients = Patient.objects.visible_to(actor).filter(**{f"{kind}__in": list(spellings)})
-    return {
-        identifier: spellings[pk] for identifier, pk in patients.values_list("identifier", kind)
-    }
+    patients = Patient.objects.visible_to(actor).values_list("identifier", kind)
+    return {identifier: spellings.get(pk, set()) for identifier, pk in patients}
 
 
 def _is_ours(table: Table) -> bool:
     """An export, the template, or rows sent back to be corrected."""
-    return {"length_unit", "score_scale"} <= {*table.headers} or CORRECTION in table.headers
+    ours = ["length_unit", "score_scale", *ENROLMENT]
+    return [each for each in table.headers if each in ours] == ours or CORRECTION in table.headers
 
 
 def _doubt(column: Column, columns: Sequence[Column], table: Table, recorded: Recorded) -> str:
-    has_our_name = column.header == column.name
     identifiers = next((each for each in columns if each.name == "patient_id"), None)
-    if identifiers is None or (has_our_name and _is_ours(table)):
+    if identifiers is None or (column.header == column.name and _is_ours(table)):
         return ""
     if sum(each.name == column.name for each in columns) > 1:
         return "Another column could hold the same."
+    try:
+        by_patient = _keys_by_patient(column, identifiers, table)
+    except (cells.BadCell, ValidationError):
+        return "It holds text that cannot be a name."
+    doubt = _doubt_of_values(column.name, by_patient.values())
+    if doubt or is_roster(columns):  # A roster is meant to correct her.
+        return doubt
+    # Even to fill a blank would make a file that is sent again ask for `--update`.
+    stored = recorded(column.name)
+    if any(not by_patient[each] <= stored[each] for each in stored.keys() & by_patient.keys()):
+        return "It would change the record of a patient who is stored already."
+    return ""
+
+
+def _keys_by_patient(column: Column, identifiers: Column, table: Table) -> dict[str, set[str]]:
+    @cache
+    def key_of(cell: str) -> str:
+        return Term.key_for(fields.clean({column.name: cells.name(cell)})[column.name])
+
     by_patient = defaultdict(set)
     for _, row in table:
-        if row[identifiers.index] and not cells.is_missing(row[column.index]):
-            by_patient[row[identifiers.index]].add(row[column.index])
-    doubt = _doubt_of_values(column.name, by_patient.values())
-    if doubt or has_our_name or is_roster(columns):  # Either of those may be meant to correct her.
-        return doubt
-    stored = recorded(column.name)
-    for identifier in stored.keys() & by_patient.keys():
-        if not stored[identifier].issuperset(map(Term.key_for, by_patient[identifier])):
-            return "It differs from a patient's record."
-    return ""
+        if not cells.is_missing(row[column.index]):
+            key = key_of(row[column.index])
+            with suppress(cells.BadCell):  # That row has a fault of its own.
+                by_patient[cells.text(row[identifiers.index])].add(key)
+    by_patient.pop("", None)
+    return by_patient
 
 
 def _doubt_of_values(kind: str, by_patient: Collection[set[str]]) -> str:
-    keys = {name: Term.key_for(name) for name in set().union(*by_patient)}
-    if not all(_is_a_name(kind, name) for name in keys):
-        return "It holds text that cannot be a name."
-    if any(len({keys[name] for name in hers}) > 1 for hers in by_patient):
+    keys = set().union(*by_patient)
+    if any(len(hers) > 1 for hers in by_patient):
         return "It differs between one patient's rows."
-    numbers = {key for key in keys.values() if any(map(str.isdigit, key))}
+    if kind == "study" and keys and keys <= _YES_OR_NO:
+        return "It seems to say only yes or no."
+    numbers = {key for key in keys if any(map(str.isdigit, key))}
     if len(numbers) >= max(_FEWEST_NUMBERED[kind], _NUMBERED_SHARE * len(by_patient)):
         return "It seems to hold a number for each patient."
     return ""
-
-
-def _is_a_name(kind: str, cell: str) -> bool:
-    try:
-        fields.clean({kind: cell})
-    except ValidationError:
-        return False
-    return True

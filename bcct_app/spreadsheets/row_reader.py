@@ -73,8 +73,8 @@ class RowReader:
                 measures[name] = value
             else:
                 typed[name] = value
-        if not (measures or typed or faults):
-            return {}
+        if not (measures or faults) and all(name in fields.ENROLMENT for name in typed):
+            return {}  # A study or a centre alone is a heading.
         if "patient_id" not in faults:
             typed = {"patient_id": "", **typed}  # So that a missing identifier is refused.
         if self.group.visit and self._has_visit({*measures, *typed}):

@@ -1,12 +1,14 @@
 """Study and centre in files."""
 
 import io
+from functools import partial
 
 import openpyxl
 import pytest
 from django.urls import reverse
 
-from bcct_app.exchange import exporting
+from bcct_app.exchange import exporting, mappings
+from bcct_app.exchange.models import Import
 from bcct_app.patients.actions.variables import edit_variable
 from bcct_app.patients.models import Assessment, Patient, Term, Variable
 from bcct_app.spreadsheets import Options, survey
@@ -48,6 +50,14 @@ def test_a_header_that_may_mean_something_else_is_ignored(header):
         (["id,visit,lbc,Centre", "A,one,1,North", "A,two,2,South"], "differs between"),
         (["id,lbc,Study", f"A,1,{'long ' * 40}"], "cannot be a name"),
         (["id,lbc,Centre,Center", "A,1,North,2"], "Another column"),
+        (["id,lbc,Centre", "A,1,#REF!"], "cannot be a name"),
+        (["id,lbc,Centre", "A,1,North", "B,1,ditto"], "cannot be a name"),
+        (["id,lbc,Trial", "A,1,Yes", "B,1,no"], "yes or no"),
+        (["id,lbc,study", "A,1,0", "B,1,1"], "yes or no"),
+        (
+            ["id,visit,lbc,length_unit,score_scale,centre", "A,one,1,cm,0-3,N", "A,two,2,cm,0-3,S"],
+            "differs between",
+        ),
     ],
 )
 def test_a_column_that_would_spoil_a_file_is_left_out_with_a_warning(run, lines, why):
@@ -81,12 +91,34 @@ def test_a_column_that_was_ignored_last_time_stays_so_until_it_is_chosen():
     assert second_column(Centre="centre") == "centre"
 
 
-def test_a_later_visit_elsewhere_is_stored_and_does_not_move_her(run):
-    run(["id,visit,lbc,Centre", "A,year 1,1,North"])
-    output = run(["id,visit,lbc,Centre", "A,year 3,1.5,South"], "--update")
-    assert "differs from a patient's record" in output.out + output.err
+def test_a_column_that_nobody_chose_is_not_remembered_as_chosen():
+    content = text("id,visit,lbc,Centre", "A,year 1,1,North")
+    mappings.remember(survey(content, Options()), Import.objects.create(created_by="key:pacs"))
+    later = text("id,visit,lbc,Centre", "B,year 1,1,North", "B,year 3,1,South")
+    assert survey(later, Options(), partial(mappings.recall, ACTOR)).columns[3].name == ""
+
+
+def test_a_heading_in_the_column_of_centres_is_passed_over(run):
+    run(["id,lbc,Centre", ",,North", "A,1,North"])
+    assert enrolled() == [(None, "North")]
+
+
+@pytest.mark.parametrize("identifier", ["A", '="A"'])
+def test_a_file_that_was_imported_without_them_is_unchanged_until_they_are_chosen(run, identifier):
+    run(["id,lbc", "A,1"])
+    lines = ["id,lbc,Study,centre", f"{identifier},1,Fast,North"]
+    assert "0 new, 1 unchanged, 0 changed" in run(lines).out
+    run(lines, "--column", "Study=study", "--column", "centre=centre", "--update")
+    assert enrolled() == [("Fast", "North")]
+
+
+@pytest.mark.parametrize("header", ["Centre", "centre"])
+def test_a_later_visit_elsewhere_is_stored_and_does_not_move_her(run, header):
+    run([f"id,visit,lbc,{header}", "A,year 1,1,North"])
+    later = [f"id,visit,lbc,{header}", "A,year 3,1.5,South"]
+    assert "would change the record" in run(later, "--update").err
     assert (Assessment.objects.count(), enrolled()) == (2, [(None, "North")])
-    run(["id,visit,lbc,centre", "A,year 3,1.5,South"], "--update")
+    run(later, "--update", "--column", f"{header}=centre")
     assert enrolled() == [(None, "South")]
     run(["id,Centre", "A,West"], "--update")
     assert enrolled() == [(None, "West")]

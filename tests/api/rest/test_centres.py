@@ -127,7 +127,8 @@ def test_a_copy_follows_an_import_that_moves_her_and_its_undoing(committed):
 
     check()
     with committed():
-        sent = api.upload("patient_id,lbc (cm),centre\nP1,1.5,Leeds\nP2,1.5,Leeds").json()
+        file = "patient_id,lbc (cm),centre\nP1,1.5,Leeds\nP2,1.5,Leeds"
+        sent = api.upload(file, column="centre=centre").json()
         api.post(
             f"imports/{sent['id']}/confirm/", {"digest": sent["review"]["digest"], "update": True}
         )
