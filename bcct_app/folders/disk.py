@@ -41,7 +41,7 @@ def look_inside(folder: Path, file: File) -> None:
     """Find such faults as a file's first bytes show, without storing it."""
     try:
         with (folder / file.path).open("rb") as opened:
-            pictures.check(opened)
+            pictures.cropped_size(opened)
     except OSError as error:
         file.refuse(ValidationError(_cannot_read(error)))
     except ValidationError as fault:

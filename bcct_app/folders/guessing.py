@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bcct_app.folders import words
-from bcct_app.spreadsheets.visit_names import is_time
 
 USUAL = "{patient_id}_{visit}"
 _LOOKED_AT = 300
@@ -102,7 +101,7 @@ def _joined(runs: list[_Run], separator: str) -> list[_Run]:
 
 
 def _field_of(text: str) -> str:
-    if is_time(text.replace("_", " ")):
+    if words.is_time(text):
         return "visit"
     if words.view(text):
         return "view"

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from bcct_app.audit.trail import Actor
 from bcct_app.core.models import Conflict
@@ -15,7 +15,7 @@ from bcct_app.folders.models import Batch
 from bcct_app.folders.naming import Place
 from bcct_app.patients import terms
 from bcct_app.patients.actions import records, visits
-from bcct_app.patients.models import Patient, Term, Visit
+from bcct_app.patients.models import FormerIdentifier, Patient, Term, Visit
 from bcct_app.photographs import backlog, consent, files, pictures, storing
 from bcct_app.photographs.models import Photograph, Purpose, View
 from bcct_app.photographs.pictures import Crop
@@ -26,6 +26,10 @@ STORED_ELSEWHERE = (
     "This very picture is stored already, under another patient, visit or view. "
     "If that one is wrong, delete it first."
 )
+STORED_LARGER = (
+    "This picture is stored already with less cut off, so a face may show. "
+    "To crop it, delete that one first."
+)
 
 
 class Order(NamedTuple):
@@ -35,6 +39,7 @@ class Order(NamedTuple):
     patient: UUID | None  # The public ids of these two, where the plan found them stored.
     visit: UUID | None
     purpose: Purpose
+    formers: int = 0  # How many records had given up her identifier by then.
     study: str = ""  # These two are only for a patient who is new.
     centre: str = ""
     key: str = ""  # By which the batch will know that this file is stored.
@@ -55,8 +60,9 @@ def load(
 ) -> Loaded:
     """Raises ValidationError, and changes nothing, if the file cannot be used."""
     digest, picture = pictures.digest(file), None
-    same = Q(original_sha256=digest)
-    if not Photograph.objects.unscoped().filter(same).exists():
+    # Another centre's copy is not looked for, since a refusal would tell of it.
+    known, same = Photograph.objects.visible_to(actor), Q(original_sha256=digest)
+    if not known.filter(same).exists():
         picture = pictures.prepare(file, crop)  # Slow, so before any lock.
         same |= Q(sha256=picture.sha256)
 
@@ -65,8 +71,11 @@ def load(
         patient = _lock_patient(actor, batch, order)
         note = _record_consent(actor, patient, order.purpose)
         visit = _visit(actor, patient, order)
-        photograph, outcome = _stored_copy(same, visit, order.place.view), Outcome.STORED_BEFORE
-        if photograph is None:
+        photograph = _stored_copy(known.filter(same), visit, order.place.view)
+        if photograph:
+            _require_cropped(photograph, pictures.cropped_size(file, crop))
+            outcome = Outcome.STORED_BEFORE
+        else:
             picture = picture or pictures.prepare(file, crop)  # Its copy has just been deleted.
             photograph = storing.add(actor, visit, order.place.view, picture, write)
             outcome = Outcome.STORED
@@ -90,7 +99,10 @@ def _lock_patient(actor: Actor, batch: Batch, order: Order) -> Patient:
     )
     # After her lock, which an erasure holds while it deletes the batches.
     batches.lock(batch)
-    if order.patient not in (None, patient.public_id):
+    formers = FormerIdentifier.objects.visible_to(actor).filter(identifier=identifier)
+    # The plan has no id for one whom an earlier file created.
+    has_left_since = is_new and formers.count() > order.formers
+    if has_left_since or order.patient not in (None, patient.public_id):
         raise Conflict("Her record has just been renamed, merged or erased. Read the names again.")
     if is_new and order.study:
         values = {"patient_id": identifier, "study": order.study}
@@ -118,12 +130,18 @@ def _visit(actor: Actor, patient: Patient, order: Order) -> Visit:
     return visits.open_visit(actor=actor, patient=patient, day=day, label=label)
 
 
-def _stored_copy(same: Q, visit: Visit, view: View) -> Photograph | None:
-    copies = Photograph.objects.unscoped().filter(same)
+def _stored_copy(copies: QuerySet[Photograph], visit: Visit, view: View) -> Photograph | None:
     copy = copies.filter(visit=visit, view=view).first()
     if copy is None and copies.exists():
         raise Conflict(STORED_ELSEWHERE)
     return copy
+
+
+def _require_cropped(copy: Photograph, size: tuple[int, int]) -> None:
+    """The contact sheet showed this crop, and not what is stored."""
+    width, height = size
+    if copy.width > width or copy.height > height:
+        raise Conflict(STORED_LARGER)
 
 
 def cannot_write(error: OSError) -> str:

@@ -1,6 +1,6 @@
 """Finding each name's patient and visit among those stored, and those earlier in the folder."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 from django.core.exceptions import ValidationError
@@ -9,7 +9,7 @@ from bcct_app.audit.trail import Actor
 from bcct_app.folders.naming import Place
 from bcct_app.folders.questions import SAME, SEPARATE, Kind, Question, Questions
 from bcct_app.patients import centres, identifiers, lookalikes, terms
-from bcct_app.patients.models import Patient, Term, Visit
+from bcct_app.patients.models import FormerIdentifier, Patient, Term, Visit
 from bcct_app.spreadsheets.visit_names import plainly
 
 _AT_ONCE = 500
@@ -20,6 +20,7 @@ class Matcher:
 
     def __init__(self, actor: Actor, places: Collection[Place], questions: Questions) -> None:
         self.patients: dict[str, Patient] = {}
+        self.formers: Counter[str] = Counter()  # How many records have given up each identifier.
         self._questions = questions
         self._namesakes: dict[str, lookalikes.Namesake] = {}
         self._elsewhere: set[str] = set()
@@ -49,6 +50,8 @@ class Matcher:
         for patient in stored.prefetch_related("visits"):
             self.patients[patient.identifier] = patient
             self._visits[patient.identifier] = list(patient.visits.all())
+        formers = FormerIdentifier.objects.visible_to(actor).filter(identifier__in=typed)
+        self.formers.update(formers.values_list("identifier", flat=True))
         self._elsewhere.update(centres.in_use_elsewhere(actor, typed))
 
     def _identifier(self, typed: str) -> str:

@@ -16,6 +16,7 @@ LONGEST = 300
 TOO_MANY_WAYS = "Its name fits the pattern in too many ways. Give the pattern more of its parts."
 
 _FIELD = re.compile(r"\{([^{}]*)\}")
+_WORD = re.compile("[a-z]{3}", re.I)
 
 
 class Fit(NamedTuple):
@@ -55,7 +56,9 @@ class Pattern:
             if values := self._values(pieces):
                 found.setdefault(tuple(values.values()), Fit(values, self._spelt_out(pieces)))
         longest = max(map(_known_view_length, found.values()), default=0)
-        return [fit for fit in found.values() if _known_view_length(fit) == longest]
+        return _keeping_times_whole(
+            [fit for fit in found.values() if _known_view_length(fit) == longest]
+        )
 
     def _splits(self, rest: str, at: int, dead_ends: set[tuple[int, int]]) -> Iterator[list[str]]:
         """Each way to give `rest` to the fields from this one on."""
@@ -113,6 +116,15 @@ class Pattern:
 def _known_view_length(fit: Fit) -> int:
     text = fit.values.get("view", "")
     return len(text) if words.view(text) else 0
+
+
+def _keeping_times_whole(fits: list[Fit]) -> list[Fit]:
+    """P1_year_2 is never visit 2 of P1_year. A mere letter, as in P1_M_2, may well be hers."""
+    labels = [fit.values.get("visit", "") for fit in fits]
+    times = [label for label in labels if words.is_time(label) and _WORD.search(label)]
+    time = max(times, key=len, default="")
+    pieces = {label for label in labels if label != time and label in time}
+    return [fit for fit, label in zip(fits, labels, strict=True) if label not in pieces]
 
 
 def _may_be(field: str, piece: str) -> bool:

@@ -36,6 +36,7 @@ class File:
     note: str = ""
     patient: UUID | None = None  # Her public id, if she is stored already.
     visit: UUID | None = None  # Likewise.
+    formers: int = 0  # See `Order`.
     unread_folder: str = ""
 
     @property
@@ -67,6 +68,7 @@ def plan(
     for file, place in placed(files):
         with _holding_back(file):
             file.place = matcher.match(place)
+            file.formers = matcher.formers[file.place.patient_id]
             if patient := matcher.patients.get(file.place.patient_id):
                 file.patient = patient.public_id
                 if visit := matcher.stored_visit(file.place):

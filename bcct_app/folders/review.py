@@ -76,8 +76,8 @@ def review(actor: Actor, batch: Batch, listed: Mapping[str, Listed], form: Choic
         if key in stored and stored[key].purpose in (purpose, Purpose.REVIEW):
             row["state"] = "stored"
         elif file.place and file.state is State.READY and not lacks:
-            study, centre = chosen["study"], chosen["centre"]
-            order = Order(file.place, file.patient, file.visit, purpose, study, centre, key)
+            order = Order(file.place, file.patient, file.visit, purpose, file.formers)
+            order = order._replace(study=chosen["study"], centre=chosen["centre"], key=key)
             row["ticket"] = tickets.write(batch, order)
         rows.append(row)
     asked = [_asked(question, answer) for question, answer in questions.asked]

@@ -21,9 +21,9 @@ def read(batch: Batch, ticket: str) -> Order:
         parts = _signer(batch).unsign_object(ticket)
     except signing.BadSignature:
         raise Gone from None
-    identifier, day, label, view, patient, visit, purpose, *rest = parts
+    identifier, day, label, view, patient, visit, purpose, formers, *rest = parts
     place = Place(identifier, date.fromisoformat(day) if day else None, label, View(view))
-    return Order(place, _id(patient), _id(visit), Purpose(purpose), *rest)
+    return Order(place, _id(patient), _id(visit), Purpose(purpose), int(formers or 0), *rest)
 
 
 def _id(text: str) -> UUID | None:

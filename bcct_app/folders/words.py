@@ -7,6 +7,7 @@ from datetime import date
 from bcct_app.patients import identifiers
 from bcct_app.photographs import pictures
 from bcct_app.photographs.models import View
+from bcct_app.spreadsheets import visit_names
 from bcct_app.tables import dates
 
 # Without spaces or punctuation. "Side", "lateral" and "up" alone would not say enough.
@@ -64,6 +65,10 @@ def ends_in_another_view(text: str) -> bool:
     parts = re.split(r"[\W_]+", text)
     endings = ("".join(parts[start:]) for start in range(len(parts)))
     return any(len(each) > 1 and view(each) not in (None, View.FRONT) for each in endings)
+
+
+def is_time(text: str) -> bool:
+    return visit_names.is_time(text.replace("_", " "))
 
 
 def is_date(text: str) -> bool:

@@ -62,9 +62,10 @@ def prepare(file: IO[bytes], crop: Crop = WHOLE) -> Picture:
     return replace(picture, original_sha256=digest(file))
 
 
-def check(file: IO[bytes]) -> None:
-    """Those refusals of `prepare` that need only the header."""
-    _box(_open_within_limits(file).size, WHOLE)
+def cropped_size(file: IO[bytes], crop: Crop = WHOLE) -> tuple[int, int]:
+    """What `prepare` would give, with those of its refusals that need only the header."""
+    left, top, right, bottom = _box(_open_within_limits(file).size, crop)
+    return right - left, bottom - top
 
 
 def digest(file: IO[bytes]) -> str:

@@ -6,12 +6,13 @@ import pytest
 from django.core.files.base import ContentFile
 from PIL import ExifTags, Image
 
+from bcct_app.audit.models import Event
 from bcct_app.folders import loading
 from bcct_app.folders.models import Batch
 from bcct_app.jobs import queue
 from bcct_app.jobs.models import Job, State
 from bcct_app.patients.actions.erasure import erase_patient
-from bcct_app.patients.actions.records import register_patient
+from bcct_app.patients.actions.records import correct_patient, register_patient
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import backlog, consent, proposals, storing
 from bcct_app.photographs.models import Consent, Photograph, Proposal, Purpose
@@ -59,6 +60,7 @@ def test_each_file_that_cannot_be_used_is_listed_and_the_rest_are_stored(folder)
 
 def test_a_dry_run_prints_how_the_names_are_read_and_stores_nothing(folder, stored_files):
     assess(patient_id="P1")
+    events = Event.objects.count()
     folder.add("P1_2024-03-14_left.jpg", "P2__AP.jpg").add("P3__AP.jpg", content=b"text")
     run = folder.load("--dry-run", pattern="{patient_id}_{assessed_on}_{view}")
     assert [line.split("\t")[:7] for line in run.out.splitlines()[1:]] == [
@@ -67,6 +69,7 @@ def test_a_dry_run_prints_how_the_names_are_read_and_stores_nothing(folder, stor
         ["P3__AP.jpg", "P3", "", "", "front", "", "unusable"],
     ]
     assert (Patient.objects.count(), Consent.objects.count(), stored_files()) == (1, 0, [])
+    assert Event.objects.count() == events
 
 
 @pytest.mark.parametrize(
@@ -162,6 +165,32 @@ def test_the_very_same_picture_under_two_names_is_reported_and_not_stored(folder
     (folder.path / "P1_a.jpg").rename(folder.path / "P2_a.jpg")
     assert loading.STORED_ELSEWHERE in folder.load().err
     assert Patient.objects.get().identifier == "P1"
+
+
+def test_a_file_that_is_refused_changes_nothing_of_hers(folder):
+    folder.add("P1_a.jpg").load()
+    before = list(Patient.objects.values()), Event.objects.count(), stored()
+    folder.add("P1_a copy.jpg", content=folder.read("P1_a.jpg")[:-900])
+    (folder.path / "P1_a.jpg").rename(folder.path / "P1_b.jpg")
+    assert folder.load(consent="review").refusal == "Files that could not be used: 2 of 2."
+    assert (list(Patient.objects.values()), Event.objects.count(), stored()) == before
+    assert (Visit.objects.count(), Consent.objects.count()) == (1, 1)
+
+
+def test_a_running_command_does_not_create_a_renamed_patient_again(folder, monkeypatch):
+    load = loading.load
+
+    def load_and_rename(**arguments):
+        loaded = load(**arguments)
+        her, values = Patient.objects.latest("pk"), {"patient_id": "Q1"}
+        correct_patient(actor=ACTOR, patient=her, revision=her.revision, values=values, reason="A")
+        return loaded
+
+    monkeypatch.setattr(loading, "load", load_and_rename)
+    assert "P1_b.jpg: Her record has just" in folder.add("P1_a.jpg", "P1_b.jpg").load().err
+    monkeypatch.undo()
+    assert not folder.load("--similar-patients", "same").refusal
+    assert [row[:2] for row in stored()] == [("Q1", "a"), ("Q1", "b")]
 
 
 def test_a_full_disk_stops_it_and_leaves_no_file_without_a_row(folder, stored_files, monkeypatch):

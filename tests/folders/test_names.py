@@ -41,6 +41,8 @@ def test_what_a_computer_adds_to_a_name_is_passed_over(name):
         ),
         ("P1/P1_v2.jpg", "{patient_id}\\{patient_id}_{visit}.jpg", ("P1", None, "v2", "front")),
         ("A_1_v_2.jpg", "{patient_id}_{patient_id}_{visit}_{visit}", ("A_1", None, "v_2", "front")),
+        ("P1_year_2.jpg", USUAL, ("P1", None, "year_2", "front")),
+        ("P1_post_op_left.jpg", VIEWED, ("P1", None, "post_op", "left_side")),
         ("trial-P1.jpg", "TRIAL-{patient_id}", ("P1", None, "", "front")),
         ("P1_v2_arms_up.jpg", VIEWED, ("P1", None, "v2", "front_arms_up")),
         ("P1_v2_AP.jpg", VIEWED, ("P1", None, "v2", "front")),
@@ -71,6 +73,13 @@ def test_a_date_that_can_mean_one_day_needs_no_question(day):
         ("P1_240314.jpg", DATED, "ymd", ("P1", DAY, "", "front")),
         ("A_1_v2.jpg", USUAL, "{patient_id}_{patient_id}_{visit}", ("A_1", None, "v2", "front")),
         ("A_1_v2.jpg", USUAL, "{patient_id}_{visit}_{visit}", ("A", None, "1_v2", "front")),
+        (
+            "A_1_m_6.jpg",
+            USUAL,
+            "{patient_id}_{patient_id}_{visit}_{visit}",
+            ("A_1", None, "m_6", "front"),
+        ),
+        ("A_M_2.jpg", USUAL, "{patient_id}_{patient_id}_{visit}", ("A_M", None, "2", "front")),
         ("P1_v2_oblique.jpg", VIEWED, "left_side", ("P1", None, "v2", "left_side")),
     ],
 )

@@ -11,6 +11,7 @@ from bcct_app.folders import loading
 from bcct_app.folders.models import Batch
 from bcct_app.patients import centres
 from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.merging import merge_patients
 from bcct_app.patients.actions.records import correct_patient
 from bcct_app.patients.actions.visits import redate_visit
 from bcct_app.patients.models import Patient, Visit
@@ -49,6 +50,13 @@ def test_a_picture_from_the_form_for_one_visit_is_known_again(clinician, folder)
     sent = {"patient_id": "P1", "visit": "a", "care": "on", "front": file, "front_top": 20}
     clinician.post("/photographs/new/", sent)
     assert folder.load().out.startswith("Stored: 0. Stored before: 1.")
+
+
+def test_a_crop_is_never_taken_as_done_where_more_of_the_picture_is_stored(clinician, folder):
+    folder.add("P1_a.jpg").load()
+    tab = Tab(clinician, folder, consent="review")
+    assert tab.send("P1_a.jpg", (20, 0, 0, 0)).json() == {"refusal": loading.STORED_LARGER}
+    assert not consent.viewable(Purpose.REVIEW).exists()
 
 
 def test_choices_come_back_for_the_same_folder_and_person_alone(clinician, data_manager, folder):
@@ -114,6 +122,32 @@ def test_what_changed_after_the_names_were_read_is_heeded(clinician, folder):
     assert "renamed" in tab.send("P2_a.jpg").json()["refusal"]
     assert "moved" in tab.send("P3_a.jpg").json()["refusal"]
     assert (Patient.objects.count(), Visit.objects.count(), stored()) == (3, 3, [])
+
+
+@pytest.mark.parametrize("change", ["renamed", "merged"])
+def test_a_patient_whom_the_folder_created_is_not_created_again(clinician, folder, change):
+    tab = Tab(clinician, folder.add("P1_a.jpg", "P1_b.jpg"), consent="care")
+    tab.send("P1_a.jpg")
+    her, slip = Patient.objects.get(), {"actor": ACTOR, "reason": "A slip"}
+    if change == "renamed":
+        correct_patient(patient=her, revision=her.revision, values={"patient_id": "Q1"}, **slip)
+    else:
+        merge_patients(duplicate=her, into=assess(patient_id="Q1").visit.patient, **slip)
+    assert change in tab.send("P1_b.jpg").json()["refusal"]
+    assert Patient.objects.get().identifier == "Q1"
+
+    (question,) = tab.choose().json()["questions"]
+    tab.choose(answers={question["key"]: "separate"})
+    tab.send("P1_b.jpg")
+    assert [row[:2] for row in stored()] == [("P1", "b"), ("Q1", "a")]
+
+
+def test_a_limited_clinician_does_not_learn_that_another_centre_has_a_picture(clinician, folder):
+    assess(patient_id="Y1", centre="York")
+    folder.add("Y1_a.jpg").load()
+    (folder.path / "Y1_a.jpg").rename(folder.path / "L1_a.jpg")
+    limit(clinician, "Leeds")
+    assert Tab(clinician, folder, consent="care").send("L1_a.jpg").json()["outcome"] == "stored"
 
 
 def test_a_limited_clinician_learns_only_that_an_identifier_is_in_use(clinician, folder):

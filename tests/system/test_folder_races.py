@@ -19,7 +19,7 @@ def together(colour, identifier):
     content = image_file(Image.new("RGB", (400, 300), colour)).getvalue()
     def attempt(number):
         order = loading.Order(Place(identifier(number), None, "a", "front"), None, None, "care")
-        file, crop = io.BytesIO(content), Crop(top=number)
+        file, crop = io.BytesIO(content), Crop(top=number, bottom=5 - number)
         start.wait()
         try:
             loaded = loading.load(actor=ACTOR, batch=batch, order=order, file=file, crop=crop)

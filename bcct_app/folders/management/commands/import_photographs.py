@@ -12,7 +12,6 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
-from bcct_app.audit import trail
 from bcct_app.core.commands import BaseCommand
 from bcct_app.folders import batches, disk, loading, planning
 from bcct_app.folders.loading import Order, Outcome
@@ -77,7 +76,6 @@ class Command(BaseCommand):
         self._report_unused(files, answers.ways_out(questions))
 
     def _print_readings(self, folder: Path, files: Sequence[File]) -> None:
-        trail.record_read(actor=self, action="patients.listed")
         table = csv.writer(self.stdout, delimiter="\t", lineterminator="\n")
         table.writerow(_COLUMNS)
         for file in files:
@@ -96,7 +94,7 @@ class Command(BaseCommand):
         next_report = 0.0
         try:
             for number, (file, place) in enumerate(ready, 1):
-                order = Order(place, file.patient, file.visit, purpose)
+                order = Order(place, file.patient, file.visit, purpose, file.formers)
                 counts[self._store_one(folder, file, batch, order)] += 1
                 if number == len(ready) or time.monotonic() > next_report:
                     self.note(f"{number:,} of {len(ready):,}")
