@@ -1,6 +1,7 @@
 // The chosen files, as the server is told of them.
 
 const MOST_COMPARED_BYTES = 25 * 2 ** 20; // A larger file is refused anyway.
+const AT_ONCE = 8; // Most of a small file's time goes in waiting for it.
 
 /** By each one's path within the folder. */
 export function byPath(chosen) {
@@ -12,11 +13,14 @@ export function byPath(chosen) {
 export async function describe(files, onProgress) {
   const sizes = new Map();
   for (const { size } of files.values()) sizes.set(size, (sizes.get(size) ?? 0) + 1);
-  const rows = [];
-  for (const [path, file] of files) {
+  const rowOf = async ([path, file]) => {
     const mayHaveTwin = sizes.get(file.size) > 1 && file.size <= MOST_COMPARED_BYTES;
-    if (mayHaveTwin) onProgress(rows.length);
-    rows.push([path, file.size, file.lastModified, mayHaveTwin ? await checksum(file).catch(() => "") : ""]);
+    return [path, file.size, file.lastModified, mayHaveTwin ? await checksum(file).catch(() => "") : ""];
+  };
+  const [waiting, rows] = [[...files], []];
+  while (waiting.length) {
+    onProgress(rows.length);
+    rows.push(...(await Promise.all(waiting.splice(0, AT_ONCE).map(rowOf))));
   }
   return JSON.stringify(rows);
 }
