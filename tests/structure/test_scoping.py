@@ -43,7 +43,6 @@ UNSCOPED = {
     "exchange/undoing.py": "An entry of a list stays if anyone's record holds it.",
     "exchange/undoing_rows.py": "Undoing has to reach every later import's notes.",
     "exchange/erasure.py": "Erasure has to reach every import's notes.",
-    "folders/loading.py": "A picture is stored once in the installation. It names no one.",
     "panels/pairs.py": "It looks within the record of a patient who was found already.",
     "panels/provenance.py": "It is given visits that were found already.",
     "panels/report.py": "A panel's figures are of all its cases.",
