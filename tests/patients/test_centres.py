@@ -97,6 +97,17 @@ def test_a_patient_made_by_a_move_has_the_centre_that_it_came_from(limited):
     assert centre_of("P2") == "Porto"
 
 
+def test_a_data_manager_is_told_that_a_move_takes_an_assessment_from_its_centre(data_manager):
+    page = data_manager.post(*move(assess("P1", centre="Porto"), "P2"))
+    assert "P2 will have no centre, so nobody who is limited to Porto" in page.text
+
+
+def test_a_link_to_a_patient_who_has_left_does_not_say_only_that_she_was_erased(limited):
+    page = limited("Porto").get(register("P1", centre="Leeds").get_absolute_url())
+    assert page.status_code == 404
+    assert "or be outside your centres" in page.text
+
+
 WRITES = {
     "operation": lambda actor, shot: later_operations.add_operation(
         actor=actor, patient=shot.visit.patient, procedure="revision", date=DAY

@@ -10,7 +10,7 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.harris import GRADE_CHOICES
 from bcct_app.clinical.measures import RATIOS
-from bcct_app.patients import centres, clashes, fields, leaving, lookalikes, preview
+from bcct_app.patients import clashes, fields, leaving, lookalikes, preview
 from bcct_app.patients.actions import assessments, moving
 from bcct_app.patients.fields import Values
 from bcct_app.patients.forms import inputs
@@ -117,9 +117,7 @@ class CorrectionForm(AssessmentForm):
                 f"treatment or consent on record. If {former} was only mistyped, edit the "
                 "identifier on her page instead."
             )
-        if not patient and len(self.actor.limited_to) > 1:
-            centre = centres.after_move(self.actor, self.assessment.visit.patient)
-            yield f"{identifier} will be a patient of {centre}. You can change that on her page."
+            yield from self._centre_of_new(identifier)
         if takes_visit:
             yield (
                 "The visit goes too, with any photographs, reference grade and panel's ratings. "
@@ -129,6 +127,16 @@ class CorrectionForm(AssessmentForm):
             yield f"What came with it goes too, unless that visit has its own: {given}."
         yield from leaving.notes_on_moving(self.assessment)
         yield from moving.move_queries(self.assessment, patient or Patient(identifier=identifier))
+
+    def _centre_of_new(self, identifier: str) -> Iterator[str]:
+        centre = self.assessment.visit.patient.centre
+        if len(self.actor.limited_to) > 1:
+            yield f"{identifier} will be a patient of {centre}. You can change that on her page."
+        elif centre and not self.actor.limited_to:
+            yield (
+                f"{identifier} will have no centre, so nobody who is limited to {centre} will see "
+                "this assessment. You can give her one on her page."
+            )
 
 
 class MoveForm(CorrectionForm):
