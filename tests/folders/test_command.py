@@ -16,6 +16,7 @@ from bcct_app.patients.actions.records import correct_patient, register_patient
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs import backlog, consent, proposals, storing
 from bcct_app.photographs.models import Consent, Photograph, Proposal, Purpose
+from tests.api.clients import Api
 from tests.factories import ACTOR, DAY, assess
 from tests.folders.folders import stored
 from tests.patients.test_erasure import tables_holding
@@ -165,6 +166,15 @@ def test_the_very_same_picture_under_two_names_is_reported_and_not_stored(folder
     (folder.path / "P1_a.jpg").rename(folder.path / "P2_a.jpg")
     assert loading.STORED_ELSEWHERE in folder.load().err
     assert Patient.objects.get().identifier == "P1"
+
+
+def test_a_picture_is_stored_once_by_the_api_and_a_folder_in_either_order(folder):
+    api, hers = Api("photographs"), {"patient_id": "P1", "consent": "care"}
+    folder.add("P1_a.jpg", "P1_b.jpg")
+    assert api.add_photograph(folder.read("P1_a.jpg"), visit="a", **hers).status_code == 201
+    assert folder.load().out.startswith("Stored: 1. Stored before: 1.")
+    assert api.add_photograph(folder.read("P1_b.jpg"), visit="b", **hers).status_code == 201
+    assert Photograph.objects.count() == 2
 
 
 def test_a_file_that_is_refused_changes_nothing_of_hers(folder):
