@@ -28,7 +28,7 @@ def home(request: UserRequest) -> HttpResponse:
     newest = Assessment.objects.visible_to(request.user).live().for_grading().order_by("-pk")
     if worklists:  # An observer passes this page on the way to their queue.
         their_queues = [each.observer.queue for each in worklists]
-        newest = newest.exclude(readings__case__queue__in=their_queues)
+        newest = newest.exclude(visit__photographs__queue_cases__queue__in=their_queues)
     ungraded = newest.filter(prediction=None)[:LOOKED_AT]
     wanting = [each for each in ungraded if each.visit.standing.is_graded][:SHOWN]
     rows = [(assessment.visit.patient, assessment) for assessment in newest[:SHOWN]]

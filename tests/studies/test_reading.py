@@ -240,6 +240,7 @@ def test_a_tilt_that_decides_the_grade_is_queried_without_naming_one():
 
 def test_a_clinician_who_observes_is_not_shown_the_queues_grades_on_the_way_in(clinician):
     made = queue(visit("READ-BLIND"))
+    assess("READ-BLIND", operator="in the clinic")
     read_all(seated(made, "ben").observer)
     assert "READ-BLIND" not in seated(made, role="clinician").get("/").text
     assert "READ-BLIND" in clinician.get("/").text
