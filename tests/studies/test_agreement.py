@@ -255,3 +255,13 @@ def test_the_number_of_queries_does_not_grow_with_the_cases(data_manager):
             data_manager.get(address(queue))
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_the_headline_says_when_the_lowest_icc_rests_on_fewer_cases(data_manager):
+    def with_scales(*lengths):
+        scaled = [studies.marking(lbc, scale_cm=cm) for lbc, cm in zip(ANA, lengths, strict=False)]
+        return [*scaled, *(studies.marking(lbc, scale_mark=None, scale_cm=None) for lbc in ANA[3:])]
+
+    queue = read_queue(ana=with_scales(20, 25, 30), ben=with_scales(30, 25, 20))
+    said = words(data_manager, address(queue))
+    assert ", on the 3 cases with that measure. This is from 6 photographs" in said

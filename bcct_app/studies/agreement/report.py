@@ -196,6 +196,8 @@ def _headline(comparison: Comparison) -> str:
         return " ".join([*sentences, "The cases are too few or too alike for an ICC."])
     weakest = min(defined, key=lambda each: each.icc.value)
     lowest = tables.interval(weakest.icc, tables.ICC_DECIMALS)
+    if weakest.cases < len(comparison.rows):  # Colours and outlines are often lacking.
+        lowest += f", on the {_count(weakest.cases, 'case')} with that measure"
     if weakest.icc.value == 1:
         sentences.append("Every measure's ICC is 1.")
     else:
