@@ -8,15 +8,16 @@ import { toMarking } from "./marks.js";
 import { Overlay } from "./overlay.js";
 import { followPointer } from "./pointer.js";
 import { assist, doubts, isUnconfirmed, take } from "./proposal.js";
-import { guard, notice } from "./sending.js";
+import { guard } from "./sending.js";
 import { followSource } from "./source.js";
 import { followTracing } from "./tracing.js";
 import { Viewport } from "./viewport.js";
 
 const find = (selector) => document.querySelector(selector);
 
-/** `onPicture(isNew)` is called once a picture is on show, and `clear()` before another replaces it. */
-export function openDesk(form, firstMarks, { onPicture, clear = () => {} }) {
+/** Calls `onPicture(isNew)` once a picture is on show, `onFailure()` if the stored one cannot be, and
+ * `clear()` before another replaces it. */
+export function openDesk(form, firstMarks, { onPicture, onFailure, clear = () => {} }) {
   const [stage, field] = [find("#stage"), form.elements.landmarks];
   const history = new History(firstMarks);
   const viewport = new Viewport(stage);
@@ -80,7 +81,7 @@ export function openDesk(form, firstMarks, { onPicture, clear = () => {} }) {
   guard(form, () => history.canUndo);
   // htmx starts listening only once the document is ready.
   addEventListener("DOMContentLoaded", () => {
-    followSource({ ...parts, form, clear, warn: (text) => form.before(notice(text)) }, showPicture);
+    followSource({ ...parts, form, clear, onFailure }, showPicture);
   });
 
   /** Draw the server's captions and regions beside the marks. */

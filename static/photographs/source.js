@@ -8,7 +8,7 @@ const sizeOf = (image) => [image.naturalWidth, image.naturalHeight];
 const hasSameShape = (a, b) => Math.abs((a[0] / a[1]) * (b[1] / b[0]) - 1) < 0.002;
 
 /** Calls `show(image, size, marks)` for each picture that is opened, after `clear()` if it starts a new marking. */
-export async function followSource({ form, stage, history, warn, clear }, show) {
+export async function followSource({ form, stage, history, onFailure, clear }, show) {
   const input = document.getElementById("local");
   let isFirst = true;
 
@@ -49,7 +49,7 @@ export async function followSource({ form, stage, history, warn, clear }, show) 
     const image = await load(stage.dataset.source).catch(() => null);
     const marks = image && marksFor(sizeOf(image));
     if (marks) show(image, sizeOf(image), marks);
-    else warn("The photograph could not be shown. Load this page again, or check her consent.");
+    else onFailure();
   } else if (marked.length) {
     const extent = [0, 1].map((i) => Math.max(...marked.map((at) => at[i])) + Math.abs(Math.min(...marked.map((at) => at[i]))));
     show(null, history.marks.image_size ?? extent, history.marks);

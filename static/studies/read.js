@@ -3,7 +3,10 @@
 import { openDesk } from "../photographs/desk.js";
 import { fromMarking, toMarking } from "../photographs/marks.js";
 import { doubts, isDue } from "../photographs/proposal.js";
+import { notice } from "../photographs/sending.js";
 import { STEPS } from "../photographs/steps.js";
+
+const DOUBLE_PRESS_MS = 500;
 
 const form = document.querySelector("#marking");
 const [save, unmeasurable, confirm] = ["#save", "#unmeasurable", "#confirm"].map((id) => form.querySelector(id));
@@ -13,10 +16,21 @@ const usualScale = { scale: form.dataset.scale, scale_cm: Number(form.dataset.sc
 const { history } = openDesk(form, saved ? fromMarking(saved) : { ...fromMarking(null), ...usualScale }, {
   // Nothing can be said of a picture until it is on show.
   onPicture() {
-    save.disabled = unmeasurable.disabled = false;
+    enable(save, unmeasurable);
     (document.querySelector("main > .notice") ?? form).scrollIntoView(); // It may say that a step was not saved.
   },
+  // A damaged file must not hold up the rest of the queue.
+  onFailure() {
+    form.querySelector(".desk").remove();
+    form.append(notice("The photograph could not be shown. Load this page again. If it still fails, choose “Cannot be measured” and tell the data manager."));
+    enable(unmeasurable);
+  },
 });
+
+/** Not so soon after the last page that a double press would answer for this picture too. */
+function enable(...buttons) {
+  setTimeout(() => buttons.forEach((each) => (each.disabled = false)), DOUBLE_PRESS_MS - performance.now());
+}
 
 /** Why the marks cannot be saved as they stand, if they cannot. */
 function obstacle(marks) {
@@ -38,14 +52,25 @@ history.addEventListener("change", () => {
   form.querySelector("#warning").textContent = "";
   confirm.hidden = !doubts(history.marks).length;
 });
-confirm.ariaKeyShortcuts = "C";
-confirm.append(" ", Object.assign(document.createElement("kbd"), { textContent: "C", ariaHidden: "true" }));
+
+function giveKey(control, key) {
+  control.ariaKeyShortcuts = key;
+  const label = control.closest("label") ?? control;
+  label.append(" ", Object.assign(document.createElement("kbd"), { textContent: key, ariaHidden: "true" }));
+}
+
+giveKey(confirm, "C");
+form.addEventListener("htmx:afterSwap", () => {
+  const tick = form.querySelector("#queries input");
+  if (tick) giveKey(tick, "C");
+});
 
 document.addEventListener("keydown", (event) => {
   // A held key must not accept pictures that nobody has looked at.
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("textarea, input:not([type=radio], [type=checkbox], [type=range])")) return;
-  const controls = [...form.querySelectorAll("[aria-keyshortcuts]")];
-  const control = controls.find((each) => each.ariaKeyShortcuts === event.key.toUpperCase());
-  if (control?.checkVisibility() && !document.querySelector("dialog[open]")) control.click();
+  const controls = [...form.querySelectorAll("[aria-keyshortcuts]:not(:checked)")];
+  const control = controls.find((each) => each.ariaKeyShortcuts === event.key.toUpperCase() && each.checkVisibility());
+  if (!control || document.querySelector("dialog[open]")) return;
+  event.preventDefault(); // The only field is a length, which has no use for the letter.
+  control.click();
 });

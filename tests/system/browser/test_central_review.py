@@ -52,6 +52,7 @@ def read_queue(page):
     for number in range(1, DRAWINGS + REPEATS + 1):
         expect(page.get_by_role("heading", level=1)).to_contain_text(f"{number} of 33")
         expect(page.locator("#prompt")).to_contain_text("Check the proposed points")
+        expect(page.get_by_role("button", name="Save and next")).to_be_enabled()
         assert "SYNTHETIC" not in page.content()
         if page.locator("#doubts").inner_text():
             page.keyboard.press("c")

@@ -97,3 +97,51 @@ for each in Photograph.objects.all():
     expect(page.get_by_role("heading", name="You have finished")).to_be_visible()
     origins = "[(each.landmarks or {}).get('origin') for each in Reading.objects.order_by('place')]"
     assert stored(installation, origins) == ["proposal", None]
+
+
+# However slow this machine is, the page seems to have come at once. Then the key bounces.
+PRESS_AGAIN = """
+performance.now = () => 0;
+new MutationObserver((_, observer) => {
+  if (!document.querySelector("#stage img[src]")) return;
+  observer.disconnect();
+  const press = new KeyboardEvent("keydown", { key: "x", bubbles: true });
+  setTimeout(() => document.body.dispatchEvent(press), 100);
+}).observe(document, { childList: true, subtree: true });
+"""
+
+
+def test_a_double_press_does_not_answer_for_the_next_picture(installation, page, start_reading):
+    start_reading(shows_proposals=False)
+    page.add_init_script(PRESS_AGAIN)
+    page.keyboard.press("x")
+    expect_case(page, "2 of 2")
+    page.wait_for_timeout(200)
+    assert stored(installation, "Reading.objects.done().count()") == 1
+
+
+def test_keys_save_from_the_rulers_length_and_answer_a_query(installation, page, start_reading):
+    marker = start_reading(shows_proposals=False, scale="ruler", scale_cm=None)
+    marker.mark(TRUTH["notch"], [60, 300], [60, 500])
+    page.keyboard.type("9")
+    page.keyboard.press("Enter")
+    marker.mark_breasts()
+    marker.click("Scale")
+    page.locator("#scale-cm").fill("90")
+    page.keyboard.press("n")
+    expect(page.locator("#queries")).to_contain_text("scale")
+    expect(page.locator("#queries kbd")).to_be_visible()
+    page.keyboard.press("c")
+    page.keyboard.press("n")
+    expect_case(page, "2 of 2")
+    assert stored(installation, "Reading.objects.marked().get().landmarks['scale_cm']") == 90
+
+
+def test_a_picture_that_never_loads_does_not_hold_up_the_queue(page, start_reading):
+    start_reading()
+    page.route("**/picture/", lambda route: route.fulfill(status=404), times=1)
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("If it still fails")
+    expect(page.get_by_role("button", name="Save and next")).to_be_disabled()
+    page.get_by_role("button", name="Cannot be measured").click()
+    expect_case(page, "2 of 2")
