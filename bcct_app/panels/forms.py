@@ -10,7 +10,8 @@ from bcct_app.core.staleness import SeenForm
 from bcct_app.panels import pairs
 from bcct_app.panels.models import MOST_RATERS, MOST_ROUNDS, Panel
 from bcct_app.patients import terms
-from bcct_app.patients.forms.search import SearchForm
+from bcct_app.patients.fields import ENROLMENT, LISTED
+from bcct_app.patients.forms.search import PatientFilter
 from bcct_app.patients.models import Source, Term, Visit
 from bcct_app.photographs import consent
 from bcct_app.photographs.models import Purpose
@@ -59,14 +60,7 @@ class ChangePanelForm(PanelForm):
         self.fields["baseline_label"].choices = _labels("Choose a label")  # type: ignore[attr-defined]
 
 
-class VisitFilter(SearchForm):
-    study = forms.ModelChoiceField(
-        Term.objects.filter(kind=Term.Kind.STUDY),
-        label="Study",
-        to_field_name="public_id",
-        empty_label="Any",
-        required=False,
-    )
+class VisitFilter(PatientFilter):
     label = forms.ChoiceField(label="Visit label", required=False)
     photographs = forms.ChoiceField(
         label="Photographs",
@@ -82,6 +76,10 @@ class VisitFilter(SearchForm):
     def __init__(self, request: UserRequest, panel: Panel) -> None:
         super().__init__(request)
         self.panel = panel
+        # Cases are numbered batch by batch, so choosing by treatment would show it to the raters.
+        for kind in set(LISTED).difference(ENROLMENT):
+            del self.fields[kind]
+        self.order_fields(["q", *ENROLMENT])
         self.fields["label"].choices = _labels("Any")  # type: ignore[attr-defined]
         if panel.is_change:
             # A trial has to account for everyone, so those who lack something are listed too.
@@ -93,12 +91,10 @@ class VisitFilter(SearchForm):
             return Visit.objects.none()
         wanted = self.cleaned_data
         viewable = Exists(consent.viewable(Purpose.REVIEW).filter(visit=OuterRef("pk")))
-        found = Visit.objects.visible_to(self.actor).filter(patient__in=self.found_patients())
+        found = Visit.objects.visible_to(self.actor).filter(patient__in=self.patients())
         visits = found.annotate(has_photographs=viewable).exclude(panel_cases__panel=self.panel)
         if wanted["label"]:
             visits = visits.filter(label=wanted["label"])
-        if wanted["study"]:
-            visits = visits.filter(patient__study=wanted["study"])
         if self.panel.is_change:
             visits = visits.exclude(label=pairs.baseline_label(self.panel))
         if wanted.get("photographs") == "":
