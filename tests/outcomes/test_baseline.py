@@ -10,7 +10,7 @@ from scipy import stats
 
 from bcct_app.outcomes.forms import BaselineForm
 from bcct_app.outcomes.report.groups import Figure
-from bcct_app.patients.models import Visit
+from bcct_app.patients.models import Patient, Visit
 from bcct_app.reports.blocks import Picture, Table
 from tests.exchange.exports import judge
 from tests.factories import model, register, withdraw
@@ -197,6 +197,10 @@ def test_the_page_its_picture_and_its_files_hold_the_same_change(trial, data_man
     assert better["change"] == "-0.1"
     assert (first["baseline_visit"], first["visit"]) == ("baseline", "year 3")
     assert (last["change"], last["why_missing"]) == ("", "no_baseline")
+    assert "figure=all" in page.text
+    both = list(csv.DictReader(io.StringIO(download("patients.csv", figure="all").decode())))
+    assert len(both) == Patient.objects.count()
+    assert {row["arm"] for row in both} == {"Boost", "Control"}
 
 
 def test_each_count_leads_to_its_patients(trial, clinician):

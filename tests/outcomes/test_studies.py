@@ -51,6 +51,11 @@ def test_arms_come_first_and_pooling_studies_is_told(studies):
     assert "different studies" not in prose(within, "cautions")
 
 
+def test_the_units_table_of_arms_says_when_it_pools_studies(studies):
+    assert "different studies: 2 in Fast and 1 in Slow." in prose(report(), "arm")
+    assert "different studies" not in prose(report(study=term("Fast")), "arm")
+
+
 def test_the_rows_have_them_after_the_released_columns(studies, data_manager):
     content = text_of(data_manager.get("/outcomes/patients.csv?figure=all"))
     header, first, *_ = csv.reader(io.StringIO(content))

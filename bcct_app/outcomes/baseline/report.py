@@ -69,6 +69,12 @@ class ChangeFromBaseline(TwoGroups):
     def results(self) -> list[Result]:
         return [change.result for change in self.changes.values()]
 
+    def behind(self, key: str) -> Group | None:
+        """No table counts both groups together, but an analysis needs them in one file."""
+        if key == "all":
+            return self.group(key, f"{self.first} and {self.second}", self.results)
+        return super().behind(key)
+
     def listing(self, results: Sequence[Result]) -> Table:
         return patients.table(self.question.asked_by, self._changes_of(results), self._show)
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from django.conf import settings
 
-from bcct_app.clinical.measures import labels
+from bcct_app.clinical.measures import labels, listed
 from bcct_app.outcomes import counting, listing, reading
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import OutcomesQuestion
@@ -176,3 +176,16 @@ class Report(ABC):
         assert self.question.model
         everyone = self.group("model", "Graded", self.results)
         return accuracy.blocks(self.question.model, everyone)
+
+
+def pooled_arms(people: Sequence[Person]) -> Iterator[Text]:
+    """Arms of two studies may share a name, and were not randomised against each other."""
+    counts = Counter(her.listed["study"] for her in people if her.listed["arm"])
+    if len(counts) < 2:
+        return
+    parts = [f"{count:,} in {study or 'no study'}" for study, count in counts.most_common()]
+    yield Text(
+        f"These arms pool patients from different studies: {listed(parts)}. "
+        "Choose a study to compare its own arms.",
+        "warning",
+    )

@@ -1,18 +1,16 @@
 """Two groups compared, as a trial reports them."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from statistics import fmean, median, stdev
 
 from bcct_app.clinical import intervals
-from bcct_app.clinical.measures import listed
 from bcct_app.grading.presenters import Scale
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.reading import Person
 from bcct_app.outcomes.report import groups
-from bcct_app.outcomes.report.base import Parts, Report
+from bcct_app.outcomes.report.base import Parts, Report, pooled_arms
 from bcct_app.outcomes.report.groups import (
     SMALL_GROUP,
     Group,
@@ -43,16 +41,8 @@ class TwoGroups(Report):
         return side("first", self.first), side("second", self.second)
 
     def pooling(self) -> Iterator[Block]:
-        """Arms of two studies may share a name, and were not randomised against each other."""
-        counts = Counter(her.listed["study"] for her in self.people)
-        if self.first.kind != Term.Kind.ARM or len(counts) < 2:
-            return
-        parts = [f"{count:,} in {study or 'no study'}" for study, count in counts.most_common()]
-        yield Text(
-            f"These arms pool patients from different studies: {listed(parts)}. "
-            "Choose a study to compare its own arms.",
-            "warning",
-        )
+        if self.first.kind == Term.Kind.ARM:
+            yield from pooled_arms(self.people)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from bcct_app.outcomes import counting
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import PERIODS, Window
 from bcct_app.outcomes.report import change, groups
-from bcct_app.outcomes.report.base import Parts, Report
+from bcct_app.outcomes.report.base import Parts, Report, pooled_arms
 from bcct_app.patients.fields import ENROLMENT, LABELS, LISTED
 from bcct_app.reports.blocks import Block, Text
 
@@ -79,6 +79,8 @@ class Overview(Report):
         rows = [
             (name, self.group(f"{by}.{key}", f"{heading} {name}", own)) for key, name, own in named
         ]
+        if by == "arm":
+            yield from pooled_arms(self.people)
         yield from groups.tables(heading, rows)
 
     def _by_time(self) -> Iterator[Block]:
