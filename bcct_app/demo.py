@@ -14,8 +14,10 @@ from bcct_app.clinical.harris import Grade
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.grading.rule import Rule
 from bcct_app.panels import demo as panels
-from bcct_app.patients.actions.assessments import record_assessment
+from bcct_app.patients import fields, terms
 from bcct_app.patients.actions.later_operations import add_operation
+from bcct_app.patients.actions.storing import store
+from bcct_app.patients.entries import Stored
 from bcct_app.patients.models import Patient, Source, Visit
 from bcct_app.photographs import demo as photographs
 from bcct_app.studies import demo as studies
@@ -31,7 +33,7 @@ SCHEDULES = [["year 1"], ["year 1"], ["year 1", "year 3"], ["6 months", "year 1"
 SURGEONS = {"Surgeon A": 0.9, "Surgeon B": 1.0, "Surgeon C": 1.1}
 TECHNIQUES = {"Wide local excision": 1.1, "Oncoplastic": 0.85}
 ARMS = {"Boost": 1.15, "No boost": 0.8}
-STUDY, IN_THE_STUDY = "Boost trial", 100  # The rest are the unit's other patients, with no arm.
+STUDY, BEFORE_THE_STUDY = "Boost trial", 20  # The first patients are in no study, and no arm.
 CENTRES = ("Centre North", "Centre South", "Centre West")
 UNGRADED_SHARE = 0.08  # The share of visits that have no reference grade.
 LATER_OPERATIONS = [
@@ -53,11 +55,10 @@ def prepare(*, actor: trail.Actor, note: Callable[[str], None]) -> None:
 @transaction.atomic
 def _create_cohort(actor: trail.Actor) -> None:
     rule = ModelVersion.objects.get(origin=Origin.PUBLISHED).rule
-    for values in cohort(rule):
-        record_assessment(actor=actor, values=values, grade_source=Source.IMPORT)
+    followed = list(cohort(rule))
     # One assessment is left for the visitor to complete.
     unfinished = {"patient_id": f"DEMO-{PATIENTS + 1}", "scar": 1, "notes": NOTE}
-    record_assessment(actor=actor, values=unfinished, grade_source=Source.IMPORT)
+    _store(actor, [*baselines(followed), *followed, unfinished])
     # Patients with worse results are the ones who are operated on again.
     worse = (
         Visit.objects.visible_to(actor)
@@ -68,6 +69,14 @@ def _create_cohort(actor: trail.Actor) -> None:
         assert visit.date
         day = visit.date + timedelta(days=300)
         add_operation(actor=actor, patient=visit.patient, procedure=procedure, date=day)
+
+
+def _store(actor: trail.Actor, rows: list[dict[str, Any]]) -> None:
+    """All at once, as a file's are: one by one would slow the first start."""
+    lists, nothing = terms.Lists(adding=True), Stored(actor, [])
+    cleaned = (fields.filled(lists.respell(fields.clean(values))) for values in rows)
+    entries = [nothing.compare(values, Source.IMPORT) for values in cleaned]
+    store(actor=actor, entries=entries, lists=lists)
 
 
 def cohort(rule: Rule) -> Iterator[dict[str, Any]]:
@@ -88,7 +97,7 @@ def cohort(rule: Rule) -> Iterator[dict[str, Any]]:
             "technique": technique,
             "centre": CENTRES[number % len(CENTRES)],
         }
-        if number <= IN_THE_STUDY:
+        if number > BEFORE_THE_STUDY:
             treatment |= {"study": STUDY, "arm": arm}
         severity = (
             chance.gammavariate(2.6, 0.5) * SURGEONS[surgeon] * TECHNIQUES[technique] * ARMS[arm]
@@ -107,6 +116,23 @@ def cohort(rule: Rule) -> Iterator[dict[str, Any]]:
                 "notes": NOTE,
             }
             severity *= chance.uniform(0.95, 1.2)  # Retraction tends to grow with time.
+
+
+def baselines(followed: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """The trial's visits between surgery and radiotherapy, before its arms differ."""
+    chance = random.Random(SEED)
+    for later in followed:
+        if later["visit"] != "year 1" or "arm" not in later:
+            continue
+        share = chance.uniform(0.5, 0.9) / ARMS[later["arm"]]
+        yield {
+            **later,
+            **{name: round(later[name] * share, 1) for name in ("lbc", "bra", "unr")},
+            "colour": round(chance.uniform(0, 0.6), 2),
+            "assessed_on": later["surgery_date"] + timedelta(days=chance.randint(21, 28)),
+            "visit": "baseline",
+            "grade": "",
+        }
 
 
 def _measures(severity: float, chance: random.Random) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Schematic drawings for some of the demonstration's visits."""
 
 import io
+from collections.abc import Iterable
 
 from django.db import transaction
 
@@ -32,14 +33,9 @@ def prepare(*, actor: trail.Actor) -> None:
     latest = measured.filter(visit__label="year 1", prediction__isnull=False).order_by("-pk")
     for number, assessment in enumerate(latest.select_related("visit__patient")[:VISITS]):
         values = fields.assessment_values(assessment)
-        side = assessment.visit.patient.treated_side
-        figure = Figure.measuring(**fields.pick(values, _DRAWN), treated_side=side)
-        visit = add_photographs(
-            actor=actor,
-            values=fields.pick(values, OCCASION),
-            pictures={view: _picture(figure, view) for view in View},
-            consents=list(Purpose),
-        )
+        visit, figure = assessment.visit, _draw(actor, assessment, View)
+        for baseline in measured.filter(visit__patient=visit.patient, visit__label="baseline"):
+            _draw(actor, baseline, [View.FRONT])
         if number % 2 == 0:
             front = visit.photographs.get(view=View.FRONT)
             marking = figure.landmarks | {"photograph": str(front.public_id)}
@@ -54,6 +50,19 @@ def prepare(*, actor: trail.Actor) -> None:
                 },
                 reason="Marked on a synthetic drawing.",
             )
+
+
+def _draw(actor: trail.Actor, assessment: Assessment, views: Iterable[View]) -> Figure:
+    values = fields.assessment_values(assessment)
+    side = assessment.visit.patient.treated_side
+    figure = Figure.measuring(**fields.pick(values, _DRAWN), treated_side=side)
+    add_photographs(
+        actor=actor,
+        values=fields.pick(values, OCCASION),
+        pictures={view: _picture(figure, view) for view in views},
+        consents=list(Purpose),
+    )
+    return figure
 
 
 def _picture(figure: Figure, view: View) -> Picture:
