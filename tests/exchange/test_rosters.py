@@ -117,7 +117,7 @@ def test_a_patient_seen_since_stays_with_what_decides_her_grade():
     ]
 
 
-@pytest.mark.parametrize("order", permutations(range(2)))
+@pytest.mark.parametrize("order", list(permutations(range(2))))
 def test_a_roster_and_its_later_visits_are_undone_in_either_order(order):
     runs = [load(ROSTER), load(text("id,lbc", "P1,1.5"))]
     for place in order:

@@ -37,5 +37,7 @@ def objects(world):
     unread = studies.queue(studies.visit("P6"))
     for user in User.objects.filter(groups__isnull=False).distinct():
         observers.add_observer(actor=ACTOR, queue=unread, name=user.username, user=user)
-    raters_own = reading.open_next(unread.observers.get(name="rater"))
-    return {"queue": read, "observer": observer, "open_queue": unread, "reading": raters_own}
+    # A world that is built for one administrator has no rater.
+    seat = unread.observers.filter(name="rater").first() or unread.observers.first()
+    opened = reading.open_next(seat)
+    return {"queue": read, "observer": observer, "open_queue": unread, "reading": opened}

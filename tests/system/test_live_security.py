@@ -82,7 +82,7 @@ def test_a_real_server_keeps_its_limits_its_trail_and_its_discretion(installatio
         # A database's errors quote the row, as PostgreSQL's do.
         for table, when in (
             ("patients_assessment", "INSERT"),
-            ("exchange_upload", "UPDATE OF rows_to_correct"),
+            ("exchange_upload", "UPDATE OF reach"),
         ):
             database.execute(
                 f"CREATE TRIGGER broken_{table} BEFORE {when} ON {table} "
