@@ -32,6 +32,8 @@ class Occasion(NamedTuple):
     obstacle: str | None  # A key of `inclusion.OBSTACLES`.
     pk: int
     standing: Standing
+    opinion: Grade | None  # Her own.
+    variables: Mapping[str, str | float]
 
 
 class Person(NamedTuple):
@@ -41,6 +43,7 @@ class Person(NamedTuple):
     listed: Mapping[str, Term | None]
     operations: list[tuple[str, datetime.date]]
     visits: list[Occasion]  # In the order that they were entered.
+    variables: Mapping[str, str | float]
 
     @property
     def was_ever_reoperated(self) -> bool:
@@ -55,13 +58,14 @@ def read_patients(question: OutcomesQuestion) -> list[Person]:
     patients = question.only.patients(question.asked_by)
     scorings = _scorings(patients, question.model.rule) if question.model else {}
     operations, visits = operation_dates.by_patient(patients), _visits(patients)
-    columns = ("pk", "identifier", "treated_side", "surgery_date", "radiotherapy_end", *LISTED)
-    records = list(patients.order_by("pk").values_list(*columns))
+    columns = ("pk", "identifier", "treated_side", "surgery_date", "radiotherapy_end", "variables")
+    records = list(patients.order_by("pk").values_list(*columns, *LISTED))
     terms, people = Term.objects.in_bulk(), []
-    for pk, identifier, side, surgery, radiotherapy, *entries in records:
+    for pk, identifier, side, surgery, radiotherapy, hers, *entries in records:
         listed = dict(zip(LISTED, map(terms.get, entries), strict=True))
-        people.append(her := Person(pk, identifier, surgery, listed, operations.get(pk, []), []))
-        for visit, day, label, given, source in visits.get(pk, ()):
+        her = Person(pk, identifier, surgery, listed, operations.get(pk, []), [], hers or {})
+        people.append(her)
+        for visit, day, label, given, source, opinion, variables in visits.get(pk, ()):
             status = standing(
                 visited_on=day,
                 label=label,
@@ -76,10 +80,21 @@ def read_patients(question: OutcomesQuestion) -> list[Person]:
             if question.predicted_by:
                 grade, lacking = (scoring.grade, None) if scoring else (None, "measures")
             obstacle = inclusion.standing_obstacle(status, question.selection) or lacking
-            facts = (day, label, her.months_until(day), reference, source, scoring)
-            her.visits.append(
-                Occasion(*facts, None if obstacle else grade, obstacle, visit, status)
+            occasion = Occasion(
+                date=day,
+                label=label,
+                months=her.months_until(day),
+                reference=reference,
+                source=source,
+                scoring=scoring,
+                grade=None if obstacle else grade,
+                obstacle=obstacle,
+                pk=visit,
+                standing=status,
+                opinion=_GRADES.get(opinion),
+                variables=variables or {},
             )
+            her.visits.append(occasion)
     return people
 
 
@@ -87,7 +102,7 @@ def _visits(patients: QuerySet[Patient]) -> dict[int, list[tuple]]:
     visits = live_visits(Visit.objects.unscoped().filter(patient__in=patients))
     columns = ("patient_id", "pk", "date", "label", "grade", "grade_source")
     by_patient = defaultdict(list)
-    for row in visits.order_by("pk").values_list(*columns):
+    for row in visits.order_by("pk").values_list(*columns, "patient_opinion", "variables"):
         by_patient[row[0]].append(row[1:])
     return by_patient
 
