@@ -19,6 +19,11 @@ def defined(level: Variable.Level | None = None) -> dict[str, Variable]:
     return {each.name: each for each in Variable.objects.all() if level in (None, each.level)}
 
 
+def reported() -> dict[str, Variable]:
+    """Those that the patient herself reports, such as a questionnaire's score."""
+    return {each.name: each for each in Variable.objects.filter(patient_reported=True)}
+
+
 def in_words(
     values: fields.Values | None, variables: Mapping[str, Variable]
 ) -> list[tuple[str, str]]:
@@ -42,7 +47,14 @@ def require_valid(values: Iterable[tuple[str, str | float]]) -> None:
 
 
 def clean_definition(
-    label: str, categories: Sequence[str], unit: str, minimum: float | None, maximum: float | None
+    *,
+    label: str,
+    categories: Sequence[str],
+    unit: str,
+    minimum: float | None,
+    maximum: float | None,
+    patient_reported: bool,
+    better: str,
 ) -> dict[str, Any]:
     """A variable's columns, tidied."""
     with _fault_of("label"):
@@ -60,12 +72,18 @@ def clean_definition(
     if categories and (unit or minimum is not None or maximum is not None):
         fault = "A category has no unit, lowest or highest value. Leave those empty."
         raise ValidationError({"categories": fault})
+    if better not in ("", *Variable.Better.values):
+        raise ValidationError({"better": "Say whether higher or lower is better, or leave it out."})
+    if categories and better:
+        raise ValidationError({"better": "A category has no higher or lower. Leave this out."})
     return {
         "label": label,
         "categories": categories,
         "unit": unit,
         "minimum": minimum,
         "maximum": maximum,
+        "patient_reported": patient_reported,
+        "better": better,
     }
 
 

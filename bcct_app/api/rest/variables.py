@@ -84,9 +84,14 @@ class VariableSerializer(serializers.Serializer):
     unit = serializers.SerializerMethodField()
     minimum = serializers.FloatField(allow_null=True)
     maximum = serializers.FloatField(allow_null=True)
+    patient_reported = serializers.BooleanField(help_text="Whether she reports it herself.")
+    better = serializers.SerializerMethodField(help_text="`higher` or `lower`, if that is stated.")
 
     def get_unit(self, variable: Variable) -> str | None:
         return variable.unit or None
+
+    def get_better(self, variable: Variable) -> str | None:
+        return variable.better or None
 
 
 class VariablesView(RestView):

@@ -147,6 +147,10 @@ def _kind(name: str) -> Kind:
 def _own(variable: Variable) -> Column:
     kind = Kind.CATEGORY if variable.categories else Kind.NUMBER
     origin = f"The unit's own variable, of the {variable.level}. It never affects a grade."
+    if variable.patient_reported:
+        origin += " The patient reports it herself."
+    if variable.better:
+        origin += f" {variable.get_better_display()}."
     return Column(variable.name, variable.label, kind, variable.unit, variable.categories, origin)
 
 

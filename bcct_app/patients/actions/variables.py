@@ -18,7 +18,7 @@ from bcct_app.patients.actions.write import Write
 from bcct_app.patients.entries import CHUNK
 from bcct_app.patients.models import Patient, Variable, Visit
 
-_DEFINITION = ("label", "categories", "unit", "minimum", "maximum")
+_DEFINITION = ("label", "categories", "unit", "minimum", "maximum", "patient_reported", "better")
 
 
 @transaction.atomic
@@ -31,12 +31,22 @@ def define_variable(
     unit: str = "",
     minimum: float | None = None,
     maximum: float | None = None,
+    patient_reported: bool = False,
+    better: str = "",
 ) -> Variable:
     """With no categories it is a number. Faults are raised by the name of their argument."""
     if level not in Variable.Level.values:
         raise ValidationError({"level": "Say whether it is of the patient or of the visit."})
     level, others = Variable.Level(level), variables.defined()
-    definition = variables.clean_definition(label, categories, unit, minimum, maximum)
+    definition = variables.clean_definition(
+        label=label,
+        categories=categories,
+        unit=unit,
+        minimum=minimum,
+        maximum=maximum,
+        patient_reported=patient_reported,
+        better=better,
+    )
     if fault := variable_names.fault_of_label(definition["label"], level, others.values()):
         raise ValidationError({"label": fault})
     name = variable_names.name_for(definition["label"], level, others)

@@ -12,7 +12,7 @@ from bcct_app.patients.variables import MOST_CATEGORIES
 
 _LEVELS = [(Variable.Level.PATIENT.value, "The patient"), (Variable.Level.VISIT.value, "The visit")]
 _KINDS = [("number", "A number"), ("category", "A category")]
-_OF_KIND = {"number": ("unit", "minimum", "maximum"), "category": ("categories",)}
+_OF_KIND = {"number": ("unit", "minimum", "maximum", "better"), "category": ("categories",)}
 
 
 class LinesField(forms.CharField):
@@ -60,6 +60,17 @@ class VariableForm(Form):
     )
     minimum = NumberField(label="Lowest value", help_text="Optional.", required=False)
     maximum = NumberField(label="Highest value", help_text="Optional.", required=False)
+    better = forms.ChoiceField(
+        label="Which way is better",
+        help_text="Optional. Outcomes says so beside a score that she reports.",
+        choices=[("", "Not stated"), *Variable.Better.choices],
+        required=False,
+    )
+    patient_reported = forms.BooleanField(
+        label="The patient reports it herself",
+        help_text="Such as a questionnaire's score. It is then shown beside her grade.",
+        required=False,
+    )
 
     def __init__(self, data: Any, *, initial: dict[str, Any] | None = None) -> None:
         super().__init__(data, initial=initial)
@@ -75,15 +86,16 @@ class VariableForm(Form):
 
     def define(self, actor: Actor) -> Variable:
         given = self.cleaned_data
-        of_kind = {name: given[name] for name in _OF_KIND[given["kind"]]}
-        return define_variable(actor=actor, level=given["level"], label=given["label"], **of_kind)
+        names = ("level", "label", *_OF_KIND[given["kind"]], "patient_reported")
+        return define_variable(actor=actor, **{name: given[name] for name in names})
 
 
 class EditVariableForm(VariableForm):
     """Its level and its kind stay as they were defined."""
 
     def __init__(self, data: Any, *, variable: Variable) -> None:
-        names = ("label", *_OF_KIND["category" if variable.categories else "number"])
+        kind = "category" if variable.categories else "number"
+        names = ("label", *_OF_KIND[kind], "patient_reported")
         super().__init__(data, initial={name: getattr(variable, name) for name in names})
         self.variable = variable
         self.fields = {name: self.fields[name] for name in names}

@@ -48,6 +48,10 @@ class Variable(Public):
         PATIENT = "patient"
         VISIT = "visit"
 
+    class Better(models.TextChoices):
+        HIGHER = "higher", "Higher is better"
+        LOWER = "lower", "Lower is better"
+
     # In flat records, files and the API. It starts with its level, and never changes.
     name = models.CharField(max_length=VARIABLE_NAME_LENGTH, unique=True, editable=False)
     label = models.CharField(max_length=NAME_LENGTH)
@@ -55,6 +59,9 @@ class Variable(Public):
     unit = models.CharField(max_length=UNIT_LENGTH, blank=True)
     minimum = models.FloatField(null=True, blank=True)
     maximum = models.FloatField(null=True, blank=True)
+    patient_reported = models.BooleanField(default=False)
+    # Questionnaires run either way. It is said beside the figures, and nothing is judged by it.
+    better = models.CharField(max_length=10, blank=True, choices=Better.choices)
 
     class Meta:
         verbose_name = "own variable"

@@ -12,11 +12,11 @@ def patch(api, address, **variables):
 
 
 def test_the_definitions_are_listed(api):
-    listed = api.get("variables/")
+    listed, grades = api.get("variables/"), ["None", "Mild", "Marked"]
     assert_conforms(listed)
     assert [list(each.values()) for each in listed.json()["results"]] == [
-        ["patient_age", "Age", "patient", [], "years", 18, 110],
-        ["visit_fibrosis", "Fibrosis", "visit", ["None", "Mild", "Marked"], None, None, None],
+        ["patient_age", "Age", "patient", [], "years", 18, 110, False, None],
+        ["visit_fibrosis", "Fibrosis", "visit", grades, None, None, None, False, None],
     ]
 
 

@@ -1,0 +1,53 @@
+"""What she herself said at a visit, short enough to stand beside its grade."""
+
+from dataclasses import dataclass
+
+from bcct_app.patients import variables
+from bcct_app.patients.models import Visit
+
+MOST_WORDS = 10  # Of scores in the line. The result's first screen has under 100 in all.
+
+
+@dataclass(frozen=True)
+class OwnView:
+    opinion: str
+    scores: list[tuple[str, str]]  # Each a label and a value.
+    folded: list[tuple[str, str]]  # Those that do not fit. A label cut short could mislead.
+
+    @classmethod
+    def of(cls, visit: Visit) -> "OwnView":
+        scores = _reported_scores(visit)
+        fitting = words = 0
+        for label, value in scores:
+            words += len(f"{label} {value}".split())
+            if words <= MOST_WORDS:
+                fitting += 1
+        return cls(visit.patient_opinion, scores[:fitting], scores[fitting:])
+
+    def __bool__(self) -> bool:
+        return bool(self.opinion or self.scores or self.folded)
+
+
+def _reported_scores(visit: Visit) -> list[tuple[str, str]]:
+    patient = visit.patient
+    if not (visit.variables or patient.variables):
+        return []
+    reported = variables.reported()
+    scores = variables.in_words(visit.variables, reported)
+    # A score of the patient belongs to no visit, so it is said once and marked.
+    if (hers := variables.in_words(patient.variables, reported)) and _is_her_newest(visit):
+        scores += [(label, f"{value} (undated)") for label, value in hers]
+    if scores and _is_withdrawn(visit):
+        return []
+    return scores
+
+
+def _is_her_newest(visit: Visit) -> bool:
+    newest_first = visit.patient.visits_by_date.reverse()
+    return visit == next((each for each in newest_first if not _is_withdrawn(each)), None)
+
+
+def _is_withdrawn(visit: Visit) -> bool:
+    """Her opinion leaves with the assessment that gave it, but the visit's variables stay."""
+    assessments = visit.assessments.all()
+    return bool(assessments) and all(each.withdrawn_at for each in assessments)
