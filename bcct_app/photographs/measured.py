@@ -1,5 +1,6 @@
 """Which stored photograph an assessment was measured on."""
 
+from bcct_app.clinical import landmarks
 from bcct_app.patients.models import Assessment
 from bcct_app.photographs import consent
 from bcct_app.photographs.models import MarkedPhotograph, Photograph, Purpose, View
@@ -22,6 +23,14 @@ def marked_photograph(assessment: Assessment) -> Photograph | None:
         return None
     hers = consent.viewable(Purpose.CARE).filter(visit__patient=assessment.visit.patient)
     return hers.filter(view=View.FRONT, markings__assessment=assessment).first()
+
+
+def photograph_under(assessment: Assessment) -> Photograph | None:
+    """The marked one, unless the points are from a copy of another size and would miss."""
+    photograph, marking = marked_photograph(assessment), assessment.landmarks or {}
+    if photograph and landmarks.is_of_size(marking, (photograph.width, photograph.height)):
+        return photograph
+    return None
 
 
 def assessments_marked_on(photograph: Photograph) -> list[Assessment]:

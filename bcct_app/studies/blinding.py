@@ -1,6 +1,6 @@
-"""Keeping a data manager who is reading a queue from what lies behind it."""
+"""Keeping someone who is reading a queue, and has a wider role, from what lies behind it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any
 from uuid import UUID
@@ -10,8 +10,9 @@ from django.shortcuts import get_object_or_404, render
 
 from bcct_app.accounts.models import User
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.patients.models import Visit
 from bcct_app.studies.models import Queue
-from bcct_app.studies.worklist import Worklist
+from bcct_app.studies.worklist import Worklist, open_to
 
 View = Callable[..., HttpResponseBase]
 
@@ -20,6 +21,14 @@ def is_blinded(user: User, queue: Queue) -> bool:
     """Dropping out ends this, so `observers` does not let them return."""
     seat = queue.observers.filter(user=user).first()
     return seat is not None and Worklist(seat).next is not None
+
+
+def queues_holding(user: User, visit: Visit) -> Iterator[Queue]:
+    """Those that they are still reading, and so must not be shown this visit's markings for."""
+    for worklist in open_to(user):
+        theirs = worklist.observer.readings.filter(case__photograph__visit=visit)
+        if theirs.exists() and worklist.next is not None:
+            yield worklist.observer.queue
 
 
 def unblinding(view: View) -> View:

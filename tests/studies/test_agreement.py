@@ -17,8 +17,8 @@ from bcct_app.audit.models import Event
 from bcct_app.clinical.agreement import icc
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.photographs import consent
+from bcct_app.photographs.overlay import Layer
 from bcct_app.studies import observers
-from bcct_app.studies.agreement.overlay import Layer
 from bcct_app.studies.models import Reading
 from tests.factories import ACTOR, model
 from tests.studies import factories as studies
@@ -176,8 +176,8 @@ def test_the_worst_are_differing_grades_then_split_cases_then_large_differences(
 def test_a_turned_marking_stays_on_its_picture_and_shows_its_own_level():
     layer = Layer(0, studies.marking(tilt_degrees=10), point_size=0)
     assert layer.points == Layer(0, studies.marking(), point_size=0).points
-    x, y, end_x, end_y = map(float, re.findall(r"[\d.]+", layer.levels)[:4])
-    assert (x, y) == (100, 250)
+    (x, y), (end_x, end_y) = layer.levels[0]
+    assert (x, y) == pytest.approx((100, 250))
     assert np.degrees(np.arctan2(end_y - y, end_x - x)) == pytest.approx(-10, abs=0.1)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bcct_app.audit.trail import Actor
+from bcct_app.photographs.overlay import Layer
 from bcct_app.studies.agreement.disagreements import Disagreement
-from bcct_app.studies.agreement.overlay import Layer, Overlay
+from bcct_app.studies.agreement.overlay import Overlay
 from bcct_app.studies.agreement.readings import Result
 from bcct_app.studies.models import Reading
 
