@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils import formats
 
 from bcct_app.audit.trail import Actor
-from bcct_app.patients import identifiers, terms
+from bcct_app.patients import centres, identifiers, terms
 from bcct_app.patients.fields import Values
 from bcct_app.patients.models import FormerIdentifier, Patient, Visit
 
@@ -85,6 +85,38 @@ def namesakes(
 
 def namesake(actor: Actor, typed: str, renaming: Patient | None = None) -> Namesake | None:
     return namesakes(actor, [typed], renaming).get(typed)
+
+
+class Match(NamedTuple):
+    patient: Patient
+    caution: str = ""
+
+
+def sure_match(actor: Actor, typed: str) -> Match | None:
+    """The one woman whom a whole identifier names, now or once, in any capitals.
+
+    There is none where another could be meant: a person has to choose between them.
+    """
+    if not typed or centres.in_use_elsewhere(actor, [typed]):
+        return None
+    alike = Q(lookalike_key=identifiers.lookalike_key(typed))
+    patients = Patient.objects.visible_to(actor).filter(alike).order_by("pk")
+    formers = FormerIdentifier.objects.visible_to(actor).filter(alike).select_related("patient")
+    names = [(each.identifier, each) for each in patients]
+    names += [(each.identifier, each.patient) for each in formers]
+
+    named = {patient for name, patient in names if name.casefold() == typed.casefold()}
+    if len(named) != 1:
+        return None
+    (patient,) = named
+    others = [other for _, other in names if other != patient]
+    if others and patient.identifier != typed:
+        return None
+    if others:
+        return Match(patient, f"Check that this is she: there is also a {others[0].identifier}.")
+    if patient.identifier.casefold() != typed.casefold():
+        return Match(patient, Namesake(typed, patient, former=typed).hint)
+    return Match(patient)
 
 
 def search(actor: Actor, text: str) -> Q:

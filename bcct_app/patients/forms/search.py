@@ -5,6 +5,7 @@ address holds it sealed with a key that lasts only as long as the session. Nothi
 """
 
 from base64 import urlsafe_b64encode
+from collections.abc import Iterator
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken
@@ -14,8 +15,11 @@ from django.utils.crypto import salted_hmac
 from django.utils.http import urlencode
 
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit.trail import Actor
 from bcct_app.core.forms import Form
 from bcct_app.patients import fields, lookalikes, terms
+from bcct_app.patients.forms import inputs
+from bcct_app.patients.forms.confirmation import ConfirmingForm
 from bcct_app.patients.models import NAME_LENGTH, Patient
 
 
@@ -26,7 +30,7 @@ class SearchForm(Form):
         label="Identifier, or part of it",
         max_length=NAME_LENGTH,
         required=False,
-        widget=forms.TextInput({"type": "search"}),
+        widget=forms.TextInput({"type": "search", "autocapitalize": "none", "spellcheck": "false"}),
     )
 
     def __init__(self, request: UserRequest) -> None:
@@ -56,6 +60,13 @@ class SearchForm(Form):
         if text := self.cleaned_data["q"]:
             return patients.filter(lookalikes.search(self.actor, text))
         return patients
+
+    @property
+    def unused_identifier(self) -> str:
+        """The text of the search, if it could be a new patient's identifier."""
+        text = self.cleaned_data["q"] if self.is_valid() else ""
+        is_in_use = Patient.objects.visible_to(self.actor).filter(identifier=text).exists()
+        return "" if is_in_use else text
 
     def _unsealed(self, query: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -89,3 +100,18 @@ class PatientFilter(SearchForm):
         chosen = fields.filled(fields.pick(self.cleaned_data, fields.LISTED))
         entries = {kind: self.terms.get(key) for kind, key in chosen.items()}  # None: no study.
         return self.found_patients().filter(**entries)
+
+
+class NewPatientForm(ConfirmingForm):
+    """For an identifier that a search did not find."""
+
+    patient_id = inputs.identifier_field("A study or hospital number, never a name.")
+
+    def __init__(self, data: Any, *, actor: Actor) -> None:
+        super().__init__(data, actor=actor)
+        if len(actor.limited_to) > 1:
+            self.fields["centre"] = inputs.own_centre_field(actor)
+
+    def _queries(self) -> Iterator[str]:
+        if namesake := lookalikes.namesake(self.actor, self.values.get("patient_id", "")):
+            yield namesake.query_of_new_patient

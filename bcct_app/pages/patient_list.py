@@ -1,0 +1,61 @@
+"""Finding a patient, or starting the record of one who is not found."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
+from bcct_app.core.access import CLINICIANS, allow
+from bcct_app.core.pages import posted
+from bcct_app.patients import lookalikes
+from bcct_app.patients.actions import records
+from bcct_app.patients.forms.search import NewPatientForm, PatientFilter
+from bcct_app.patients.models import Assessment
+
+PAGE_SIZE = 25
+
+
+@allow(CLINICIANS)
+def index(request: UserRequest) -> HttpResponse:
+    form = PatientFilter(request)
+    if form.is_posted and form.is_valid():
+        return _answer_search(request, form)
+    patients = form.patients().prefetch_related("former_identifiers").order_by("-updated_at", "-pk")
+    page = Paginator(patients, PAGE_SIZE).get_page(request.GET.get("page"))
+    assessments = (
+        Assessment.objects.visible_to(request.user).live().filter(visit__patient__in=list(page))
+    )
+    latest = {each.visit.patient_id: each for each in assessments.for_grading().by_date()}
+    rows = [(patient, latest.get(patient.pk)) for patient in page]
+    trail.record_read(actor=request.user, action="patients.listed")
+    return render(request, "pages/patients.html", {"form": form, "page": page, "rows": rows})
+
+
+@allow(CLINICIANS)
+def register(request: UserRequest) -> HttpResponse:
+    """The list posts here. This page is seen only if there is something to ask or to mend."""
+    form = NewPatientForm(posted(request), actor=request.user)
+    if form.is_valid():
+        with form.catching_errors():
+            patient, is_new = records.register_patient(actor=request.user, values=form.values)
+            messages.success(request, "New patient." if is_new else "She already has a record.")
+            return redirect(patient)
+    context = {
+        "title": "New patient",
+        "form": form,
+        "button": "Start her record",
+        "back": reverse("patients"),
+    }
+    return render(request, "patients/form_page.html", context)
+
+
+def _answer_search(request: UserRequest, form: PatientFilter) -> HttpResponse:
+    match = lookalikes.sure_match(request.user, form.cleaned_data["q"])
+    if match is None or not form.patients().contains(match.patient):
+        return redirect(form.address)
+    if match.caution:
+        messages.warning(request, match.caution)
+    return redirect(match.patient)
