@@ -60,7 +60,22 @@ class Result(NamedTuple):
 def results(people: Iterable[Person], window: Window, *, earliest: bool = False) -> list[Result]:
     """Each patient at her latest graded visit in the window."""
     today = timezone.localdate()
-    return [_result(her, window, earliest, today) for her in people]
+    return [_result(her, window, earliest, today) for her in seen_in(people, window)]
+
+
+def seen_in(people: Iterable[Person], window: Window) -> list[Person]:
+    """Dates of visits choose patients too: one who was not seen then is not missing, but out.
+
+    Without a date of surgery, a visit may have been in the window's months, so she stays.
+    """
+    if not window.days:
+        return list(people)
+    untimed = Window(label=window.label, undated=True, days=window.days)
+    return [
+        her
+        for her in people
+        if any(visit.is_in(window) or visit.is_in(untimed) for visit in her.visits)
+    ]
 
 
 def changes(people: Sequence[Person], first: Window, second: Window) -> list[Result]:
@@ -69,6 +84,7 @@ def changes(people: Sequence[Person], first: Window, second: Window) -> list[Res
     Left open, the first is her earliest graded visit and the second her latest.
     """
     are_labelled = bool(first.label and second.label)  # Then whoever asks has given their order.
+    people = seen_in(people, second)
     befores = results(people, first, earliest=first == Window())
     followed = []
     for before, after in zip(befores, results(people, second), strict=True):
@@ -84,7 +100,10 @@ def changes(people: Sequence[Person], first: Window, second: Window) -> list[Res
 
 def operations_by(her: Person, window: Window) -> tuple[bool, bool]:
     """Whether she had a revision, and a mastectomy, not known to have come after the window."""
-    done = [what for what, day in her.operations if not window.ends_before(her.months_until(day))]
+    done = []
+    for what, day in her.operations:
+        if not window.ends_before(her.months_until(day)) and not window.days.ends_before(day):
+            done.append(what)
     return Procedure.REVISION in done, Procedure.MASTECTOMY in done
 
 
@@ -95,7 +114,7 @@ def is_not_due(her: Person, window: Window, today: date) -> bool:
 
 def _result(her: Person, window: Window, earliest: bool, today: date) -> Result:
     _, had_mastectomy = operations = operations_by(her, window)
-    inside = [visit for visit in her.visits if window.holds(visit.months, visit.label)]
+    inside = [visit for visit in her.visits if visit.is_in(window)]
     graded = [visit for visit in inside if visit.grade]
     dated = sorted((visit for visit in graded if visit.date), key=lambda visit: str(visit.date))
     if dated or len(graded) == 1:
@@ -118,5 +137,5 @@ def why_unseen(her: Person, window: Window) -> str:
     if not her.visits:
         return "no_visit"
     untimed = Window(label=window.label, undated=True)
-    could_be = any(untimed.holds(visit.months, visit.label) for visit in her.visits)
+    could_be = any(visit.is_in(untimed) for visit in her.visits)
     return "undated" if could_be else "outside"

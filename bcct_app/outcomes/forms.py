@@ -1,6 +1,7 @@
 """The choices behind a report. They live in its address, and none of them names a patient."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from django import forms
@@ -15,6 +16,7 @@ from bcct_app.clinical.measures import MEASURES
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.forms import Form
 from bcct_app.grading.models import ModelVersion
+from bcct_app.outcomes import date_fields
 from bcct_app.outcomes.baseline import (
     BASELINES,
     SCORE,
@@ -103,6 +105,11 @@ class QuestionForm(SubsetForm):
     start = _months("From month")
     end = _months("To month")
     label = _choice("Visit label")
+    year = _choice("Year")
+    operated_from = date_fields.day_field("Operated on from")
+    operated_to = date_fields.day_field("Operated on until")
+    seen_from = date_fields.day_field("Seen from")
+    seen_to = date_fields.day_field("Seen until")
     early = forms.BooleanField(
         label="Include early visits, under 12 months after treatment", required=False
     )
@@ -118,6 +125,7 @@ class QuestionForm(SubsetForm):
         super().__init__(query, actor)
         self.offer("model", [(name, f"{each} [{name}]") for name, each in self.models.items()])
         self.offer("label", [("", "Any"), *self.entries(Term.Kind.VISIT)])
+        self.offer("year", date_fields.year_choices(actor, self.data.get("year", "")))
 
     def defaults(self) -> dict[str, str]:
         return {"grades": "reference", "model": next(iter(self.models))}
@@ -126,6 +134,13 @@ class QuestionForm(SubsetForm):
         start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
         if start is not None and end is not None and start > end:
             self.add_error("end", "The window ends before it starts. Check both months.")
+        for kind in date_fields.KINDS:
+            if date_fields.typed_range(self.cleaned_data, kind).is_backwards:
+                self.add_error(f"{kind}_to", "The last day is before the first. Check both dates.")
+            elif date_fields.chosen_range(self.cleaned_data, kind).is_backwards:
+                self.add_error(
+                    "year", "The dates are outside that year. Choose all years, or clear them."
+                )
 
     @property
     def address(self) -> str:
@@ -144,7 +159,13 @@ class QuestionForm(SubsetForm):
     @property
     def window(self) -> Window:
         data = self.cleaned_data
-        return Window(data["start"], data["end"], str(self.terms.get(data["label"], "")))
+        label, days = str(self.terms.get(data["label"], "")), date_fields.chosen_range(data, "seen")
+        return Window(data["start"], data["end"], label, days=days)
+
+    @property
+    def subset(self) -> Subset:
+        operated = date_fields.chosen_range(self.cleaned_data, "operated")
+        return replace(super().subset, operated=operated)
 
     def report(self) -> Report:
         raise NotImplementedError
@@ -188,7 +209,7 @@ class OverviewForm(QuestionForm):
         first, second = (
             PERIODS.get(key) or Window(label=str(self.terms.get(key, ""))) for key in chosen
         )
-        return Overview(*self.basis(), first, second)
+        return Overview(*self.basis(), first, replace(second, days=self.window.days))
 
 
 class ComparisonForm(QuestionForm):

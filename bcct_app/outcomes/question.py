@@ -1,11 +1,13 @@
 """Which patients, visits and grades a set of figures is about."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from bcct_app.audit.trail import Actor
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
+from bcct_app.outcomes.dates import ANY_DATE, DateRange
 from bcct_app.outcomes.subset import EVERYONE, Subset
 
 
@@ -17,13 +19,21 @@ class Window:
     end: int | None = None
     label: str = ""
     undated: bool = False  # Instead, the visits whose time since surgery is not known.
+    days: DateRange = ANY_DATE  # With these, a figure is only about the patients seen then.
 
     @property
     def is_timed(self) -> bool:
         return self.start is not None or self.end is not None
 
-    def holds(self, months: int | None, label: str) -> bool:
+    @property
+    def is_open(self) -> bool:
+        """Whether it leaves open which stage of her follow-up is meant."""
+        return not self.is_timed and not self.label
+
+    def holds(self, months: int | None, label: str, day: date | None) -> bool:
         if self.label and label != self.label:
+            return False
+        if not self.days.holds(day):
             return False
         if months is None:
             return not self.is_timed
@@ -46,6 +56,8 @@ class Window:
             parts.append(f"labelled “{self.label}”")
         if self.is_timed:
             parts.append(f"{self.months} after surgery")
+        if self.days:
+            parts.append(f"made {self.days}")
         return " and ".join(parts) or "at any time"
 
 

@@ -13,7 +13,7 @@ from bcct_app.cohorts import inclusion, rows
 from bcct_app.cohorts.visits import live_visits
 from bcct_app.grading.grader import Scoring
 from bcct_app.grading.rule import Rule
-from bcct_app.outcomes.question import OutcomesQuestion
+from bcct_app.outcomes.question import OutcomesQuestion, Window
 from bcct_app.patients import operation_dates
 from bcct_app.patients.fields import LISTED
 from bcct_app.patients.models import Assessment, Patient, Term, Visit
@@ -34,6 +34,9 @@ class Occasion(NamedTuple):
     standing: Standing
     opinion: Grade | None  # Her own.
     variables: Mapping[str, str | float]
+
+    def is_in(self, window: Window) -> bool:
+        return window.holds(self.months, self.label, self.date)
 
 
 class Person(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from bcct_app.audit.trail import Actor
+from bcct_app.outcomes.dates import ANY_DATE, DateRange
 from bcct_app.patients.models import Patient, Term
 
 
@@ -13,18 +14,24 @@ from bcct_app.patients.models import Patient, Term
 class Subset:
     terms: Sequence[Term] = ()  # The patients have all of these.
     outside_studies: bool = False
+    operated: DateRange = ANY_DATE
 
     def patients(self, actor: Actor) -> QuerySet[Patient]:
         chosen: dict[str, Term | None] = {term.kind: term for term in self.terms}
         if self.outside_studies:
             chosen["study"] = None
-        return Patient.objects.visible_to(actor).filter(**chosen)
+        patients = Patient.objects.visible_to(actor).filter(**chosen)
+        if self.operated:
+            return patients.filter(surgery_date__range=self.operated.ends)
+        return patients
 
     @property
     def sentences(self) -> list[str]:
         sentences = [f"{term.get_kind_display()}: {term} only." for term in self.terms]
         if self.outside_studies:
             sentences.append("Only patients who are not in any study.")
+        if self.operated:
+            sentences.append(f"Only patients operated on {self.operated}.")
         return sentences
 
 

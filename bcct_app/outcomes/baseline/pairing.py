@@ -46,7 +46,7 @@ class Baseline:
             return visit.label == self.label
         if precedes_surgery(visit):
             return self.is_before_surgery
-        return not self.is_before_surgery and Window(0, 11).holds(visit.months, visit.label)
+        return not self.is_before_surgery and visit.is_in(Window(0, 11))
 
 
 BASELINES = {"before": Baseline(is_before_surgery=True), "after": Baseline()}
@@ -114,7 +114,7 @@ class Pairing:
     def _inside(self, her: Person) -> list[Occasion]:
         """Her visits after surgery that are in the window."""
         after = [visit for visit in her.visits if not precedes_surgery(visit)]
-        return [visit for visit in after if self.window.holds(visit.months, visit.label)]
+        return [visit for visit in after if visit.is_in(self.window)]
 
     def _follows(self, first: Occasion, visit: Occasion) -> bool:
         if first.date and visit.date:
@@ -144,9 +144,9 @@ class Pairing:
             return "undated"
         if later:
             return _surgical_reason(later) or "later_unmeasured"
-        labelled = Window(label=self.window.label)
+        labelled = Window(label=self.window.label, days=self.window.days)
         for visit in her.visits:
-            if visit == first or precedes_surgery(visit) or not labelled.holds(None, visit.label):
+            if visit == first or precedes_surgery(visit) or not visit.is_in(labelled):
                 continue
             is_unplaced = self.window.is_timed and visit.months is None
             if is_unplaced or (visit in inside and not (first.date and visit.date)):

@@ -14,6 +14,7 @@ from django.utils import timezone
 from bcct_app.clinical import intervals
 from bcct_app.clinical.eligibility import Procedure
 from bcct_app.clinical.measures import labels
+from bcct_app.outcomes import counting
 from bcct_app.outcomes.baseline import chart, patients
 from bcct_app.outcomes.baseline.endpoint import Endpoint
 from bcct_app.outcomes.baseline.pairing import REASONS, Baseline, Change, Pairing, precedes_surgery
@@ -63,7 +64,8 @@ class ChangeFromBaseline(TwoGroups):
         pairing = Pairing(
             self.baseline, question.window, self.endpoint, findings, timezone.localdate()
         )
-        return {her.pk: pairing.change(her) for her in self.people}
+        seen = counting.seen_in(self.people, question.window)
+        return {her.pk: pairing.change(her) for her in seen}
 
     @cached_property
     def results(self) -> list[Result]:
@@ -98,13 +100,15 @@ class ChangeFromBaseline(TwoGroups):
         if settings.DEMO:
             yield Text(SYNTHETIC, "warning")
         yield Text(f"{self.basis} {self.visits_in('cautions')}")
-        if self.question.window == Window():
+        yield from self.undated()
+        if self.question.window.is_open:
             text = "No later visit is chosen, so the groups may be measured at different times."
             yield Text(text, "warning")
         yield from self.pooling()
 
     def method(self) -> Iterator[Block]:
         yield from map(Text, _METHOD)
+        yield from self.dates_method()
         if model := self.endpoint.model:
             yield Text(
                 f"Both scores are from one model, {model.name}: {model.rule.formula}. It scores "

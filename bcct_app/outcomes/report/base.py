@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -12,6 +12,7 @@ from django.conf import settings
 from bcct_app.clinical.measures import labels, listed
 from bcct_app.outcomes import counting, listing, reading
 from bcct_app.outcomes.counting import Result
+from bcct_app.outcomes.dates import ANY_DATE
 from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.outcomes.reading import Person
 from bcct_app.outcomes.report import accuracy
@@ -99,12 +100,39 @@ class Report(ABC):
         if settings.DEMO:
             yield Text(SYNTHETIC, "warning")
         yield Text(f"{self.visits_in('cautions')} {self.basis}")
+        yield from self.undated()
         yield Text(CASE_MIX, "warning")
         if self.question.predicted_by:
             yield Text(
                 "These grades are a model's, and predicted grades can flatter. "
                 "Read its sensitivity and specificity before quoting them.",
                 "warning",
+            )
+
+    def undated(self) -> Iterator[Text]:
+        """Those whom a range of dates can neither take nor rule out."""
+        question = self.question
+        if question.only.operated:
+            at_any_date = replace(question.only, operated=ANY_DATE).patients(question.asked_by)
+            if count := at_any_date.filter(surgery_date=None).count():
+                yield Text(f"Left out, with no date of surgery: {count:,}.", "warning")
+        if question.window.days:
+            counted = {each.patient.pk for each in self.results}
+            others = (her for her in self.people if her.pk not in counted)
+            if count := sum(any(not visit.date for visit in her.visits) for her in others):
+                yield Text(f"Left out, with an undated visit: {count:,}.", "warning")
+
+    def dates_method(self) -> Iterator[Text]:
+        if operated := self.question.only.operated:
+            yield Text(
+                f"The patients are all those operated on {operated}. Any of them with no result "
+                "is missing. A patient with no date of surgery is left out."
+            )
+        if days := self.question.window.days:
+            yield Text(
+                f"The patients are those with a visit in the window {days}. One who did not come "
+                "then is left out, and is not counted as missing. Undated visits do not count, "
+                "and nor do operations after those dates."
             )
 
     def gaps(self, group: Group) -> Iterator[Text]:
@@ -153,6 +181,7 @@ class Report(ABC):
             "assessments are all withdrawn, unless a panel graded it. A visit is early until 12 "
             "months after surgery or radiotherapy, whichever ended later."
         )
+        yield from self.dates_method()
         if model := self.question.model:
             yield Text(
                 f"Every score is from one model, {model.name}: {model.rule.formula}. It scores the "

@@ -59,7 +59,7 @@ class Comparison(TwoGroups):
 
     def cautions(self) -> Iterator[Block]:
         yield from super().cautions()
-        if not self.question.window.is_timed and not self.question.window.label:
+        if self.question.window.is_open:
             text = "No window is chosen, so the groups may be graded at different times."
             yield Text(text, "warning")
         yield from self.pooling()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bcct_app.outcomes import counting
@@ -41,7 +41,9 @@ class Overview(Report):
     def visits_in(self, key: str) -> str:
         match key.partition(".")[0]:
             case "time":
-                return "Visits in this period, whichever window was chosen."
+                days = self.question.window.days
+                made = f" made {days}" if days else ""
+                return f"Visits in this period{made}, whichever window was chosen."
             case "change":
                 return change.pairing(self.first, self.second)
         return super().visits_in(key)
@@ -85,11 +87,13 @@ class Overview(Report):
 
     def _by_time(self) -> Iterator[Block]:
         rows = []
+        days = self.question.window.days
         for key, period in PERIODS.items():
             if period.start == 0 and not self.question.selection.include_early:
                 continue
             dated = (her for her in self.people if her.surgery_date)
-            due = [each for each in counting.results(dated, period) if each.missing != "not_due"]
+            results = counting.results(dated, replace(period, days=days))
+            due = [each for each in results if each.missing != "not_due"]
             name = period.months.capitalize()
             rows.append((name, self.group(f"time.{key}", f"{name} after surgery", due)))
         unplaced = (
@@ -97,7 +101,7 @@ class Overview(Report):
             for her in self.people
             if not her.surgery_date or any(visit.months is None for visit in her.visits)
         )
-        undated = counting.results(unplaced, Window(undated=True))
+        undated = counting.results(unplaced, Window(undated=True, days=days))
         rows.append(("(dates not recorded)", self.group("time.none", "Undated", undated)))
         if not (graded := [(name, group) for name, group in rows if group.graded]):
             yield Text("Nobody has a grade that counts, in any period.")
