@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from typing import Any
@@ -14,9 +15,10 @@ from bcct_app.clinical.harris import Grade
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.grading.rule import Rule
 from bcct_app.panels import demo as panels
-from bcct_app.patients import fields, terms
+from bcct_app.patients import fields, terms, variables
 from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.actions.storing import store
+from bcct_app.patients.actions.variables import define_variable
 from bcct_app.patients.entries import Stored
 from bcct_app.patients.models import Patient, Source, Visit
 from bcct_app.photographs import demo as photographs
@@ -36,6 +38,8 @@ ARMS = {"Boost": 1.15, "No boost": 0.8}
 STUDY, BEFORE_THE_STUDY = "Boost trial", 20  # The first patients are in no study, and no arm.
 CENTRES = ("Centre North", "Centre South", "Centre West")
 UNGRADED_SHARE = 0.08  # The share of visits that have no reference grade.
+SILENT_SHARE = 0.15  # The share of visits at which she gives no view of her own.
+TUMOUR_SITES = ("Upper outer", "Upper inner", "Lower", "Central")
 LATER_OPERATIONS = [
     *(Procedure.REVISION, Procedure.MASTECTOMY, Procedure.REVISION) * 3,
     Procedure.OTHER_BREAST,
@@ -58,7 +62,9 @@ def _create_cohort(actor: trail.Actor) -> None:
     followed = list(cohort(rule))
     # One assessment is left for the visitor to complete.
     unfinished = {"patient_id": f"DEMO-{PATIENTS + 1}", "scar": 1, "notes": NOTE}
-    _store(actor, [*baselines(followed), *followed, unfinished])
+    _define_variables(actor)
+    rows = [*baselines(followed), *with_own_views(followed, rule)]
+    _store(actor, [*with_case_mix(rows), unfinished])
     # Patients with worse results are the ones who are operated on again.
     worse = (
         Visit.objects.visible_to(actor)
@@ -71,10 +77,25 @@ def _create_cohort(actor: trail.Actor) -> None:
         add_operation(actor=actor, patient=visit.patient, procedure=procedure, date=day)
 
 
+def _define_variables(actor: trail.Actor) -> None:
+    define_variable(actor=actor, level="patient", label="Age", unit="years")
+    define_variable(actor=actor, level="patient", label="Tumour site", categories=TUMOUR_SITES)
+    define_variable(
+        actor=actor,
+        level="visit",
+        label="Synthetic satisfaction",
+        minimum=0,
+        maximum=100,
+        patient_reported=True,
+        better="higher",
+    )
+
+
 def _store(actor: trail.Actor, rows: list[dict[str, Any]]) -> None:
     """All at once, as a file's are: one by one would slow the first start."""
     lists, nothing = terms.Lists(adding=True), Stored(actor, [])
-    cleaned = (fields.filled(lists.respell(fields.clean(values))) for values in rows)
+    own = variables.defined()
+    cleaned = (fields.filled(lists.respell(fields.clean(each, variables=own))) for each in rows)
     entries = [nothing.compare(values, Source.IMPORT) for values in cleaned]
     store(actor=actor, entries=entries, lists=lists)
 
@@ -133,6 +154,26 @@ def baselines(followed: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
             "visit": "baseline",
             "grade": "",
         }
+
+
+def with_own_views(followed: list[dict[str, Any]], rule: Rule) -> Iterator[dict[str, Any]]:
+    """Her view follows the measures only loosely, so some are unhappy with a good result."""
+    chance = random.Random(SEED + 1)  # Of its own, so that no other figure moves.
+    outlooks: dict[str, float] = defaultdict(lambda: chance.gauss(-0.2, 0.8))
+    for visit in followed:
+        felt = rule.score(visit) + outlooks[visit["patient_id"]] + chance.gauss(0, 0.3)
+        satisfaction = min(max(round(chance.gauss(92 - 12 * felt, 8)), 0), 100)
+        view = {"patient_opinion": rule.grade(felt), "visit_synthetic_satisfaction": satisfaction}
+        yield visit if chance.random() < SILENT_SHARE else visit | view
+
+
+def with_case_mix(rows: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Variables to group by. They have no effect on the result."""
+    for row in rows:
+        chance = random.Random(f"{SEED} {row['patient_id']}")  # The same at each of her visits.
+        age = round(chance.triangular(32, 84, 58))
+        [site] = chance.choices(TUMOUR_SITES, weights=(9, 4, 5, 2))
+        yield row | {"patient_age": age, "patient_tumour_site": site}
 
 
 def _measures(severity: float, chance: random.Random) -> dict[str, float]:
