@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from bcct_app.pages import assessment, patient
+from bcct_app.pages import assessment, patient, patient_list
 from bcct_app.pages.home import home
 
 of_patient = [
@@ -24,7 +24,8 @@ of_assessment = [
 ]
 urlpatterns = [
     path("", home, name="home"),
-    path("patients/", patient.index, name="patients"),
+    path("patients/", patient_list.index, name="patients"),
+    path("patients/new/", patient_list.register, name="new_patient"),
     path("patients/<uuid:public_id>/", include(of_patient)),
     path("operations/<uuid:public_id>/remove/", patient.remove_operation, name="remove_operation"),
     path("assessments/new/", assessment.record, name="assess"),

@@ -2,6 +2,7 @@ from tests.routes import ADMINISTRATORS, CLINICIANS
 
 TABLE = {
     "/patients/": CLINICIANS,
+    "/patients/new/": CLINICIANS,
     "/patients/{patient}/": CLINICIANS,
     "/patients/{patient}/assess/": CLINICIANS,
     "/patients/{patient}/assess/{visit}/": CLINICIANS,
