@@ -1,8 +1,8 @@
-"""Each page that the tables in tests/routes/ name, on a tablet."""
+"""Each page that the tables in tests/routes/ name, on a tablet and a phone."""
 
 import json
 
-from tests.fixtures.browser import PASSWORD, TABLET, serious_violations
+from tests.fixtures.browser import PASSWORD, PHONE, TABLET, running_off, serious_violations
 
 ADDRESSES = """
 import json
@@ -20,7 +20,6 @@ print(json.dumps([address for address, who in table.items() if "administrator" i
 def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(installation, page):
     addresses = json.loads(installation.python(ADDRESSES))
     url = installation.serve(command="web").url
-    page.set_viewport_size(TABLET)
     page.goto(url)
     faults = {page.url: faults_of(page)}
     page.get_by_label("Username").fill("admin")
@@ -39,5 +38,9 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(installat
 
 
 def faults_of(page):
-    too_wide = page.evaluate("document.documentElement.scrollWidth > innerWidth")
-    return serious_violations(page) + ["scrolls sideways"] * too_wide
+    page.set_viewport_size(TABLET)
+    faults = serious_violations(page)
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        faults.append("scrolls sideways on a tablet")
+    page.set_viewport_size(PHONE)
+    return faults + running_off(page)
