@@ -15,6 +15,7 @@ urlpatterns = [
     path("", include("bcct_app.panels.urls")),
     path("", include("bcct_app.studies.urls")),
     path("", include("bcct_app.training.urls")),
+    path("", include("bcct_app.follow_up.urls")),
     path("", include("bcct_app.outcomes.urls")),
     path("accounts/", include("bcct_app.accounts.urls")),
     path("jobs/", include("bcct_app.jobs.urls")),

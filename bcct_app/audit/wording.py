@@ -19,6 +19,10 @@ _ACTOR_KINDS = {
 }
 # Any other action reads well enough as it is named: "patient.merged" is "Patient merged".
 _ACTIONS = {
+    "follow_up.ended": "Follow-up ended",
+    "follow_up.endings_merged": "One of two records' endings of follow-up kept",
+    "follow_up.exported": "Follow-up list exported",
+    "follow_up.resumed": "Follow-up resumed",
     "key.changed": "API key changed",
     "key.created": "API key created",
     "key.revoked": "API key revoked",

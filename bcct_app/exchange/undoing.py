@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db import transaction
 
 from bcct_app.audit import trail
+from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.exchange import erasure, mappings, undo_notes, undoing_rosters, undoing_rows
 from bcct_app.exchange.models import Import, State
@@ -84,7 +85,7 @@ def _remove_terms(run: Import) -> None:
     in_use = []
     for term in Term.objects.filter(pk__in=run.added_terms, merged_keys=[]):
         theirs = Patient.objects.unscoped().filter(terms.is_used_by(term))
-        if theirs.exists() or limits.limited_to(term):
+        if theirs.exists() or limits.limited_to(term) or hooks.collect("term_uses", term):
             in_use.append(term.pk)
         else:
             term.delete()

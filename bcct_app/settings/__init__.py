@@ -25,6 +25,7 @@ INSTALLED_APPS = [
     "bcct_app.panels",
     "bcct_app.studies",
     "bcct_app.training",
+    "bcct_app.follow_up",
     "bcct_app.outcomes",
     "bcct_app.api",
     "bcct_app.pages",

@@ -18,7 +18,15 @@ HOOKS = {
         "bcct_app.api.idempotency.blank_replies_holding",
     ],
     # (actor, duplicate, into) For rows that cannot simply be pooled. No row has moved yet.
-    "merge": ["bcct_app.photographs.consent.keep_refusals"],
+    "merge": [
+        "bcct_app.photographs.consent.keep_refusals",
+        "bcct_app.follow_up.endings.keep_one",
+    ],
+    # (actor, duplicate, into) Two entries of a list become one. Raising Conflict stops that.
+    "term_merge": ["bcct_app.follow_up.schedules.follow_merge"],
+    # (term) Yields each row, other than a patient's, that keeps an entry in its list when the
+    # import that added it is undone.
+    "term_uses": ["bcct_app.follow_up.schedules.of_term"],
     # (visit, other) Yields a Clash for each thing that keeps two visits from becoming one.
     "visit_clashes": [
         "bcct_app.panels.provenance.cases_in_common",
@@ -94,6 +102,7 @@ PATIENT_KEYS = {
     "panels.Case.baseline": Key(erasure="deleted", merging="moved", undo="blocks"),
     "panels.Case.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
     "studies.Reading.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "follow_up.Ending.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Exclusion.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Case.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),
 }

@@ -9,6 +9,7 @@ from django.utils import timezone
 from bcct_app.accounts.models import ApiKey, User
 from bcct_app.audit.models import Event
 from bcct_app.audit.trail import Actor
+from bcct_app.follow_up.models import Schedule
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
 from bcct_app.panels.models import Case, Panel, Round
@@ -35,6 +36,7 @@ _NAMES = {
     Variable: ((), "Variable {0}"),
     Panel: ((), "Panel {0}"),
     Round: (("panel",), "{0} of panel {0.panel}"),
+    Schedule: (("study",), "{0}"),
     Queue: ((), "Reading queue {0}"),
     # Not its number, which would stand next to the patient whose photograph the rater had opened.
     Case: (("panel",), "A case of panel {0.panel}"),

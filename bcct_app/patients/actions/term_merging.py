@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bcct_app.audit import trail
+from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.patients import terms
 from bcct_app.patients.actions import limits, steps, visits
@@ -23,6 +24,7 @@ def merge_terms(*, actor: trail.Actor, duplicate: Term, into: Term) -> None:
         raise Conflict("One of the two has just been merged or removed. Look at the list again.")
     duplicate, into = locked[duplicate.pk], locked[into.pk]
 
+    hooks.run("term_merge", actor, duplicate, into)
     write = Write(actor, REASON)
     theirs = Patient.objects.unscoped().filter(terms.is_used_by(duplicate))
     for patient in theirs.select_for_update().order_by("pk"):
