@@ -45,6 +45,8 @@ HOOKS = {
     ],
     # (assessment) Its landmarks are new, changed or removed, and are saved.
     "marked": ["bcct_app.photographs.measured.link"],
+    # (user, visit) Yields each study for which they have to stay blind to the visit's markings.
+    "blind_to": ["bcct_app.studies.blinding.queues_holding"],
     # (invitation) Yields a sentence about the seat that a link is for, if it is this app's. Only
     # such a link offers "I have an account".
     "seat_offered": [
