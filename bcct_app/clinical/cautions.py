@@ -1,25 +1,71 @@
-"""Reasons to doubt a grade, given everything that was measured."""
+"""Reasons to doubt a grade, and which of them matters most."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum, auto
 
 from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.measures import MEASURES, SCORES
 
-# The median LBC of the Porto cohort's fair results.
-TYPICAL_FAIR_LBC = 3.0
-# A panel's mean from here up is nearer to Poor than to Fair.
-POOR_SCORE = 2.5
+LONGEST_BRIEF = 10  # In words.
 
 
-def contradictions(grade: Grade, measures: Mapping[str, float]) -> Iterator[str]:
+class Doubt(IntEnum):
+    """The kinds of caution, from the likeliest to mean that the grade is silently wrong."""
+
+    # The grade means nothing, or rests on a number that is probably a slip.
+    SYNTHETIC_MODEL = auto()
+    UNUSUAL_VALUE = auto()
+    ODD_MARKING = auto()
+    TILT = auto()
+    # Something in her record speaks against this grade.
+    CONTRADICTION = auto()
+    OUTDATED = auto()
+    MAY_BE_TOO_LATE = auto()
+    DISAGREEMENT = auto()
+    # The model cannot see all of this case.
+    OUT_OF_RANGE = auto()
+    UNUSED_SCORES = auto()
+    MISSING_GRADES = auto()
+    # The grade is as right as any that this model gives.
+    EARLY = auto()
+    UNPROVEN_MODEL = auto()
+    UNUSED_REFERENCE = auto()
+
+
+@dataclass(frozen=True)
+class Caution:
+    doubt: Doubt
+    text: str
+    brief: str  # For a result's first screen, in at most LONGEST_BRIEF words.
+
+
+def most_serious_first(cautions: Iterable[Caution]) -> list[Caution]:
+    return sorted(cautions, key=lambda caution: caution.doubt)
+
+
+def contradictions(grade: Grade, measures: Mapping[str, float]) -> Iterator[Caution]:
     """Findings that sit badly with Excellent or Good: a weighted sum can hide one bad part."""
     if not grade.is_acceptable:
         return
-    if (lbc := measures.get("lbc", 0)) >= TYPICAL_FAIR_LBC:
-        yield (
-            f"An LBC of {MEASURES['lbc'].format(lbc)} is typical of a Fair or Poor result. "
-            f"{grade.label} may be too kind."
+    too_kind = f"{grade.label} may be too kind."
+    lbc = MEASURES["lbc"]
+    if measures.get("lbc", 0) >= lbc.too_much_for_good:
+        size = lbc.format(measures["lbc"])
+        yield Caution(
+            Doubt.CONTRADICTION,
+            f"An LBC of {size} is typical of a Fair or Poor result. {too_kind}",
+            f"{grade.label} may be too kind: lower outlines {size} apart.",
         )
     for name in SCORES:
-        if measures.get(name, 0) >= POOR_SCORE:
-            yield f"The {name} is scored Poor. {grade.label} may be too kind."
+        if measures.get(name, 0) >= MEASURES[name].too_much_for_good:
+            text = f"The {name} is scored Poor. {too_kind}"
+            yield Caution(Doubt.CONTRADICTION, text, text)
+
+
+def unusual_values(measures: Mapping[str, float]) -> Iterator[Caution]:
+    for name, value in measures.items():
+        measure = MEASURES[name]
+        if query := measure.query(value):
+            brief = f"{measure.label} of {measure.format(value)} is unusually large. Check it."
+            yield Caution(Doubt.UNUSUAL_VALUE, query, brief)

@@ -92,7 +92,7 @@ def measures(marking: Marking) -> dict[str, float]:
     for name, value in found.items():
         if (measure := MEASURES[name]).fault(value):
             raise BadMarking(
-                f"These points give {measure.label} as {measure.format(value)}, which is not "
+                f"These points give {measure.label} as {measure.unrounded(value)}, which is not "
                 "possible. Check the points and the scale."
             )
     return {name: round(value, DECIMALS) for name, value in found.items()}

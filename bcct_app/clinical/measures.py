@@ -1,9 +1,17 @@
 """The table of measures. Columns, forms, files, the API and the feature picker derive from it."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from enum import StrEnum
+
+from bcct_app.clinical.rounding import round_keeping
+
+# The median LBC of the Porto cohort's fair results.
+TYPICAL_FAIR_LBC = 3.0
+# A panel's mean from here up is nearer to Poor than to Fair.
+POOR_SCORE = 2.5
 
 
 class Family(StrEnum):
@@ -28,21 +36,48 @@ class Measure:
     unusual_above: float = math.inf
     other_spellings: tuple[str, ...] = ()
     levels: tuple[str, ...] = ()  # What each grade of a score looks like, best first.
+    too_much_for_good: float = math.inf  # From here up, Excellent or Good is doubted.
 
     @property
     def spellings(self) -> tuple[str, ...]:
         """Column headers that mean this measure."""
         return (self.name, self.title, *self.other_spellings)
 
+    @property
+    def decimals(self) -> int:
+        """As a clinician rounds: a length to a millimetre, an area to a square centimetre."""
+        if self.family in (Family.RATIO, Family.HISTOGRAM):
+            return 2
+        return 0 if self.unit == "cm²" else 1
+
+    def rounded(
+        self, value: float, *, finer: int = 0, keeping: Callable[[float], object] = lambda _: None
+    ) -> Decimal:
+        """With more digits only where fewer would cross a limit, or change what `keeping` says."""
+        if self.family is Family.SCORE and float(value).is_integer():
+            return Decimal(int(value))
+
+        def judge(number: float) -> object:
+            return number > self.unusual_above, number >= self.too_much_for_good, keeping(number)
+
+        return round_keeping(value, self.decimals + finer, judge)
+
     def format(self, value: float) -> str:
-        """Finer than anyone can measure, so that a score can be checked by hand from its inputs."""
+        """For a person to read: "3.3 cm"."""
+        return self.with_unit(self.rounded(value))
+
+    def with_unit(self, number: Decimal) -> str:
+        return f"{number:f} {self.unit}".strip()
+
+    def unrounded(self, value: float) -> str:
+        """For a limit, or a message that quotes what was sent."""
         return f"{value:.5g} {self.unit}".strip()
 
     def fault(self, value: float) -> str | None:
         """Why `value` is impossible, or None."""
         if 0 <= value <= self.maximum:
             return None
-        fault = f"{self.label} must be between 0 and {self.format(self.maximum)}."
+        fault = f"{self.label} must be between 0 and {self.unrounded(self.maximum)}."
         if self.family is Family.SCORE:
             return f"{fault} 0 is Excellent and 3 is Poor."
         if value < 0:
@@ -50,7 +85,7 @@ class Measure:
         if self.unit == "cm" and value <= 10 * self.maximum:
             # It may have been converted from millimetres already, so no division is advised.
             check = "Check the number, and whether it is in centimetres or millimetres."
-            return f"{fault} This is read as {self.format(value)}. {check}"
+            return f"{fault} This is read as {self.unrounded(value)}. {check}"
         return fault
 
     def query(self, value: float) -> str | None:
@@ -87,10 +122,8 @@ def _ratio(measure: Measure) -> Measure:
 def _score(
     name: str, title: str, help: str, *, spellings: tuple[str, ...], levels: tuple[str, ...]
 ) -> Measure:
-    label = name.capitalize()
-    return Measure(
-        name, label, title, Family.SCORE, "", 3, help, other_spellings=spellings, levels=levels
-    )
+    score = Measure(name, name.capitalize(), title, Family.SCORE, "", 3, help)
+    return replace(score, other_spellings=spellings, levels=levels, too_much_for_good=POOR_SCORE)
 
 
 def _colour(name: str, label: str, title: str, help: str, unusual_above: float = 30) -> Measure:
@@ -108,7 +141,12 @@ def _histogram_distances() -> Iterator[Measure]:
 
 
 _ASYMMETRY = (
-    _length("lbc", "Lower breast contour", "How far apart in height the two lowest points are."),
+    replace(
+        _length(
+            "lbc", "Lower breast contour", "How far apart in height the two lowest points are."
+        ),
+        too_much_for_good=TYPICAL_FAIR_LBC,
+    ),
     _length(
         "bra",
         "Breast retraction assessment",

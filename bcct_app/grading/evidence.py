@@ -1,10 +1,12 @@
 """What a model's own summary says about how far to trust it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
 
+from bcct_app.clinical.cautions import Caution, Doubt
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.clinical.measures import MEASURES, Family, labels, listed
 from bcct_app.grading.models import ModelVersion, Origin
@@ -74,13 +76,27 @@ def main_figure(model: ModelVersion) -> str:
     return f"{figure}, with a weighted kappa of {kappa:z.2f}.{_retest(model)}"
 
 
-def standing_warnings(model: ModelVersion) -> Iterator[str]:
+def standing_cautions(model: ModelVersion) -> Iterator[Caution]:
     """What must be said with every grade that this model gives."""
     if model.is_synthetic:
-        yield "This model was trained on synthetic data. Never use its grade for a real patient."
+        yield Caution(
+            Doubt.SYNTHETIC_MODEL,
+            "This model was trained on synthetic data. Never use its grade for a real patient.",
+            "Trained on synthetic data: never use for a real patient.",
+        )
     elif model.origin in (Origin.BUILT_IN, Origin.IMPORTED):
-        yield _from_elsewhere(model)
+        yield Caution(Doubt.UNPROVEN_MODEL, _from_elsewhere(model), _how_proven(model))
     yield from _missing_grades(model)
+
+
+def standing_warnings(model: ModelVersion) -> list[str]:
+    return [caution.text for caution in standing_cautions(model)]
+
+
+def assumed_coding(model: ModelVersion) -> Iterator[Caution]:
+    """The published rule's caveat. Any other model's is among its standing cautions."""
+    if model.origin == Origin.PUBLISHED:
+        yield Caution(Doubt.UNPROVEN_MODEL, f"{model.title}: {model.caveat}.", _how_proven(model))
 
 
 def faults(model: ModelVersion) -> Iterator[str]:
@@ -101,14 +117,34 @@ def either(grades: Iterable[Grade]) -> str:
     return listed((grade.label for grade in grades), "or")
 
 
-def out_of_range(model: ModelVersion, inputs: Mapping[str, float]) -> Iterator[str]:
-    for name, (low, high) in zip(model.features, model.summary.get("ranges", ()), strict=False):
+def out_of_range(model: ModelVersion, inputs: Mapping[str, float]) -> Iterator[Caution]:
+    for name, (low, high) in _ranges(model).items():
         if not low <= inputs[name] <= high:
             measure = MEASURES[name]
-            yield (
-                f"{measure.label} of {measure.format(inputs[name])} is outside what this model "
-                f"was trained on ({low:g} to {measure.format(high)}), so its grade is a guess."
+            value = measure.rounded(inputs[name], keeping=partial(is_in_range, model, name))
+            yield Caution(
+                Doubt.OUT_OF_RANGE,
+                f"{measure.label} of {measure.with_unit(value)} is outside what this model was "
+                f"trained on ({low:g} to {measure.unrounded(high)}), so its grade is a guess.",
+                f"A guess: {measure.label} is outside this model's experience.",
             )
+
+
+def is_in_range(model: ModelVersion, name: str, value: float) -> bool:
+    """Whether it was trained on such values, as far as it says."""
+    low, high = _ranges(model).get(name, (value, value))
+    return low <= value <= high
+
+
+def _ranges(model: ModelVersion) -> dict[str, list[float]]:
+    return dict(zip(model.features, model.summary.get("ranges", ()), strict=False))
+
+
+def _how_proven(model: ModelVersion) -> str:
+    record = model.record_here
+    if record and record.is_evidence:
+        return f"This model was {record}."
+    return "This model is not validated here."
 
 
 def _retest(model: ModelVersion) -> str:
@@ -126,17 +162,23 @@ def _whose_grades(model: ModelVersion) -> str:
     return _WHOSE_GRADES[model.origin]
 
 
-def _missing_grades(model: ModelVersion) -> Iterator[str]:
+def _missing_grades(model: ModelVersion) -> Iterator[Caution]:
     rule, unused = model.rule, model.summary.get("never_given", ())
     possible = rule.possible_grades
     if absent := [grade for grade in GRADES if grade not in rule.grades]:
-        yield f"This model never gives {either(absent)}: it was trained on no such result."
+        never = f"This model never gives {either(absent)}"
+        yield Caution(
+            Doubt.MISSING_GRADES, f"{never}: it was trained on no such result.", f"{never}."
+        )
     if impossible := [grade for grade in rule.grades if grade not in possible]:
-        yield f"This model never gives {either(impossible)}, whatever the measures."
+        never = f"This model never gives {either(impossible)}"
+        yield Caution(Doubt.MISSING_GRADES, f"{never}, whatever the measures.", f"{never}.")
     if unlikely := [grade for grade in GRADES if grade in possible and grade in unused]:
-        yield (
+        yield Caution(
+            Doubt.MISSING_GRADES,
             f"This model gave none of its training patients {either(unlikely)}, "
-            "not even those who had that result."
+            "not even those who had that result.",
+            f"This model hardly ever gives {either(unlikely)}.",
         )
 
 

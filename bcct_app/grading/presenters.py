@@ -3,15 +3,19 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from decimal import Decimal
+from functools import cached_property, partial
 
-from bcct_app.clinical.cautions import contradictions
+from bcct_app.clinical import findings
+from bcct_app.clinical.cautions import Caution, contradictions, unusual_values
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.clinical.measures import MEASURES, SCORES, Measure, labels
+from bcct_app.clinical.measures import MEASURES, SCORES, labels
+from bcct_app.clinical.rounding import MOST_DECIMALS
 from bcct_app.grading import evidence
+from bcct_app.grading.arithmetic import Arithmetic
 from bcct_app.grading.chances import Chance, chances
 from bcct_app.grading.grader import Result
-from bcct_app.grading.rule import Rule, format_weight
+from bcct_app.grading.rule import Rule
 
 
 @dataclass(frozen=True)
@@ -88,15 +92,6 @@ def _range(low: str, high: str) -> str:
 
 
 @dataclass(frozen=True)
-class Contribution:
-    measure: Measure
-    value: str
-    weight: str
-    points: str
-    share: float  # Of the largest contribution, as a percentage.
-
-
-@dataclass(frozen=True)
 class Explanation:
     """A grade and the reason for it. `measures` is all that is known, used or not."""
 
@@ -116,21 +111,32 @@ class Explanation:
     def is_borderline(self) -> bool:
         return self.scale.rule.is_borderline(self.result.score)
 
+    @cached_property
+    def rounded(self) -> dict[str, Decimal]:
+        """Each measure as it is shown. The grade and the cautions follow from these numbers too."""
+        model = self.result.model
+        for finer in range(MOST_DECIMALS):
+            used = {
+                name: MEASURES[name].rounded(
+                    value, finer=finer, keeping=partial(evidence.is_in_range, model, name)
+                )
+                for name, value in self.result.inputs.items()
+            }
+            score = model.rule.score({name: float(value) for name, value in used.items()})
+            if model.rule.grade(score) is self.result.grade:
+                break
+        return {name: MEASURES[name].rounded(value) for name, value in self.measures.items()} | used
+
+    @cached_property
+    def arithmetic(self) -> Arithmetic:
+        score = Decimal(self.score.replace("−", "-"))
+        return Arithmetic(self.scale.rule, self.result.inputs, score)
+
     @property
-    def contributions(self) -> list[Contribution]:
-        weights, inputs = self.scale.rule.weights, self.result.inputs
-        points = {name: weight * inputs[name] for name, weight in weights.items()}
-        largest = max(map(abs, points.values())) or 1
-        return [
-            Contribution(
-                measure=MEASURES[name],
-                value=MEASURES[name].format(inputs[name]),
-                weight=("−" if weight < 0 else "") + format_weight(abs(weight)),
-                points=self.scale.format(points[name]),
-                share=100 * abs(points[name]) / largest,
-            )
-            for name, weight in weights.items()
-        ]
+    def heaviest(self) -> str:
+        """What weighs most against the result, in plain words."""
+        name = findings.heaviest(self.scale.rule.weights, self.result.inputs, self.result.grade)
+        return findings.in_words(name, self.rounded) if name else "No measure weighs much"
 
     @property
     def distances(self) -> Iterator[str]:
@@ -150,12 +156,15 @@ class Explanation:
             )
 
     @property
+    def cautions(self) -> Iterator[Caution]:
+        yield from contradictions(self.result.grade, self.measures)
+        yield from unusual_values(self.result.inputs)
+        yield from evidence.out_of_range(self.result.model, self.result.inputs)
+        yield from evidence.standing_cautions(self.result.model)
+
+    @property
     def warnings(self) -> list[str]:
-        warnings = list(contradictions(self.result.grade, self.measures))
-        warnings += filter(None, (MEASURES[n].query(v) for n, v in self.result.inputs.items()))
-        warnings += evidence.out_of_range(self.result.model, self.result.inputs)
-        warnings += evidence.standing_warnings(self.result.model)
-        return warnings
+        return [caution.text for caution in self.cautions]
 
     @property
     def chances(self) -> list[Chance]:

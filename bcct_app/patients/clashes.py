@@ -112,7 +112,7 @@ def _differing_operations(duplicate: Patient, into: Patient) -> Iterator[Clash]:
 
 
 def _differing_judgement(name: str, visit: Visit, other: Visit) -> Clash:
-    one, another = (wording.in_words(name, getattr(each, name)) for each in (visit, other))
+    one, another = wording.told_apart(name, getattr(visit, name), getattr(other, name))
     label = wording.LABELS[name].lower()
     if visit.patient == other.patient:
         problem = f"The {label} is {one} for {visit.title}, but {another} for {other.title}."

@@ -262,9 +262,9 @@ def _marked_measures(values: Values) -> dict[str, float | None]:
     for name, sent in filled(pick(values, landmarks.DERIVED)).items():
         measure = MEASURES[name]
         if name not in marked or abs(sent - marked[name]) > AGREEMENT[measure.unit]:
-            given = measure.format(marked[name]) if name in marked else "none"
+            given = measure.unrounded(marked[name]) if name in marked else "none"
             faults[name] = (
-                f"{measure.label} is {measure.format(sent)}, but the landmarks give {given}. "
+                f"{measure.label} is {measure.unrounded(sent)}, but the landmarks give {given}. "
                 "Leave out the measure or the landmarks."
             )
     if faults:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from bcct_app.clinical import landmarks, plausibility
+from bcct_app.clinical.cautions import Caution, Doubt
 from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.landmarks import Marking
 from bcct_app.grading.grader import Grader
@@ -15,15 +16,24 @@ WHEN_TO_LEVEL = (
 
 def marking_queries(
     marking: Marking, inputs: Mapping[str, float], grader: Grader | None
-) -> Iterator[str]:
+) -> list[str]:
+    return [caution.text for caution in marking_cautions(marking, inputs, grader)]
+
+
+def marking_cautions(
+    marking: Marking, inputs: Mapping[str, float], grader: Grader | None
+) -> Iterator[Caution]:
     """`inputs` are all that a model is given. There is no `grader` where there is no grade."""
-    yield from plausibility.queries(marking)
+    for query in plausibility.queries(marking):
+        yield Caution(Doubt.ODD_MARKING, query, "The marking looks wrong. Check its points.")
     if grader and (grades := grades_that_tilt_parts(marking, inputs, grader)):
         as_marked, once_levelled = grades
-        yield (
+        yield Caution(
+            Doubt.TILT,
             f"Her midline leans {abs(landmarks.lean_degrees(marking)):.1f}°, and levelling the "
             f"picture would change the grade from {as_marked.label} to {once_levelled.label}. "
-            f"{WHEN_TO_LEVEL}"
+            f"{WHEN_TO_LEVEL}",
+            f"Levelling the picture would make this {once_levelled.label}.",
         )
 
 

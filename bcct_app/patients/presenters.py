@@ -6,13 +6,14 @@ from datetime import date
 from functools import cached_property
 from itertools import takewhile
 
+from bcct_app.clinical.cautions import Caution, Doubt, most_serious_first
 from bcct_app.clinical.eligibility import MAY_BE_TOO_LATE, Standing
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import COLOURS, MEASURES, RATIOS, SCORES, Measure, labels
-from bcct_app.grading import disagreement
-from bcct_app.grading.grader import Grader
+from bcct_app.grading import disagreement, evidence
+from bcct_app.grading.grader import Grader, Result
 from bcct_app.grading.presenters import Explanation
-from bcct_app.patients.marking_queries import marking_queries
+from bcct_app.patients.marking_queries import marking_cautions
 from bcct_app.patients.models import Assessment
 
 OUTDATED = "The active models have changed, and this assessment has not yet been graded again."
@@ -77,68 +78,87 @@ class Outcome:
         standing = self.assessment.visit.standing
         if not standing.is_graded:
             return standing.explanation
-        return self._active.why_not(self.assessment.inputs)
+        return self.active.why_not(self.assessment.inputs)
 
     @property
     def warnings(self) -> list[str]:
-        visit = self.assessment.visit
-        warnings = list(self._from_other_models())
-        if self.explanation:
-            warnings += self.explanation.warnings
-        warnings += self._scores_passed_over()
-        if self.is_early:
-            warnings.append(Standing.EARLY.explanation)
-        if visit.date is None and not visit.patient.standing_on(date.max).is_graded:
-            warnings.append(MAY_BE_TOO_LATE)
-        if visit.has_unused_grade:
-            warnings.append(UNUSED_GRADE)
-        return warnings
+        """In the order that the API has always given them."""
+        return [caution.text for caution in self._about_the_grade()]
 
     @property
     def marking_queries(self) -> list[str]:
-        assessment = self.assessment
-        if not assessment.landmarks:
-            return []
-        grader = self._active if assessment.prediction else None
-        return list(marking_queries(assessment.landmarks, assessment.inputs, grader))
+        return [caution.text for caution in self._about_the_marking()]
+
+    @cached_property
+    def cautions(self) -> list[Caution]:
+        """All that its page warns of, the most serious first."""
+        cautions = [*self._about_the_marking()]
+        if self.explanation:
+            cautions += self._about_the_grade()
+            cautions += evidence.assumed_coding(self.explanation.result.model)
+        return most_serious_first(cautions)
 
     @property
     def measures(self) -> Iterator[tuple[Measure, str]]:
         entered, panel = self.assessment.measures, self.assessment.visit.panel_scores
         for name, measure in MEASURES.items():
-            text = measure.format(entered[name]) if name in entered else ""
+            text = self._shown(measure, entered[name]) if name in entered else ""
             if text and name in SCORES and float(entered[name]).is_integer():
                 text = f"{text} ({GRADES[int(entered[name])].label})"
             if name in panel:
                 instead = f", used instead of the {text} entered" if text else ""
-                text = f"{measure.format(panel[name])} (the panel's mean{instead})"
+                text = f"{self._shown(measure, panel[name])} (the panel's mean{instead})"
             if text:
                 yield measure, text
 
     @cached_property
-    def _active(self) -> Grader:
+    def active(self) -> Grader:
         return self.grader or Grader.active()
 
-    def _from_other_models(self) -> Iterator[str]:
-        if not self.explanation:
-            return
-        given, results = self.explanation.result, [*self._active.results(self.assessment.inputs)]
-        if not results or results[0].model != given.model:
-            yield OUTDATED
-        if warning := disagreement.warning(given, results):
-            yield warning
+    def _shown(self, measure: Measure, value: float) -> str:
+        """A value that the grade rests on is rounded no further than the grade allows."""
+        if self.explanation and self.explanation.result.inputs.get(measure.name) == value:
+            return measure.with_unit(self.explanation.rounded[measure.name])
+        return measure.format(value)
 
-    def _scores_passed_over(self) -> Iterator[str]:
+    def _about_the_marking(self) -> Iterator[Caution]:
+        assessment = self.assessment
+        if assessment.landmarks:
+            grader = self.active if assessment.prediction else None
+            yield from marking_cautions(assessment.landmarks, assessment.inputs, grader)
+
+    def _about_the_grade(self) -> Iterator[Caution]:
+        visit = self.assessment.visit
+        if self.explanation:
+            yield from self._from_other_models(self.explanation.result)
+            yield from self.explanation.cautions
+            yield from self._scores_passed_over(self.explanation.result)
+        if self.is_early:
+            brief = "Under 12 months after treatment: the result may change."
+            yield Caution(Doubt.EARLY, Standing.EARLY.explanation, brief)
+        if visit.date is None and not visit.patient.standing_on(date.max).is_graded:
+            brief = "Undated: the grade holds only before her later surgery."
+            yield Caution(Doubt.MAY_BE_TOO_LATE, MAY_BE_TOO_LATE, brief)
+        if visit.has_unused_grade:
+            brief = "This visit's reference grade counts nowhere."
+            yield Caution(Doubt.UNUSED_REFERENCE, UNUSED_GRADE, brief)
+
+    def _from_other_models(self, given: Result) -> Iterator[Caution]:
+        results = [*self.active.results(self.assessment.inputs)]
+        if not results or results[0].model != given.model:
+            yield Caution(Doubt.OUTDATED, OUTDATED, "Out of date: the models have since changed.")
+        if caution := disagreement.caution(given, results):
+            yield caution
+
+    def _scores_passed_over(self, result: Result) -> Iterator[Caution]:
         """A model may ignore what was scored, and one forgotten field can hand the case to it."""
-        if not self.explanation:
-            return
-        inputs, result = self.assessment.inputs, self.explanation.result
+        inputs = self.assessment.inputs
         unused = [name for name in SCORES if name in inputs and name not in result.inputs]
         if not unused:
             return
-        warning = f"This grade takes no account of {labels(unused)}."
-        for model in takewhile(lambda each: each != result.model, self._active.models):
+        text = brief = f"This grade takes no account of {labels(unused)}."
+        for model in takewhile(lambda each: each != result.model, self.active.models):
             if {*unused} <= {*model.features} and (missing := model.rule.missing(inputs)):
-                warning += f" For one that does, add {labels(missing)}."
+                text += f" For one that does, add {labels(missing)}."
                 break
-        yield warning
+        yield Caution(Doubt.UNUSED_SCORES, text, brief)

@@ -10,9 +10,12 @@ from bcct_app.audit.wording import as_stored
 from bcct_app.clinical.harris import GRADE_CHOICES, GRADES
 from bcct_app.clinical.landmarks import Marking, Origin
 from bcct_app.clinical.measures import MEASURES, SCORES, listed
+from bcct_app.clinical.rounding import MOST_DECIMALS
 from bcct_app.patients import fields
 from bcct_app.patients.models import Operation, Source
 
+# What the audit trail asks for first. It asks for more until a change shows.
+_USUAL_DIGITS = 5
 LABELS = fields.LABELS | {
     "grade_source": "Source of the reference grade",
     "panel_scar": "Panel's scar score",
@@ -44,7 +47,7 @@ _POINTS = {
 }
 
 
-def in_words(name: str, value: Any, digits: int = 5) -> str:
+def in_words(name: str, value: Any, digits: int = _USUAL_DIGITS) -> str:
     """A date may be text, as the audit trail keeps it."""
     if fields.is_empty(value):
         return as_stored(name, value, digits)
@@ -58,8 +61,16 @@ def in_words(name: str, value: Any, digits: int = 5) -> str:
         return as_stored(name, value, digits)
     if name in SCORES and float(value).is_integer():
         return GRADES[int(value)].label
-    number = as_stored(name, value, digits).removesuffix(".0")
-    return f"{number} {measure.unit}".strip()
+    return measure.with_unit(measure.rounded(value, finer=digits - _USUAL_DIGITS))
+
+
+def told_apart(name: str, one: Any, other: Any) -> tuple[str, str]:
+    """Two values that differ, with the digits that it takes to see that."""
+    for digits in range(_USUAL_DIGITS, MOST_DECIMALS):
+        first, second = in_words(name, one, digits), in_words(name, other, digits)
+        if first != second:
+            break
+    return first, second
 
 
 def how_marked(marking: Marking) -> str:

@@ -54,7 +54,7 @@ def _about_large_values(reading: Reading) -> None:
         values = row.values
         for measure in queried:
             if values.get(measure.name, 0) > measure.unusual_above:
-                limit = measure.format(measure.unusual_above)
+                limit = measure.unrounded(measure.unusual_above)
                 reading.remarks.warn(
                     f"{measure.label} is over {limit}, which is unusually large. "
                     "Check the number and its unit.",

@@ -14,7 +14,7 @@ def explain(from_panel=(), **measures):
 
 def test_it_gives_each_contribution_and_the_distance_to_either_grade():
     explanation = explain(lbc=1.2, scar=1, colour=1)
-    assert [part.points for part in explanation.contributions] == ["0.40", "1.00", "0.31"]
+    assert [part.points for part in explanation.arithmetic.lines] == ["0.40", "1.00", "0.31"]
     assert list(explanation.distances) == [
         "0.33 less would be Excellent.",
         "Over 0.81 more would be Fair.",
@@ -42,7 +42,7 @@ def test_the_marker_lies_in_the_band_of_the_grade_however_extreme_the_score():
 @pytest.mark.parametrize(
     ("measures", "warning"),
     [
-        ({"lbc": 3, "scar": 0, "colour": 0}, "An LBC of 3 cm"),
+        ({"lbc": 3, "scar": 0, "colour": 0}, "An LBC of 3.0 cm"),
         ({"lbc": 0, "scar": 0, "colour": 3}, "The colour is scored Poor"),
         ({"lbc": 13, "scar": 0, "colour": 0}, "millimetres"),
     ],

@@ -58,7 +58,7 @@ def test_the_result_page_shows_the_record_the_chances_and_an_unfamiliar_measure(
 
     assert "Trained on 40 patients, this model agreed with this unit" in page
     assert "Too few patients to say (5)" in page
-    assert "LBC of 9 cm is outside what this model was trained on" in page
+    assert "LBC of 9.0 cm is outside what this model was trained on" in page
     familiar = Explanation(Grader.active().grade({"lbc": 2}), {"lbc": 2})
     assert familiar.warnings == [
         "This model never gives Excellent: it was trained on no such result."
