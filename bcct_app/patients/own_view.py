@@ -1,11 +1,16 @@
 """What she herself said at a visit, short enough to stand beside its grade."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 
 from bcct_app.patients import variables
-from bcct_app.patients.models import Visit
+from bcct_app.patients.models import Variable, Visit
 
-MOST_WORDS = 10  # Of scores in the line. The result's first screen has under 100 in all.
+# Of scores in the line. The fewer are for the result, whose first screen has under 100 in all.
+MOST_WORDS, FEWER_WORDS = 12, 5
+
+Variables = Mapping[str, Variable]
 
 
 @dataclass(frozen=True)
@@ -15,12 +20,12 @@ class OwnView:
     folded: list[tuple[str, str]]  # Those that do not fit. A label cut short could mislead.
 
     @classmethod
-    def of(cls, visit: Visit) -> "OwnView":
-        scores = _reported_scores(visit)
+    def of(cls, visit: Visit, defined: Variables | None, most_words: int) -> "OwnView":
+        scores = _reported_scores(visit, defined)
         fitting = words = 0
         for label, value in scores:
             words += len(f"{label} {value}".split())
-            if words <= MOST_WORDS:
+            if words <= most_words:
                 fitting += 1
         return cls(visit.patient_opinion, scores[:fitting], scores[fitting:])
 
@@ -28,11 +33,11 @@ class OwnView:
         return bool(self.opinion or self.scores or self.folded)
 
 
-def _reported_scores(visit: Visit) -> list[tuple[str, str]]:
+def _reported_scores(visit: Visit, defined: Variables | None) -> list[tuple[str, str]]:
     patient = visit.patient
     if not (visit.variables or patient.variables):
         return []
-    reported = variables.reported()
+    reported = variables.reported(defined)
     scores = variables.in_words(visit.variables, reported)
     # A score of the patient belongs to no visit, so it is said once and marked.
     if (hers := variables.in_words(patient.variables, reported)) and _is_her_newest(visit):
@@ -43,8 +48,8 @@ def _reported_scores(visit: Visit) -> list[tuple[str, str]]:
 
 
 def _is_her_newest(visit: Visit) -> bool:
-    newest_first = visit.patient.visits_by_date.reverse()
-    return visit == next((each for each in newest_first if not _is_withdrawn(each)), None)
+    standing = [each for each in visit.patient.visits.all() if not _is_withdrawn(each)]
+    return visit == max(standing, key=lambda each: (each.date or date.min, each.pk), default=None)
 
 
 def _is_withdrawn(visit: Visit) -> bool:

@@ -19,9 +19,10 @@ def defined(level: Variable.Level | None = None) -> dict[str, Variable]:
     return {each.name: each for each in Variable.objects.all() if level in (None, each.level)}
 
 
-def reported() -> dict[str, Variable]:
+def reported(among: Mapping[str, Variable] | None = None) -> dict[str, Variable]:
     """Those that the patient herself reports, such as a questionnaire's score."""
-    return {each.name: each for each in Variable.objects.filter(patient_reported=True)}
+    among = defined() if among is None else among
+    return {name: each for name, each in among.items() if each.patient_reported}
 
 
 def in_words(
