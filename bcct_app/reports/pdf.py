@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -19,6 +19,8 @@ from bcct_app.reports import pdf_lines
 from bcct_app.reports.blocks import Block, Cell, Picture, Section, Spread, Table, Text, as_plain
 from bcct_app.reports.charts import COLOURS, INK, QUIET
 from bcct_app.reports.pdf_fonts import BOLD, REGULAR, register, shortened
+
+Rows = Sequence[Sequence[Section]]
 
 MARGIN = 18 * mm
 WIDTH = A4[0] - 2 * MARGIN - 12  # A frame pads each side by six points.
@@ -53,21 +55,32 @@ def render(*, title: str, sections: Iterable[Section], footer: str) -> bytes:
     return _build(story, title, footer)
 
 
-def render_sheet(*, title: str, rows: Sequence[Sequence[Section]], footer: str) -> bytes:
-    """One page, on which each row's sections stand side by side. Too much is printed smaller."""
-    return _build([_Sheet(title, rows)], title, footer)
+def render_sheet(*, title: str, rows: Rows, footer: str, zoom: float = 1) -> bytes:
+    """One page, on which each row's sections stand side by side. Too much is printed smaller.
+
+    `zoom` is the size that it is printed at if there is room.
+    """
+    return _build([_Sheet(title, rows, zoom)], title, footer)
+
+
+def render_sheets(*, sheets: Mapping[str, Rows], footer: str) -> bytes:
+    """Such a page for each title."""
+    story: list[platypus.Flowable] = []
+    for title, rows in sheets.items():
+        story += [_Sheet(title, rows), platypus.PageBreak()]
+    return _build(story[:-1], next(iter(sheets)), footer)
 
 
 class _Sheet(platypus.Flowable):
     """ReportLab's own KeepInFrame lets nested tables overlap when it shrinks them."""
 
-    def __init__(self, title: str, rows: Sequence[Sequence[Section]]) -> None:
+    def __init__(self, title: str, rows: Rows, zoom: float = 1) -> None:
         super().__init__()
-        self.title, self.rows = title, rows
+        self.title, self.rows, self.zoom = title, rows, zoom
 
     def wrap(self, width: float, height: float) -> tuple[float, float]:
         for step in count():
-            self.scale = 0.95**step
+            self.scale = self.zoom * 0.95**step
             room = width / self.scale
             parts = [_paragraph(self.title, _TITLE, room)]
             parts += [_beside(row, room) for row in self.rows]
