@@ -15,11 +15,11 @@ pytestmark = pytest.mark.django_db
 LIST = "/admin/patients/variable/"
 
 
-def markup(assessment, **context):
+def markup(assessment, /, **context):
     return render_to_string("patients/own_view.html", {"visit": fresh(assessment).visit, **context})
 
 
-def line(assessment, **context):
+def line(assessment, /, **context):
     """What shows before anything is unfolded."""
     return " ".join(strip_tags(markup(assessment, **context).split("</summary>")[0]).split())
 
