@@ -17,7 +17,11 @@ class Pixels:
     @classmethod
     def read(cls, file: IO[bytes]) -> Self:
         """From an upright picture in sRGB, as photographs are stored."""
-        image = Image.open(file)
+        return cls.of(Image.open(file))
+
+    @classmethod
+    def of(cls, image: Image.Image) -> Self:
+        """It may shrink `image` itself."""
         size = image.size
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BOX, reducing_gap=1)
         return cls(image.convert("RGB"), size)

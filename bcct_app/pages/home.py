@@ -12,7 +12,8 @@ from bcct_app.grading.grader import Grader
 from bcct_app.jobs.models import UNFINISHED
 from bcct_app.jobs.views import visible_jobs
 from bcct_app.panels.models import Panel, State
-from bcct_app.patients.models import Assessment, Patient
+from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient
+from bcct_app.photographs import proposals
 from bcct_app.studies import unmarked, worklist
 
 SHOWN = 8
@@ -36,6 +37,8 @@ def home(request: UserRequest) -> HttpResponse:
     to_mark = Paginator(unmarked.for_clinicians(request.user), SHOWN).page(1)
     if rows or to_mark:
         trail.record_read(actor=request.user, action="patients.listed")
+    # Nobody waits for a proposal's job: the marking page does not.
+    jobs = visible_jobs(request).filter(state__in=UNFINISHED).exclude(task=proposals.TASK)
     context = {
         "has_patients": Patient.objects.visible_to(request.user).exists(),
         "worklists": worklists,
@@ -43,8 +46,9 @@ def home(request: UserRequest) -> HttpResponse:
         "queued": unmarked.in_queues(request.user).count(),
         "rows": rows,
         "ungraded": [(each, grader.why_not(each.inputs)) for each in wanting],
-        "jobs": visible_jobs(request).filter(state__in=UNFINISHED).order_by("pk")[:SHOWN],
+        "jobs": jobs.order_by("pk")[:SHOWN],
         "panels": Panel.objects.filter(state=State.RUNNING).order_by("-pk")[:SHOWN],
-        "models": grader.models,
+        "has_models": bool(grader.models),
+        "longest_identifier": NAME_LENGTH,
     }
     return render(request, "pages/home.html", context)

@@ -10,6 +10,7 @@ from typing import IO, NamedTuple
 from django.core.exceptions import ValidationError
 from PIL import Image, PpmImagePlugin
 
+from bcct_app.imaging.pixels import Pixels
 from bcct_app.photographs.originals import Box, Original, open_original
 
 MOST_MEGABYTES = 25
@@ -64,8 +65,20 @@ def prepare(file: IO[bytes], crop: Crop = WHOLE) -> Picture:
 
 def cropped_size(file: IO[bytes], crop: Crop = WHOLE) -> tuple[int, int]:
     """What `prepare` would give, with those of its refusals that need only the header."""
-    left, top, right, bottom = _box(_open_within_limits(file).size, crop)
+    left, top, right, bottom = kept_box(file, crop)
     return right - left, bottom - top
+
+
+def kept_box(file: IO[bytes], crop: Crop) -> Box:
+    """The part of the upright picture that `prepare` would keep, in pixels."""
+    return _box(_open_within_limits(file).size, crop)
+
+
+def pixels(file: IO[bytes]) -> Pixels:
+    """For analysing a file that is not stored, with the refusals of `prepare`."""
+    with _ONE_AT_A_TIME:
+        image, _ = _read(file, WHOLE)
+        return Pixels.of(image)
 
 
 def digest(file: IO[bytes]) -> str:
@@ -80,14 +93,14 @@ def require_within_size(length: int) -> None:
         raise ValidationError(f"This file is over {MOST_MEGABYTES} MB. Save a smaller copy.")
 
 
-def preview(file: IO[bytes]) -> Picture:
+def preview(file: IO[bytes], side: int = PREVIEW_SIDE) -> Picture:
     """A small copy of what `prepare` would crop, with the same refusals.
 
     A crop must be chosen on this. A browser may turn the same file another way, or not show it.
     """
     with _ONE_AT_A_TIME:
         image, _ = _read(file, WHOLE)
-        image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
+        image.thumbnail((side, side))
         return _as_jpeg(image)
 
 

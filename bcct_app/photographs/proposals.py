@@ -13,12 +13,14 @@ from bcct_app.audit import trail
 from bcct_app.clinical.asymmetry import Point
 from bcct_app.clinical.landmarks import Marking
 from bcct_app.imaging.doubts import Cause, Doubt
+from bcct_app.imaging.pixels import Pixels
 from bcct_app.jobs import queue
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.patients.actions.locks import lock_patients
 from bcct_app.photographs.models import Photograph, Proposal
 
 TURNED_OFF = "Proposals are turned off in this installation. Mark the points by hand."
+TASK = "bcct_app.photographs.proposals.store_proposal"
 CAVEAT = "Proposals are tested on synthetic pictures only, so check every point."
 
 
@@ -39,7 +41,7 @@ def ask_worker(actor: trail.Actor, photograph: Photograph) -> None:
         queue.enqueue(
             actor=actor,
             title="Propose the points on a photograph",
-            task="bcct_app.photographs.proposals.store_proposal",
+            task=TASK,
             arguments={"photograph": str(photograph.public_id)},
         )
 
@@ -80,6 +82,13 @@ def carry_on(
     if not known and not through and (stored := ready(photograph)):
         return stored
     return _shown(*_propose(photograph, known, through))
+
+
+def for_unstored(pixels: Pixels, known: Marking, through: Mapping[str, Sequence[Point]]) -> Shown:
+    """As `carry_on`, for a picture that only the marking page holds."""
+    from bcct_app.imaging.proposing import propose
+
+    return _shown(*propose(pixels, known, through))
 
 
 def _propose(photograph: Photograph, *given: Any) -> tuple[dict[str, Any], list[Doubt]]:

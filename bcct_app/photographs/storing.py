@@ -1,6 +1,7 @@
 """Adding, deleting and erasing photographs, with their files."""
 
 from collections.abc import Collection, Mapping
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -44,15 +45,38 @@ def add_photographs(
         for purpose in (*consents, *withdrawals):
             given = purpose not in withdrawals
             consent.record_consent(actor=actor, patient=patient, purpose=purpose, given=given)
-        if not consent.is_given(patient, Purpose.CARE):
-            fault = "Photographs can be stored only with her consent to their use in her care."
-            raise ValidationError({"care": fault})
+        _require_consent(patient)
         day, label = named["assessed_on"], named["visit"]
         visit = visits.open_visit(actor=actor, patient=patient, day=day, label=label)
         for view, picture in pictures.items():
             if not copies(visit, view, picture).exists():
                 proposals.ask_worker(actor, add(actor, visit, view, picture, write))
     return visit
+
+
+def add_marked(
+    *,
+    actor: trail.Actor,
+    patient: Patient,
+    day: date | None,
+    label: str,
+    picture: Picture,
+    write: files.Writer,
+) -> Photograph:
+    """A front view, in the `files.atomic` that also saves its marking. It needs no proposal."""
+    patient = lock_patient(patient)
+    centres.require_still_within(actor, [patient.pk])
+    _require_consent(patient)
+    label = terms.respell({"visit": label})["visit"]
+    visit = visits.open_visit(actor=actor, patient=patient, day=day, label=label)
+    stored = copies(visit, View.FRONT, picture).first()
+    return stored or add(actor, visit, View.FRONT, picture, write)
+
+
+def _require_consent(patient: Patient) -> None:
+    if not consent.is_given(patient, Purpose.CARE):
+        fault = "Photographs can be stored only with her consent to their use in her care."
+        raise ValidationError({"care": fault})
 
 
 @transaction.atomic

@@ -4,30 +4,13 @@
 
 import { setUpFrame, WHOLE } from "./frame.js";
 import { guard } from "./sending.js";
-import { fetchPreview, Refusal } from "./server-preview.js";
+import { copyOf, fetchPreview, Refusal, showProgress } from "./server-preview.js";
 
 const NOT_SEEN = "Nothing was stored, since this photograph has not been shown yet. Check its frame once it is, or leave it out.";
 
 const form = document.getElementById("upload");
 const sending = document.getElementById("sending");
 const slots = [...form.querySelectorAll("[data-slot]")];
-
-function showProgress(bar, { loaded, total }) {
-  // Once all is sent, the server's work has no measure.
-  if (loaded < total) bar.value = loaded / total;
-  else bar.removeAttribute("value");
-}
-
-/** A copy in memory, so that what is stored is what was shown even if the file changes on disk. */
-async function copyOf(file) {
-  const most = form.dataset.mostMegabytes;
-  if (file.size > most * 2 ** 20) throw new Refusal(`This file is over ${most} MB. Save a smaller copy.`);
-  try {
-    return new File([await file.arrayBuffer()], file.name, { type: file.type });
-  } catch {
-    throw new Refusal("This file could not be read. Choose it again.");
-  }
-}
 
 function putInto(input, file) {
   const transfer = new DataTransfer();
@@ -62,7 +45,7 @@ function setUp(slot) {
     bar.removeAttribute("value");
     enter("waiting");
     try {
-      const file = await copyOf(input.files[0]);
+      const file = await copyOf(input.files[0], form.dataset.mostMegabytes);
       const preview = await fetchPreview(form, file, { signal, onProgress: (event) => showProgress(bar, event) });
       signal.throwIfAborted();
       image.src = URL.createObjectURL(preview);

@@ -16,8 +16,8 @@ import { Viewport } from "./viewport.js";
 const find = (selector) => document.querySelector(selector);
 
 /** Calls `onPicture(isNew)` once a picture is on show, `onFailure()` if the stored one cannot be, and
- * `clear()` before another replaces it. */
-export function openDesk(form, firstMarks, { onPicture, onFailure, clear = () => {} }) {
+ * `clear()` before another replaces it. `unstored()` gives the picture on show, if the server has to be sent it. */
+export function openDesk(form, firstMarks, { onPicture, onFailure, clear = () => {}, unstored = () => null }) {
   const [stage, field] = [find("#stage"), form.elements.landmarks];
   const history = new History(firstMarks);
   const viewport = new Viewport(stage);
@@ -77,8 +77,8 @@ export function openDesk(form, firstMarks, { onPicture, onFailure, clear = () =>
   for (const [id, act] of Object.entries(tools)) find(`#${id}`).addEventListener("click", act);
 
   followPointer(parts);
-  if (stage.dataset.trace) followTracing(form, stage.dataset.trace, history);
-  guard(form, () => history.canUndo);
+  if (stage.dataset.trace) followTracing(form, stage.dataset.trace, history, unstored);
+  guard(form, () => history.canUndo || Boolean(unstored()));
   // htmx starts listening only once the document is ready.
   addEventListener("DOMContentLoaded", () => {
     followSource({ ...parts, form, clear, onFailure }, showPicture);
@@ -89,7 +89,7 @@ export function openDesk(form, firstMarks, { onPicture, onFailure, clear = () =>
     answer = latest;
     draw();
   }
-  return { history, guide, annotate };
+  return { history, guide, viewport, annotate, showPicture };
 }
 
 function startProposal(marks) {

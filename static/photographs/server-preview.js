@@ -14,9 +14,26 @@ const CAUSES = {
 /** The file itself is unfit, so trying again cannot help. */
 export class Refusal extends Error {}
 
+export function showProgress(bar, { loaded, total }) {
+  // Once all is sent, the server's work has no measure.
+  if (loaded < total) bar.value = loaded / total;
+  else bar.removeAttribute("value");
+}
+
+/** A copy in memory, so that what is stored is what was shown even if the file changes on disk. */
+export async function copyOf(file, most) {
+  if (file.size > most * 2 ** 20) throw new Refusal(`This file is over ${most} MB. Save a smaller copy.`);
+  try {
+    return new File([await file.arrayBuffer()], file.name, { type: file.type });
+  } catch {
+    throw new Refusal("This file could not be read. Choose it again.");
+  }
+}
+
 /** A JPEG, as a Blob. Throws an Error whose message is fit to show. */
-export async function fetchPreview(form, file, { signal, onProgress }) {
+export async function fetchPreview(form, file, { signal, onProgress, isToMark = false }) {
   const body = signedFormData(form);
+  body.set("to_mark", isToMark);
   body.set("file", file, "photograph"); // Its own name may be hers.
 
   const request = await post(form.dataset.preview, body, signal, onProgress);

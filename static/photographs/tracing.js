@@ -9,17 +9,18 @@ const FAILURE = {
   doubts: [{ part: "picture", sentence: "The server could not propose points. Go on by hand, or move a nipple to try again." }],
 };
 
-export function followTracing(form, address, history) {
+export function followTracing(form, address, history, unstored) {
   let timer;
   let isAsking = false;
   const question = () => isDue(history.marks) && JSON.stringify(request(history.marks));
 
-  async function hear({ known, through }) {
+  async function hear({ known, through }, picture) {
     refreshCsrfToken();
     const body = new FormData();
     body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
     body.set("known", JSON.stringify(known));
     body.set("through", JSON.stringify(through));
+    if (picture) body.set("picture", picture, "photograph");
     try {
       const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
       const response = await fetch(address, { method: "POST", body, signal, headers: { "HX-Request": "true" } });
@@ -35,9 +36,10 @@ export function followTracing(form, address, history) {
     const asked = question();
     if (!asked || isAsking) return;
     isAsking = true;
-    const answer = await hear(JSON.parse(asked));
+    const picture = unstored();
+    const answer = await hear(JSON.parse(asked), picture);
     isAsking = false;
-    if (question() !== asked) return ask(); // The points have moved on.
+    if (question() !== asked || unstored() !== picture) return ask(); // The page has moved on.
     history.amend((marks) => take(marks, answer ?? FAILURE));
   }
 

@@ -3,8 +3,10 @@ from datetime import date
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from bcct_app.grading.models import ActiveModel
 from bcct_app.jobs.models import Job, State
 from tests.factories import assess
+from tests.photographs.factories import photograph
 
 
 def test_an_empty_installation_tells_each_role_how_to_begin(client_as):
@@ -49,3 +51,21 @@ def test_more_assessments_make_no_more_queries(data_manager):
 
     queries_after("A")
     assert queries_after("B") == queries_after("C")
+
+
+def test_proposals_are_not_listed_among_the_jobs(data_manager):
+    photograph()
+    assert Job.objects.filter(state=State.QUEUED).exists()
+    assert not data_manager.get("/").context["jobs"]
+
+
+def test_no_model_is_named_but_having_none_is_said(clinician):
+    model = assess().prediction.model
+    for address in ("/", "/patients/"):
+        page = clinician.get(address).text
+        assert ">P1<" in page
+        assert model.name not in page
+        assert model.title not in page
+    assert "No model is active" not in clinician.get("/").text
+    ActiveModel.objects.all().delete()
+    assert "No model is active" in clinician.get("/").text

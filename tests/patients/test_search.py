@@ -34,14 +34,14 @@ def test_no_address_holds_the_identifier_and_paging_and_export_keep_the_search(d
 def test_a_search_ignores_case_and_takes_no_wildcard(clinician):
     for name in ("P07", "100%", "患者"):
         assess(name)
-    for text, name in (("p07", "P07"), ("%", "100%"), ("患", "患者")):
+    for text, name in (("p0", "P07"), ("%", "100%"), ("患", "患者")):
         assert found(clinician.get(search(clinician, text))) == [name]
     assert "at most 100 characters" in clinician.post("/patients/", {"q": "x" * 101}).text
 
 
 def test_an_address_from_another_session_reveals_nothing_and_exports_nobody(client_as):
     assess("SECRET")
-    address, later = search(client_as("data_manager"), "SECRET"), client_as("data_manager")
+    address, later = search(client_as("data_manager"), "SECRE"), client_as("data_manager")
     for stale in (address, "/patients/?search=é"):
         page = later.get(stale).text
         assert "earlier session" in page

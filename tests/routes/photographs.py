@@ -17,5 +17,10 @@ TABLE = {
     "/assessments/{assessment}/mark/{photograph}/": CLINICIANS,
     "/assessments/{assessment}/unmark/": CLINICIANS,
     "/photographs/{photograph}/trace/": CLINICIANS,
+    "/photographs/trace/": CLINICIANS,
+    "/photographs/drawing/": CLINICIANS,
+    "/patients/{patient}/photograph/": CLINICIANS,
+    "/patients/{patient}/photograph/consent/": CLINICIANS,
+    "/assessments/{assessment}/photograph/": CLINICIANS,
     "/admin/proposals/": DATA_MANAGERS,
 }

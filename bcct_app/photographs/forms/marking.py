@@ -12,6 +12,7 @@ from bcct_app.audit.trail import Actor
 from bcct_app.clinical import landmarks, plausibility
 from bcct_app.clinical.measures import COLOURS, MEASURES, RATIOS, SCORES, Measure
 from bcct_app.core.forms import Form
+from bcct_app.imaging.pixels import Pixels
 from bcct_app.patients import fields
 from bcct_app.patients.fields import OCCASION
 from bcct_app.patients.forms.assessment import AssessmentForm, NewAssessmentForm
@@ -91,20 +92,25 @@ class MarkingForm(AssessmentForm):
         return marking
 
     def clean(self) -> None:
-        if self.photograph:
-            from bcct_app.photographs.analysis import colours_of
+        with suppress(landmarks.BadMarking):  # It is reported with the other values' faults.
+            marking = landmarks.clean_marking(self.cleaned_data.get("landmarks"))
+            if pixels := self._pixels():
+                from bcct_app.imaging.colour import measure_colours
 
-            with suppress(landmarks.BadMarking):  # It is reported with the other values' faults.
-                marking = landmarks.clean_marking(self.cleaned_data.get("landmarks"))
-                self.colours = colours_of(self.photograph, marking)
+                self.colours = measure_colours(pixels, marking)
                 # One that is withheld now must not stand from before.
                 self.cleaned_data |= dict.fromkeys(COLOURS) | self.colours.measures
         super().clean()
 
     @property
+    def is_analysed(self) -> bool:
+        """Whether the server has the picture, to propose points and measure colour on it."""
+        return self.photograph is not None
+
+    @property
     def takes_proposal(self) -> bool:
         """A marking that is opened again has been confirmed, so all of it is kept."""
-        return settings.PROPOSALS and bool(self.photograph) and not self.initial.get("landmarks")
+        return settings.PROPOSALS and self.is_analysed and not self.initial.get("landmarks")
 
     @property
     def proposal(self) -> proposals.Shown | None:
@@ -125,6 +131,13 @@ class MarkingForm(AssessmentForm):
     def colour_rows(self) -> list[tuple[Measure, float]]:
         measured = self.colours.measures if self.colours else {}
         return [(MEASURES[name], value) for name, value in measured.items()]
+
+    def _pixels(self) -> Pixels | None:
+        if self.photograph is None:
+            return None
+        from bcct_app.photographs.analysis import pixels_of
+
+        return pixels_of(self.photograph)
 
     def _queries(self) -> Iterator[str]:
         marking = self.values.get("landmarks")

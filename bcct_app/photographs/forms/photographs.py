@@ -8,6 +8,7 @@ from django.utils import formats, timezone
 
 from bcct_app.audit.trail import Actor
 from bcct_app.core.forms import Form
+from bcct_app.imaging.pixels import LONGEST_SIDE
 from bcct_app.patients import fields, lookalikes, preview
 from bcct_app.patients.forms import inputs
 from bcct_app.patients.forms.assessment import AssessmentForm
@@ -26,11 +27,27 @@ _USES = {Purpose.CARE: "photographs in her care", Purpose.REVIEW: "outside revie
 _ACCEPTED = "image/jpeg,image/png,image/heic,image/heif,.heic,.heif,.hif"
 
 
+def edge_field(edge: str) -> forms.FloatField:
+    """The percentage that a crop cuts from one edge."""
+    fault = f"The crop's {edge} edge must be from 0 to 100 per cent."
+    return forms.FloatField(
+        label=edge.capitalize(),
+        min_value=0,
+        max_value=100,
+        required=False,
+        widget=forms.NumberInput({"data-edge": edge, "step": "any"}),
+        error_messages=dict.fromkeys(("min_value", "max_value"), fault),
+    )
+
+
 class PreviewForm(forms.Form):
+    to_mark = forms.BooleanField(required=False)
     file = forms.FileField(error_messages={"empty": "This file is empty. Copy it again."})
 
     def clean_file(self) -> Picture:
-        return pictures.preview(self.cleaned_data["file"])
+        # One to mark has all the detail that the analysis of a stored photograph would use.
+        side = LONGEST_SIDE if self.cleaned_data["to_mark"] else pictures.PREVIEW_SIDE
+        return pictures.preview(self.cleaned_data["file"], side)
 
 
 class UploadForm(ConfirmingForm):
@@ -53,13 +70,7 @@ class UploadForm(ConfirmingForm):
             widget = forms.FileInput({"accept": _ACCEPTED})
             self.fields[view] = forms.FileField(label=view.label, required=False, widget=widget)
             for edge in Crop._fields:
-                self.fields[f"{view}_{edge}"] = forms.FloatField(
-                    label=edge.capitalize(),
-                    min_value=0,
-                    max_value=100,
-                    required=False,
-                    widget=forms.NumberInput({"data-edge": edge, "step": "any"}),
-                )
+                self.fields[f"{view}_{edge}"] = edge_field(edge)
 
     def clean(self) -> None:
         for view in View:
@@ -139,4 +150,14 @@ class ConsentForm(Form):
     purpose = forms.TypedChoiceField(choices=Purpose.choices, coerce=Purpose)
     given = forms.TypedChoiceField(
         choices=[("yes", "Yes"), ("no", "No")], coerce=lambda answer: answer == "yes"
+    )
+
+
+class FirstConsentForm(Form):
+    """Asked before her first photograph. A box left empty records nothing."""
+
+    given = ConsentForm.base_fields["given"]
+    review = forms.BooleanField(
+        label="She also consents to review by people outside the unit, such as a panel",
+        required=False,
     )

@@ -37,7 +37,7 @@ def mark_local(request: UserRequest, public_id: UUID | None = None) -> HttpRespo
         else None
     )
     initial = {"assessed_on": timezone.localdate(), "operator": request.user.username}
-    return _mark(
+    return respond(
         request,
         NewMarkingForm(posted(request), actor=request.user, initial=initial, patient=patient),
     )
@@ -56,7 +56,7 @@ def mark_stored(request: UserRequest, public_id: UUID, then: str = "") -> HttpRe
     form = NewMarkingForm(
         posted(request), actor=request.user, initial={"operator": operator}, photograph=photograph
     )
-    return _mark(request, form, then)
+    return respond(request, form, then)
 
 
 @allow(CLINICIANS)
@@ -73,7 +73,7 @@ def edit_marking(
         trail.record_read(
             actor=request.user, action="marking.viewed", subject=assessment, patient=patient
         )
-    return _mark(
+    return respond(
         request,
         EditMarkingForm(
             posted(request), actor=request.user, assessment=assessment, photograph=photograph
@@ -135,15 +135,19 @@ def _effect_of_unmarking(assessment: Assessment) -> str:
     )
 
 
-def _mark(
-    request: UserRequest, form: NewMarkingForm | EditMarkingForm, then: str = ""
+def respond(
+    request: UserRequest,
+    form: NewMarkingForm | EditMarkingForm,
+    then: str = "",
+    template: str = "photographs/mark.html",
 ) -> HttpResponse:
+    """With the preview, by saving, or with the page."""
     if "preview" in request.GET:
         return render(request, "photographs/preview.html", {"form": form})
     if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
         return htmx.leave(request, then or saved.assessment.get_absolute_url())
-    return htmx.page(request, "photographs/mark.html", {"form": form, **DESK})
+    return htmx.page(request, template, {"form": form, **DESK})
 
 
 def _measurable(request: UserRequest, public_id: UUID, **within: Patient) -> Photograph:
