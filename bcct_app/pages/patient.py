@@ -2,7 +2,6 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
@@ -11,10 +10,9 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import ADMINISTRATORS, CLINICIANS, allow
 from bcct_app.core.pages import posted
-from bcct_app.grading.grader import Grader
+from bcct_app.pages.patient_summary import PatientSummary
 from bcct_app.patients import variables
 from bcct_app.patients.actions import erasure, later_operations, merging, records
-from bcct_app.patients.course import Course
 from bcct_app.patients.forms import patient as forms
 from bcct_app.patients.forms.merge import MergeForm, SameVisitsForm
 from bcct_app.patients.forms.search import PatientFilter
@@ -44,19 +42,12 @@ def index(request: UserRequest) -> HttpResponse:
 @require_safe
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
-    prefetch_related_objects([patient], "operations")
-    assessments = (
-        Assessment.objects.visible_to(request.user)
-        .select_related("prediction__model")
-        .order_by("pk")
-    )
-    visits = patient.visits_by_date.prefetch_related(Prefetch("assessments", assessments))
-    hers = [each for visit in visits for each in visit.assessments.all()]
+    summary = PatientSummary.of(request.user, patient)
     defined = variables.defined()
     context = {
         "patient": patient,
-        "visits": visits,
-        "course": Course.of(hers, Grader.active()),
+        "summary": summary,
+        "course": summary.course,
         "variables": defined,
         "has_own_variables": any(each.level == Variable.Level.PATIENT for each in defined.values()),
     }

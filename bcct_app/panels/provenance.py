@@ -1,14 +1,51 @@
 """From a visit's values back to the ratings behind them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 
-from bcct_app.panels import results
+from bcct_app.panels import pairs, results
 from bcct_app.panels.models import Case, CaseQuerySet, State
 from bcct_app.patients.clashes import Clash
 from bcct_app.patients.models import Visit
 from bcct_app.reports.blocks import Link
 
 FIELDS = ("grade", "panel_scar", "panel_colour")
+
+
+@dataclass
+class Rated:
+    """What panels have made of one visit."""
+
+    sources: dict[str, Case] = field(default_factory=dict)  # As `sources` gives them.
+    others: list[Case] = field(default_factory=list)  # Finished, and not in use.
+    changes: list[tuple[results.CaseResult, pairs.Flaw | None]] = field(default_factory=list)
+    # Panels' names alone: a case's number would unblind a clinician who is rating it.
+    pending: list[str] = field(default_factory=list)
+
+
+def of_visits(visits: Collection[Visit]) -> dict[Visit, Rated]:
+    """In a number of queries that does not grow with the visits."""
+    rated = {visit: Rated() for visit in visits}
+    live = Case.objects.unscoped().live().filter(visit__in=visits)
+    for case in live.filter(panel__ended_at=None).select_related("panel", "visit"):
+        rated[case.visit].pending.append(case.panel.name)
+
+    graded = list(_finished().live().filter(visit__in=visits))
+    for visit, each in rated.items():
+        own = [case for case in graded if case.visit_id == visit.pk]
+        each.sources = _sources_among(own)
+        each.others = [case for case in own if case not in each.sources.values()]
+
+    compared = live.filter(panel__state=State.FINISHED).select_related("panel", "baseline")
+    compared = compared.exclude(baseline=None).prefetch_related("visit__patient__operations")
+    baseline_label = cache(pairs.baseline_label)
+    for result in results.of_cases(compared):
+        case = result.case
+        if case.baseline:
+            flaw = pairs.flaw(case.baseline, case.visit, baseline_label(case.panel))
+            rated[case.visit].changes.append((result, flaw))
+    return rated
 
 
 def finished_cases(visit: Visit) -> CaseQuerySet:
@@ -18,8 +55,7 @@ def finished_cases(visit: Visit) -> CaseQuerySet:
 
 def sources(visit: Visit) -> dict[str, Case]:
     """The case behind each of the visit's FIELDS that a panel set."""
-    cases = finished_cases(visit).live()
-    return {name: case for name in FIELDS for case in cases if _stands(case, name)}
+    return _sources_among(list(finished_cases(visit).live()))
 
 
 def agreement_by_visit(visit_ids: Collection[int]) -> dict[int, Link]:
@@ -48,6 +84,10 @@ def cases_in_common(visit: Visit, other: Visit) -> Iterator[Clash]:
 def _finished() -> CaseQuerySet:
     cases = Case.objects.unscoped().filter(panel__state=State.FINISHED, baseline=None)
     return cases.select_related("panel", "visit").order_by("panel__ended_at", "pk")
+
+
+def _sources_among(cases: Sequence[Case]) -> dict[str, Case]:
+    return {name: case for name in FIELDS for case in cases if _stands(case, name)}
 
 
 def _stands(case: Case, name: str) -> bool:

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from bcct_app.clinical.measures import SCORES, labels
 from bcct_app.grading.grader import Grader, Scoring
@@ -18,6 +19,7 @@ class Reading:
     visit: Visit
     model: ModelVersion
     assessments: Sequence[Mapping[str, float]]
+    grades_on_record: Sequence[str] = ()
 
     @cached_property
     def scoring(self) -> Scoring | None:
@@ -34,29 +36,57 @@ class Reading:
     def is_borderline(self) -> bool:
         return self.scoring is not None and self.model.rule.is_borderline(self.scoring.score)
 
+    @property
+    def differs_from_record(self) -> bool:
+        """Whether it gives a grade that none of the visit's assessments has."""
+        if self.scoring is None or not self.grades_on_record:
+            return False
+        return self.scoring.grade not in self.grades_on_record
+
+
+class DatedScore(NamedTuple):
+    day: date
+    score: float
+    reading: Reading
+
 
 @dataclass(frozen=True)
 class Course:
-    readings: Sequence[Reading]  # Empty if no model fits two of her visits.
+    readings: Sequence[Reading]  # Empty if she has two graded visits, and no model fits two.
 
     @classmethod
-    def of(cls, assessments: Iterable[Assessment], grader: Grader) -> Self | None:
-        """By the first model that fits the most visits. None unless two of hers have grades."""
+    def of(cls, assessments: Iterable[Assessment], grader: Grader, fewest: int = 2) -> Self | None:
+        """By the first model that fits the most visits. None unless the `fewest` have grades."""
         measured = defaultdict(list)
-        graded = set()
+        graded = defaultdict(list)
         for each in assessments:
             if not each.withdrawn_at and each.visit.standing.is_graded:
                 measured[each.visit].append(each.inputs)
-            if each.prediction_id:
-                graded.add(each.visit_id)
-        if len(graded) < 2:
+            if each.prediction:
+                graded[each.visit].append(each.prediction.grade)
+        if len(graded) < fewest:
             return None
         by_model = [
-            [Reading(visit, model, own) for visit, own in measured.items()]
+            [Reading(visit, model, own, graded.get(visit, ())) for visit, own in measured.items()]
             for model in grader.models
         ]
         best = max(by_model, key=_fitted, default=[])
-        return cls(best if _fitted(best) > 1 else [])
+        if _fitted(best) >= min(len(graded), 2):
+            return cls(best)
+        return cls([]) if len(graded) > 1 else None
+
+    @cached_property
+    def dated(self) -> list[DatedScore]:
+        """The readings that have a place in time and a score, oldest first."""
+        dated = []
+        for each in self.readings:
+            if each.visit.date and each.scoring:
+                dated.append(DatedScore(each.visit.date, each.scoring.score, each))
+        return sorted(dated, key=lambda each: each.day)
+
+    @property
+    def differs_from_record(self) -> bool:
+        return any(each.differs_from_record for each in self.readings)
 
     @property
     def model(self) -> ModelVersion | None:
@@ -81,6 +111,8 @@ class Course:
     @property
     def warning(self) -> str:
         """A worse scar must not pass for no change."""
+        if _fitted(self.readings) < 2:
+            return ""
         recorded = {
             name for each in self.readings for inputs in each.assessments for name in inputs
         }
