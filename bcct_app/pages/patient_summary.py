@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from django.db.models import Count, Prefetch, prefetch_related_objects
+from django.db.models import Prefetch, prefetch_related_objects
 from django.urls import reverse
 from django.utils import formats, timezone
 
@@ -43,8 +43,11 @@ class AssessmentLine(NamedTuple):
 
 class VisitCard(NamedTuple):
     visit: Visit
-    photographs: int
     rated: provenance.Rated
+
+    @property
+    def photographs(self) -> int:
+        return self.visit.photographs.count()
 
     @property
     def lines(self) -> list[AssessmentLine]:
@@ -64,15 +67,18 @@ class PatientSummary:
     @classmethod
     def of(cls, actor: Actor, patient: Patient) -> Self:
         """In a number of queries that does not grow with her visits."""
-        prefetch_related_objects([patient], "operations", "former_identifiers")
         assessments = Assessment.objects.visible_to(actor).select_related("prediction")
-        visits = list(
-            patient.visits_by_date.annotate(photograph_count=Count("photographs")).prefetch_related(
-                Prefetch("assessments", assessments.order_by("pk"))
-            )
+        prefetch_related_objects(
+            [patient],
+            "operations",
+            "former_identifiers",
+            Prefetch("visits", patient.visits_by_date),
+            Prefetch("visits__assessments", assessments.order_by("pk")),
+            "visits__photographs",
         )
+        visits = list(patient.visits.all())
         rated = provenance.of_visits(visits)
-        cards = [VisitCard(each, each.photograph_count, rated[each]) for each in reversed(visits)]
+        cards = [VisitCard(each, rated[each]) for each in reversed(visits)]
         hers = [each for visit in visits for each in visit.assessments.all()]
         return cls(patient, cards, Course.of(hers, Grader.active(), fewest=1))
 

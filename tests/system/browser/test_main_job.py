@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.fixtures.browser import PASSWORD, assert_accessible, choose, create_account
 from tests.fixtures.waiting import patience_ms
+from tests.system.browser.her_page import open_her_menu
 
 
 def grade(page, identifier, lbc):
@@ -81,7 +82,7 @@ def test_grade_import_train_activate_and_erase(installation, page, reference_dir
     page.get_by_role("button", name="Search").click()
     assert "PT057" not in page.url
     page.get_by_role("link", name="PT057").click()
-    page.get_by_role("link", name="Erase this patient").click()
+    open_her_menu(page).get_by_role("link", name="Erase this patient").click()
     page.get_by_label("Her identifier").fill("PT057")
     page.get_by_role("button", name="Erase for good").click()
     expect(page.get_by_text("The patient has been erased.")).to_be_visible()

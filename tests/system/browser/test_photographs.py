@@ -11,6 +11,7 @@ from bcct_app.photographs.drawings import PIXELS_PER_CM, RULER, SIZE, pixel
 from tests.fixtures.browser import TABLET, assert_accessible, choose, create_account
 from tests.fixtures.waiting import wait_for
 from tests.photographs.marker import KNOWN, SIDES, TRUTH, Marker, drawing
+from tests.system.browser.her_page import open_her_menu
 
 TRUE_MEASURES = asymmetry.measure(**{n: p for n, p in TRUTH.items() if n != "image_size"})
 
@@ -184,7 +185,7 @@ def test_a_photograph_is_cropped_stored_and_measured_by_touch(page, server, serv
     expect_grade(page, "Fair", "#result")
 
     page.get_by_role("link", name="Patient P1").click()
-    page.get_by_role("link", name="Record or withdraw consent").click()
+    open_her_menu(page).get_by_role("link", name="Record or withdraw consent").click()
     marker.click("Withdraw her consent")
     expect(page.get_by_role("form", name="Her care")).to_contain_text("No consent")
     assert_accessible(page)
