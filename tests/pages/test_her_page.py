@@ -139,8 +139,8 @@ def test_users_text_stays_text_in_the_chart_and_the_menu(clinician):
 
 
 def test_the_number_of_queries_does_not_grow_with_her_visits(clinician):
-    factories.variable("Satisfaction", "visit", is_patient_reported=True)
-    factories.variable("Wellbeing", is_patient_reported=True)
+    factories.variable("Satisfaction", "visit", patient_reported=True)
+    factories.variable("Wellbeing", patient_reported=True)
 
     def queries_with(patient_id, count):
         baseline = panels.visit(patient_id, visit="baseline", assessed_on=date(2010, 1, 1))
