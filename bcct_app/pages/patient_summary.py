@@ -15,7 +15,7 @@ from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.grading.grader import Grader
 from bcct_app.panels import provenance
 from bcct_app.patients.course import Course
-from bcct_app.patients.course_chart import CourseChart
+from bcct_app.patients.course_chart import SHORT_NAMES, CourseChart
 from bcct_app.patients.models import Assessment, Patient, Visit
 
 RECENT_VISITS = 3
@@ -102,7 +102,7 @@ class PatientSummary:
         if patient.surgeon:
             parts.append(patient.surgeon.name)
         for operation in patient.operations.all():
-            parts.append(f"{operation}, {formats.date_format(operation.date)}")
+            parts.append(f"{SHORT_NAMES[operation.procedure]}, {formats.date_format(operation.date)}")
         return parts
 
     @property

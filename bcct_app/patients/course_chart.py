@@ -20,14 +20,14 @@ from bcct_app.grading.rule import Rule
 from bcct_app.patients.course import Course, Reading
 
 LINE_HEIGHT = 15
-LETTER_WIDTH = 7.5  # Generous, since the font is the reader's own.
+LETTER_WIDTH = 8  # Generous, since the font is the reader's own.
 INSET = 14  # Between the plot's edge and the centre of a mark, so that the whole mark fits.
 SHORTEST_DAYS = 365  # Or a few weeks would look like a long course.
 # In grades' widths beyond the outer thresholds: what is always shown, and the most that is.
 LEAST_ROOM, MOST_ROOM = 1.1, 2.5
 MONTHS_BETWEEN_TICKS = (3, 6, 12, 24, 60, 120, 240, 600)
 
-_SHORT_NAMES: dict[str, str] = {
+SHORT_NAMES: dict[str, str] = {
     Procedure.REVISION: "Revision",
     Procedure.OTHER_BREAST: "Other breast",
     Procedure.MASTECTOMY: "Mastectomy",
@@ -87,7 +87,7 @@ class CourseChart:
     width: int
     height: int
 
-    left = 72  # Room for the grades' names,
+    left = 78  # Room for the grades' names,
     top = 28  # and for the operations'.
 
     @property
@@ -200,7 +200,7 @@ class CourseChart:
     @cached_property
     def _operations(self) -> list[tuple[date, str]]:
         patient = self.course.readings[0].visit.patient
-        found = [(each.date, _SHORT_NAMES[each.procedure]) for each in patient.operations.all()]
+        found = [(each.date, SHORT_NAMES[each.procedure]) for each in patient.operations.all()]
         if patient.surgery_date:
             found.insert(0, (patient.surgery_date, "Surgery"))
         return found
