@@ -15,27 +15,10 @@ from bcct_app.patients import variables
 from bcct_app.patients.actions import erasure, later_operations, merging, records
 from bcct_app.patients.forms import patient as forms
 from bcct_app.patients.forms.merge import MergeForm, SameVisitsForm
-from bcct_app.patients.forms.search import PatientFilter
 from bcct_app.patients.history import entries, ids_in_trail
-from bcct_app.patients.models import Assessment, Operation, Patient, Variable
+from bcct_app.patients.models import Operation, Patient, Variable
 
 PAGE_SIZE = 25
-
-
-@allow(CLINICIANS)
-def index(request: UserRequest) -> HttpResponse:
-    form = PatientFilter(request)
-    if form.is_posted and form.is_valid():
-        return redirect(form.address)
-    patients = form.patients().prefetch_related("former_identifiers").order_by("-updated_at", "-pk")
-    page = Paginator(patients, PAGE_SIZE).get_page(request.GET.get("page"))
-    assessments = (
-        Assessment.objects.visible_to(request.user).live().filter(visit__patient__in=list(page))
-    )
-    latest = {each.visit.patient_id: each for each in assessments.for_grading().by_date()}
-    rows = [(patient, latest.get(patient.pk)) for patient in page]
-    trail.record_read(actor=request.user, action="patients.listed")
-    return render(request, "pages/patients.html", {"form": form, "page": page, "rows": rows})
 
 
 @allow(CLINICIANS)
@@ -49,6 +32,8 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
         "summary": summary,
         "course": summary.course,
         "variables": defined,
+        # What she reports herself stands beside the grade instead.
+        "unreported": {name: each for name, each in defined.items() if not each.patient_reported},
         "has_own_variables": any(each.level == Variable.Level.PATIENT for each in defined.values()),
     }
     return render(request, "pages/patient.html", context)
