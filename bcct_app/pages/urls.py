@@ -2,11 +2,14 @@ from django.urls import include, path
 
 from bcct_app.pages import assessment, patient, patient_list
 from bcct_app.pages.home import home
+from bcct_app.pages.side_by_side import views as side_by_side
 
 of_patient = [
     path("", patient.detail, name="patient"),
     path("assess/", assessment.record, name="assess"),
     path("assess/<uuid:visit>/", assessment.record, name="assess"),
+    path("side-by-side/", side_by_side.page, name="side_by_side"),
+    path("side-by-side.pdf", side_by_side.pdf, name="side_by_side_pdf"),
     path("edit/", patient.edit, name="edit_patient"),
     path("operation/", patient.add_operation, name="add_operation"),
     path("history/", patient.history, name="patient_history"),

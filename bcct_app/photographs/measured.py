@@ -1,7 +1,9 @@
 """Which stored photograph an assessment was measured on."""
 
+from bcct_app.accounts.models import User
 from bcct_app.clinical import landmarks
-from bcct_app.patients.models import Assessment
+from bcct_app.core import hooks
+from bcct_app.patients.models import Assessment, Visit
 from bcct_app.photographs import consent
 from bcct_app.photographs.models import MarkedPhotograph, Photograph, Purpose, View
 
@@ -31,6 +33,16 @@ def photograph_under(assessment: Assessment) -> Photograph | None:
     if photograph and landmarks.is_of_size(marking, (photograph.width, photograph.height)):
         return photograph
     return None
+
+
+def latest_frontal(visit: Visit) -> Photograph | None:
+    """If it may be shown."""
+    return consent.viewable(Purpose.CARE).filter(view=View.FRONT, visit=visit).order_by("pk").last()
+
+
+def is_blind_to(user: User, visit: Visit) -> bool:
+    """Whether they are an observer of it, who must not yet see how anyone else marked it."""
+    return bool(hooks.collect("blind_to", user, visit))
 
 
 def assessments_marked_on(photograph: Photograph) -> list[Assessment]:

@@ -95,6 +95,13 @@ class Scene:
         window = Window.around([moved])
         return cls(window, [layer_in(window, 0, moved)], photograph, placement)
 
+    @classmethod
+    def unmarked(cls, photograph: Photograph) -> Self:
+        """All of it, as it was taken."""
+        width = max(photograph.width, alignment.ASPECT * photograph.height)
+        left, top = photograph.width - width, photograph.height - width / alignment.ASPECT
+        return cls(Window(left / 2, top / 2, width), [], photograph, Placement((0, 0), 0, 1))
+
     @property
     def view_box(self) -> str:
         window = self.window

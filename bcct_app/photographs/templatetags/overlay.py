@@ -2,6 +2,7 @@
 
 from django import template
 
+from bcct_app.accounts.models import User
 from bcct_app.patients.models import Assessment
 from bcct_app.photographs import measured, overlay
 
@@ -10,7 +11,7 @@ register.filter(overlay.svg_path)
 
 
 @register.simple_tag
-def marked_scene(assessment: Assessment) -> overlay.Scene | None:
-    if not assessment.landmarks:
+def marked_scene(assessment: Assessment, user: User) -> overlay.Scene | None:
+    if not assessment.landmarks or measured.is_blind_to(user, assessment.visit):
         return None
     return overlay.Scene.of(assessment.landmarks, measured.photograph_under(assessment))

@@ -1,0 +1,1 @@
+"""Two of her visits side by side, on a page and in a PDF."""

@@ -1,0 +1,145 @@
+"""What changed between two visits: the grade through one model, and each measure."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from django.utils import formats
+
+from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.measures import MEASURES, RATIOS, Family, Measure
+from bcct_app.grading.grader import Grader
+from bcct_app.pages.side_by_side.choosing import BEFORE_SURGERY, Candidate, Pair
+from bcct_app.patients.course import Course, Reading
+
+_STANDINGS = {
+    Standing.EARLY: "Early",
+    **dict.fromkeys(BEFORE_SURGERY, "Before surgery"),
+    Standing.BOTH_BREASTS: "Both breasts operated on",
+    Standing.MASTECTOMY: "After mastectomy",
+}
+NOT_MEASURED = "–"
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: Measure
+    before: float | None
+    after: float | None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.before is not None and self.after is not None
+
+    @property
+    def cells(self) -> list[str]:
+        """Before, after and the change."""
+        measure, before, after = self.measure, self.before, self.after
+        cells = [NOT_MEASURED if each is None else measure.rounded(each) for each in (before, after)]
+        if before is None or after is None:
+            return [*cells, NOT_MEASURED]
+        return [*cells, measure.change(before, after)]
+
+
+@dataclass(frozen=True)
+class Changes:
+    pair: Pair
+    candidates: Sequence[Candidate]  # All of hers.
+    grader: Grader
+
+    @cached_property
+    def readings(self) -> list[Reading | None]:
+        """Each visit's grade, if it has one that can stand beside the other's."""
+        if self._course:
+            by_visit = {each.visit: each for each in self._course.readings}
+            return [by_visit.get(each.visit) for each in self.pair]
+        return [self._alone(each) for each in self.pair]
+
+    @property
+    def tags(self) -> list[str]:
+        return [_STANDINGS.get(each.visit.standing, "") for each in self.pair]
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = list(self._between())
+        if self._course and not self._course.model:
+            warnings.append(
+                "No active model fits both visits, so their grades cannot be read as a change."
+            )
+        if self._course and self._course.warning:
+            warnings.append(self._course.warning)
+        return warnings
+
+    @property
+    def model_note(self) -> str:
+        if not (self._course and self._course.model):
+            return ""
+        model = self._course.model
+        note = f"Both grades are read through one model: {model.title}."
+        for candidate, reading in zip(self.pair, self.readings, strict=True):
+            given = {each.prediction.grade for each in candidate.assessments if each.prediction}
+            if reading and reading.scoring and given != {reading.scoring.grade}:
+                return f"{note} So a grade here differs from one on record."
+        return note
+
+    @property
+    def main_rows(self) -> list[Row]:
+        return [row for row in self._rows if self._is_main(row)]
+
+    @property
+    def other_rows(self) -> list[Row]:
+        return [row for row in self._rows if not self._is_main(row)]
+
+    @cached_property
+    def _course(self) -> Course | None:
+        """By the model of her chart if that fits both, so that the two agree."""
+        grader = self.grader
+        hers = Course.of([one for each in self.candidates for one in each.assessments], grader)
+        visits = {each.visit for each in self.pair}
+        if hers and hers.model and visits <= {each.visit for each in hers.readings if each.scoring}:
+            grader = Grader([hers.model])
+        return Course.of([one for each in self.pair for one in each.assessments], grader)
+
+    def _alone(self, candidate: Candidate) -> Reading | None:
+        """The other visit has no grade, so the first model that fits this one will do."""
+        if not any(each.prediction for each in candidate.assessments):
+            return None
+        inputs = [each.inputs for each in candidate.assessments]
+        readings = (Reading(candidate.visit, model, inputs) for model in self.grader.models)
+        return next((each for each in readings if each.scoring), None)
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        before, after = (each.means for each in self.pair)
+        names = [name for name in MEASURES if name in before or name in after]
+        return [Row(MEASURES[name], before.get(name), after.get(name)) for name in names]
+
+    def _is_main(self, row: Row) -> bool:
+        """A ratio stands in for its length where that was not measured both times."""
+        if not row.is_complete:
+            return False
+        if row.measure.family is Family.RATIO:
+            lengths = [each.measure.name for each in self._rows if each.is_complete]
+            return row.measure.name not in map(RATIOS.get, lengths)
+        return row.measure.family in (Family.ASYMMETRY, Family.SCORE)
+
+    def _between(self) -> Iterator[str]:
+        earlier, later = (each.visit for each in self.pair)
+        her = later.patient
+        if earlier.standing in BEFORE_SURGERY and later.standing not in BEFORE_SURGERY:
+            yield "Her first operation came between these visits."
+        elif not (earlier.date and later.date):
+            yield "A visit has no date, so their order is unknown, and so is what came between."
+        elif earlier.date == later.date:
+            yield "These visits were on the same day."
+        if not (earlier.date and later.date):
+            return
+        for operation in her.operations.all():
+            # A visit on the day of an operation is taken to come before it.
+            if earlier.date <= operation.date < later.date:
+                yield f"Between these visits: {str(operation).lower()}, {_day(operation.date)}."
+
+
+def _day(day: date) -> str:
+    return formats.date_format(day)
