@@ -1,4 +1,4 @@
-"""An assessment on one page, for the patient's file."""
+"""An assessment on one page, for the patient's file. On request, her course is on a second."""
 
 import io
 from collections import Counter
@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache, partial
 
-from django.conf import settings
 from django.db.models import F, Prefetch
 from django.http import Http404
 from django.utils import formats
 from PIL import Image
 
+from bcct_app.accounts.models import User
 from bcct_app.audit import trail
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.harris import Grade
@@ -20,9 +20,11 @@ from bcct_app.grading.evidence import local_record
 from bcct_app.grading.grader import Grader
 from bcct_app.grading.presenters import Explanation
 from bcct_app.outcomes import files
+from bcct_app.pages.side_by_side import sheet
 from bcct_app.patients.course import Course
 from bcct_app.patients.models import Assessment, Visit
 from bcct_app.patients.presenters import Outcome
+from bcct_app.patients.wording import how_marked
 from bcct_app.photographs import measured
 from bcct_app.photographs.models import Photograph, Purpose
 from bcct_app.photographs.viewing import open_photograph
@@ -35,7 +37,9 @@ MOST_VISITS, ROOM_FOR_NOTES, ROOM_FOR_A_NAME = 5, 600, 100
 MEASURES_ACROSS, PHOTOGRAPH_PIXELS = 4, 900
 
 
-def produce(*, actor: trail.Actor, assessment: Assessment, with_photographs: bool) -> bytes:
+def produce(
+    *, actor: User, assessment: Assessment, with_photographs: bool, with_course: bool = False
+) -> bytes:
     outcome = Outcome(assessment)
     rows = [
         [Section("about", "", list(_about(assessment)))],
@@ -50,12 +54,14 @@ def produce(*, actor: trail.Actor, assessment: Assessment, with_photographs: boo
     source = f"From assessment {assessment.public_id}, revision {assessment.revision}."
     rows.append([Section("source", "", [Text(source, "hint")])])
     patient = assessment.visit.patient
-    content = pdf.render_sheet(
-        title="Aesthetic result of breast-conserving treatment",
-        rows=rows,
-        footer=files.footer(actor),
-    )
+    sheets: dict[str, pdf.Rows] = {"Aesthetic result of breast-conserving treatment": rows}
     after = {"format": "pdf", "photographs": with_photographs}
+    if with_course:
+        sheets[sheet.TITLE] = sheet.rows_for(
+            user=actor, assessment=assessment, with_photographs=with_photographs
+        )
+        after["other_visits"] = True
+    content = pdf.render_sheets(sheets=sheets, footer=files.footer(actor))
     trail.record_read(
         actor=actor,
         action="assessment.downloaded",
@@ -68,9 +74,7 @@ def produce(*, actor: trail.Actor, assessment: Assessment, with_photographs: boo
 
 def _about(assessment: Assessment) -> Iterator[Block]:
     visit, her = assessment.visit, assessment.visit.patient
-    if settings.DEMO:
-        yield Text("Synthetic data: this patient is invented.", "warning")
-    yield Text(f"Patient {her.identifier}", "lead")
+    yield from sheet.heading(her)
     months = visit.months_since_surgery
     operations = "; ".join(f"{each}, {_day(each.date)}" for each in her.operations.all())
     facts = {
@@ -121,6 +125,8 @@ def _measures(outcome: Outcome) -> Iterator[Block]:
     if measures := [(measure.label, value) for measure, value in outcome.measures]:
         rows = _across(measures, MEASURES_ACROSS)
         yield Table("Measures", (), rows, is_numeric=False, widths=(2, 3) * MEASURES_ACROSS)
+    if marking := outcome.assessment.landmarks:
+        yield Text(how_marked(marking), "hint")
     if notes := outcome.assessment.notes:
         yield Text(f"Notes: {abridged(notes, ROOM_FOR_NOTES)}")
 

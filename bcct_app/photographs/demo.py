@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable
 
 from django.db import transaction
+from PIL import Image
 
 from bcct_app.audit import trail
 from bcct_app.clinical import landmarks
@@ -59,13 +60,13 @@ def _draw(actor: trail.Actor, assessment: Assessment, views: Iterable[View]) -> 
     add_photographs(
         actor=actor,
         values=fields.pick(values, OCCASION),
-        pictures={view: _picture(figure, view) for view in views},
+        pictures={view: as_picture(figure.draw(view)) for view in views},
         consents=list(Purpose),
     )
     return figure
 
 
-def _picture(figure: Figure, view: View) -> Picture:
-    image, content = figure.draw(view), io.BytesIO()
+def as_picture(image: Image.Image) -> Picture:
+    content = io.BytesIO()
     image.save(content, "JPEG", quality=90)
     return Picture(content.getvalue(), "jpg", image.size)

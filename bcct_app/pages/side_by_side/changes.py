@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 
 from django.utils import formats
@@ -36,10 +35,15 @@ class Row:
     def cells(self) -> list[str]:
         """Before, after and the change."""
         measure, before, after = self.measure, self.before, self.after
-        cells = [NOT_MEASURED if each is None else measure.rounded(each) for each in (before, after)]
+        cells = [NOT_MEASURED if each is None else measure.format(each) for each in (before, after)]
         if before is None or after is None:
             return [*cells, NOT_MEASURED]
-        return [*cells, measure.change(before, after)]
+        # Of the figures as they are shown, so that the row adds up.
+        change = measure.rounded(after) - measure.rounded(before)
+        if not change:
+            return [*cells, "None"]
+        sign = "+" if change > 0 else "−"
+        return [*cells, sign + measure.with_unit(abs(change))]
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,9 @@ class Changes:
     @cached_property
     def readings(self) -> list[Reading | None]:
         """Each visit's grade, if it has one that can stand beside the other's."""
-        if self._course:
-            by_visit = {each.visit: each for each in self._course.readings}
-            return [by_visit.get(each.visit) for each in self.pair]
-        return [self._alone(each) for each in self.pair]
+        readings = self._course.readings if self._course else ()
+        by_visit = {each.visit: each for each in readings if each.scoring}
+        return [by_visit.get(each.visit) for each in self.pair]
 
     @property
     def tags(self) -> list[str]:
@@ -75,12 +78,9 @@ class Changes:
     def model_note(self) -> str:
         if not (self._course and self._course.model):
             return ""
-        model = self._course.model
-        note = f"Both grades are read through one model: {model.title}."
-        for candidate, reading in zip(self.pair, self.readings, strict=True):
-            given = {each.prediction.grade for each in candidate.assessments if each.prediction}
-            if reading and reading.scoring and given != {reading.scoring.grade}:
-                return f"{note} So a grade here differs from one on record."
+        note = f"Read through one model: {self._course.model.title}."
+        if self._course.differs_from_record:
+            return f"{note} So a grade here differs from the one on record."
         return note
 
     @property
@@ -99,15 +99,7 @@ class Changes:
         visits = {each.visit for each in self.pair}
         if hers and hers.model and visits <= {each.visit for each in hers.readings if each.scoring}:
             grader = Grader([hers.model])
-        return Course.of([one for each in self.pair for one in each.assessments], grader)
-
-    def _alone(self, candidate: Candidate) -> Reading | None:
-        """The other visit has no grade, so the first model that fits this one will do."""
-        if not any(each.prediction for each in candidate.assessments):
-            return None
-        inputs = [each.inputs for each in candidate.assessments]
-        readings = (Reading(candidate.visit, model, inputs) for model in self.grader.models)
-        return next((each for each in readings if each.scoring), None)
+        return Course.of([one for each in self.pair for one in each.assessments], grader, fewest=1)
 
     @cached_property
     def _rows(self) -> list[Row]:
@@ -138,8 +130,5 @@ class Changes:
         for operation in her.operations.all():
             # A visit on the day of an operation is taken to come before it.
             if earlier.date <= operation.date < later.date:
-                yield f"Between these visits: {str(operation).lower()}, {_day(operation.date)}."
-
-
-def _day(day: date) -> str:
-    return formats.date_format(day)
+                day = formats.date_format(operation.date)
+                yield f"Between these visits: {str(operation).lower()}, {day}."

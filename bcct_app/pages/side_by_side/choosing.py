@@ -20,6 +20,10 @@ GONE = (
     "That visit is not among hers that have measures or a photograph. It may have been withdrawn "
     "or moved. Choose another."
 )
+BLINDED = (
+    "You are an observer in a queue that holds one of these visits. "
+    "They can be set side by side once you have finished reading it."
+)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from bcct_app.photographs import consent, measured
 from bcct_app.photographs.models import Purpose
 from bcct_app.photographs.overlay import Layer, Scene, layer_in
 
-PENS = (1, 0)  # The earlier is dashed, and the later solid.
+EARLIER_PEN, LATER_PEN = 1, 0  # Dashed, and solid.
 _SCALES = ("ruler", "scale_mark")  # They have done their work, and would clutter the outlines.
 _UNTREATED = {Side.LEFT: "image_left", Side.RIGHT: "image_right"}  # By the treated side.
 
@@ -151,7 +151,8 @@ class Pictures:
         return list(landmarks.SIDES)
 
     def _aligned_scenes(self) -> dict[Assessment, Scene]:
-        drawn = [(pen, each) for pen, each in zip(PENS, self._drawn, strict=True) if each]
+        pens = (EARLIER_PEN, LATER_PEN)
+        drawn = [(pen, each) for pen, each in zip(pens, self._drawn, strict=True) if each]
         if not drawn:
             return {}
         placements = alignment.placements(self._markings, self._steady_sides)

@@ -13,7 +13,13 @@ from bcct_app.core.filenames import download_name
 from bcct_app.grading.grader import Grader
 from bcct_app.pages.side_by_side import sheet
 from bcct_app.pages.side_by_side.changes import Changes
-from bcct_app.pages.side_by_side.choosing import PairForm, candidates_of, is_blinded, query_for
+from bcct_app.pages.side_by_side.choosing import (
+    BLINDED,
+    PairForm,
+    candidates_of,
+    is_blinded,
+    query_for,
+)
 from bcct_app.pages.side_by_side.pictures import Pictures
 from bcct_app.patients.models import Patient
 
@@ -31,7 +37,7 @@ def page(request: UserRequest, public_id: UUID) -> HttpResponse:
         return render(request, "pages/side_by_side.html", context)
     context["form"] = form = PairForm(request.GET, candidates)
     if form.is_valid() and is_blinded(request.user, form.pair):
-        form.add_error(None, sheet.BLINDED)
+        form.add_error(None, BLINDED)
     if form.is_valid():
         pictures = Pictures(form.pair, form.preferred)
         changes = Changes(form.pair, candidates, Grader.active())
