@@ -1,11 +1,12 @@
 import pytest
+from PIL import Image
 
 from bcct_app.clinical import landmarks, plausibility
 from bcct_app.demo import cohort
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.patients import fields
 from bcct_app.patients.models import Assessment
-from bcct_app.photographs import consent, demo
+from bcct_app.photographs import consent, demo, demo_courses
 from bcct_app.photographs.drawings import Figure
 from bcct_app.photographs.models import Purpose
 from tests.factories import ACTOR, assess
@@ -34,3 +35,18 @@ def test_visits_get_four_views_with_both_consents_once_and_keep_their_grades(sto
     after = Assessment.objects.order_by("pk")
     assert [each.prediction for each in after] == [each.prediction for each in before]
     assert [bool(each.landmarks) for each in after] == [False, True]
+
+
+def test_the_visits_to_compare_are_marked_where_they_are_drawn_at_several_sizes(clinician):
+    for _ in range(2):
+        demo_courses.prepare(actor=ACTOR)
+    assessments = Assessment.objects.order_by("pk")
+    for assessment, shot in zip(assessments, demo_courses.SHOTS, strict=True):
+        marking = assessment.landmarks
+        assert assessment.lbc == pytest.approx(shot.measures[0], abs=1e-3)
+        assert not list(plausibility.queries(marking))
+        with assessment.marked_on.photograph.file.open() as file:
+            grey = Image.open(file).convert("L")
+        assert all(grey.getpixel(tuple(marking[name])) < 90 for name in ("notch", "scale_mark"))
+    her = assessment.visit.patient
+    assert "revision of the treated" in clinician.get(f"{her.get_absolute_url()}side-by-side/").text

@@ -8,6 +8,7 @@ from django.utils import formats
 
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.measures import MEASURES, RATIOS, Family, Measure
+from bcct_app.clinical.yardsticks import yardstick
 from bcct_app.grading.grader import Grader
 from bcct_app.pages.side_by_side.choosing import BEFORE_SURGERY, Candidate, Pair
 from bcct_app.patients.course import Course, Reading
@@ -43,7 +44,15 @@ class Row:
         if not change:
             return [*cells, "None"]
         sign = "+" if change > 0 else "−"
-        return [*cells, sign + measure.with_unit(abs(change))]
+        return [*cells, sign + measure.with_unit(abs(change)) + ("*" if self.is_slight else "")]
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether it shows a change that the marking alone could account for."""
+        if self.before is None or self.after is None:
+            return False
+        is_shown = self.measure.rounded(self.before) != self.measure.rounded(self.after)
+        return is_shown and abs(self.after - self.before) < yardstick(self.measure.name).error
 
 
 @dataclass(frozen=True)
@@ -90,6 +99,13 @@ class Changes:
     @property
     def other_rows(self) -> list[Row]:
         return [row for row in self._rows if not self._is_main(row)]
+
+    @property
+    def table_note(self) -> str:
+        note = "Each is a difference between her breasts, so lower is better."
+        if any(row.is_slight for row in self._rows):
+            return f"{note} * Two markings of one photograph can differ by this much."
+        return note
 
     @cached_property
     def _course(self) -> Course | None:

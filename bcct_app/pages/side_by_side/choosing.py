@@ -46,6 +46,10 @@ class Candidate:
         names = {name for each in inputs for name in each}
         return {name: fmean(each[name] for each in inputs if name in each) for name in names}
 
+    def is_graded_before(self, other: Visit) -> bool:
+        is_earlier = self.visit.date and other.date and self.visit.date < other.date
+        return bool(is_earlier) and any(each.prediction for each in self.assessments)
+
 
 Pair = tuple[Candidate, Candidate]
 
@@ -76,12 +80,13 @@ def latest_pair(candidates: Sequence[Candidate]) -> Pair | None:
 
 
 def with_visit_before(candidates: Sequence[Candidate], assessment: Assessment) -> Pair | None:
-    """Its visit, and the last before it that was measured, or else photographed."""
+    """Its visit, and the last before it that was graded; or else measured, or photographed."""
     for place, later in enumerate(candidates):
         if place and assessment in later.assessments:
             before = candidates[:place]
             measured = [each for each in before if each.assessments]
-            return (measured or before)[-1], later
+            graded = [each for each in measured if each.is_graded_before(later.visit)]
+            return (graded or measured or before)[-1], later
     return None
 
 

@@ -139,7 +139,7 @@ def _drawn(scene: Scene, image: Image.Image | None) -> Picture:
 def _changes(changes: Changes) -> Iterator[Block]:
     if rows := [[row.measure.label, *row.cells] for row in changes.main_rows]:
         yield Table("", ("Measure", "Earlier", "Later", "Change"), rows)
-        yield Text("Each is a difference between her breasts, so lower is better.", "hint")
+        yield Text(changes.table_note, "hint")
     else:
         yield Text("No asymmetry, scar or colour was measured at both visits.")
     if changes.model_note:
