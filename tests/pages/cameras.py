@@ -44,7 +44,7 @@ class Camera(NamedTuple):
             "tilt_degrees": self.tilt_degrees,
             "image_size": list(self.size),
         }
-        return marking | {"scale_mark": self.pixel(25j)} if scale else marking
+        return marking | {"scale_mark": self.pixel(25j), "scale_cm": 25} if scale else marking
 
     def picture(self):
         image = Image.new("RGB", self.size, "tan")
