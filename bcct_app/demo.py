@@ -12,6 +12,7 @@ from django.db import transaction
 from bcct_app.audit import trail
 from bcct_app.clinical.eligibility import Procedure
 from bcct_app.clinical.harris import Grade
+from bcct_app.follow_up import demo as follow_up
 from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.grading.rule import Rule
 from bcct_app.panels import demo as panels
@@ -54,6 +55,7 @@ def prepare(*, actor: trail.Actor, note: Callable[[str], None]) -> None:
     panels.prepare(actor=actor)
     studies.prepare(actor=actor)
     training.prepare(actor=actor)
+    follow_up.prepare(actor=actor)
 
 
 @transaction.atomic

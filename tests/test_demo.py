@@ -21,6 +21,18 @@ def test_the_synthetic_cohort_is_seeded_and_plausible(db):
     assert medians[0] < 1.2 < 3 < medians[-1]
 
 
+def test_her_own_views_move_no_measure_and_some_are_unhappy_with_a_good_result(db):
+    rule = Grader.active().models[0].rule
+    rows = list(demo.cohort(rule))
+    viewed = list(demo.with_case_mix(list(demo.with_own_views(rows, rule))))
+    assert all(row.items() <= more.items() for row, more in zip(rows, viewed, strict=True))
+    good = [row for row in viewed if row["grade"] in GRADES[:2]]
+    opinions = Counter(row.get("patient_opinion") for row in good)
+    assert 10 < opinions["fair"] + opinions["poor"] < opinions["excellent"] + opinions["good"]
+    assert opinions[None] > 10
+    assert len({(row["patient_id"], row["patient_age"]) for row in viewed}) == demo.PATIENTS
+
+
 def test_its_trial_has_a_change_from_baseline_and_a_finished_change_panel(db, monkeypatch):
     monkeypatch.setattr(demo, "PATIENTS", demo.BEFORE_THE_STUDY + 10)
     monkeypatch.setattr(demo.photographs, "VISITS", 2)
