@@ -20,11 +20,11 @@
   addEventListener("click", (event) => {
     const link = event.target.closest("a[href]");
     const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
-    if (link && !opensElsewhere) leaveFor(link);
+    if (link && !opensElsewhere) leaveFor(new URL(link.getAttribute("href"), location)); // A link in SVG has no pathname.
   });
-  addEventListener("submit", ({ target: form, submitter, defaultPrevented }) => {
+  addEventListener("submit", ({ target: form, defaultPrevented }) => {
     if (defaultPrevented || form.method !== "get") return;
-    const address = new URL(submitter?.getAttribute("formaction") ?? form.action, location);
+    const address = new URL(form.action, location);
     address.search = new URLSearchParams(new FormData(form));
     leaveFor(address);
   });

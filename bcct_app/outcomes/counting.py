@@ -53,6 +53,11 @@ class Result(NamedTuple):
         return bool(self.grade) or (self.was_reoperated and self.missing != "not_due")
 
     @property
+    def opinion(self) -> Grade | None:
+        """Her own, at the visit that she is counted at."""
+        return self.visit.opinion if self.visit else None
+
+    @property
     def is_acceptable(self) -> bool:
         return self.grade is not None and self.grade.is_acceptable
 

@@ -8,13 +8,11 @@ from django import forms
 from django.db.models import F
 from django.http import QueryDict
 from django.urls import reverse
-from django.utils.http import urlencode
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.eligibility import says_before_surgery
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.cohorts.selection import Selection
-from bcct_app.core.forms import Form
 from bcct_app.grading.models import ModelVersion
 from bcct_app.outcomes import date_fields
 from bcct_app.outcomes.baseline import (
@@ -27,19 +25,14 @@ from bcct_app.outcomes.baseline import (
 )
 from bcct_app.outcomes.question import PERIODS, OutcomesQuestion, Window
 from bcct_app.outcomes.report import Comparison, Overview, Report, TwoGroups
+from bcct_app.outcomes.report.overview import CHANGE, HEADINGS, TIME
 from bcct_app.outcomes.subset import Subset
-from bcct_app.patients.fields import ENROLMENT, LABELS, LISTED, NO_STUDY, NO_STUDY_CHOICE
-from bcct_app.patients.models import Source, Term
-from bcct_app.patients.terms import shown_to
+from bcct_app.outcomes.subset_form import SubsetForm, choice_field
+from bcct_app.patients import variables
+from bcct_app.patients.fields import ENROLMENT, LABELS
+from bcct_app.patients.models import Source, Term, Variable
 
 MOST_MONTHS = 1200
-
-
-def _choice(label: str, **options: Any) -> forms.ChoiceField:
-    gone = f"{label}: that choice no longer exists. Choose another."
-    return forms.ChoiceField(
-        label=label, required=False, error_messages={"invalid_choice": gone}, **options
-    )
 
 
 def _months(label: str) -> forms.IntegerField:
@@ -52,60 +45,17 @@ def _months(label: str) -> forms.IntegerField:
     )
 
 
-class SubsetForm(Form):
-    """Which patients count."""
-
-    surgeon = _choice(LABELS["surgeon"])
-    technique = _choice(LABELS["technique"])
-    arm = _choice(LABELS["arm"])
-    study = _choice(LABELS["study"])
-    centre = _choice(LABELS["centre"])
-
-    def __init__(self, query: QueryDict, actor: Actor) -> None:
-        self.actor = actor
-        self.terms = {str(term.public_id): term for term in shown_to(actor)}
-        # Defaults are written into every link, so that a link keeps its meaning when they change.
-        super().__init__(self.defaults() | {name: value for name, value in query.items() if value})
-        for kind in LISTED:
-            outside = [NO_STUDY_CHOICE] if kind == "study" else []
-            self.offer(kind, [("", "Any"), *outside, *self.entries(kind)])
-
-    def defaults(self) -> dict[str, str]:
-        return {}
-
-    def offer(self, name: str, choices: list[Any]) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = choices
-
-    def entries(self, kind: str) -> list[tuple[str, str]]:
-        return [(key, term.name) for key, term in self.terms.items() if term.kind == kind]
-
-    @property
-    def enrolment(self) -> list[forms.BoundField]:
-        """Study and centre, for a unit that has any."""
-        return [self[kind] for kind in ENROLMENT if self.entries(kind) or kind in self.data]
-
-    @property
-    def query(self) -> str:
-        return urlencode({name: self.data[name] for name in self.fields if name in self.data})
-
-    @property
-    def subset(self) -> Subset:
-        keys = [self.cleaned_data[kind] for kind in LISTED]
-        terms = [self.terms[key] for key in keys if key in self.terms]
-        return Subset(terms, outside_studies=NO_STUDY in keys)
-
-
 class QuestionForm(SubsetForm):
     report_class: ClassVar[type[Report]]
 
-    grades = _choice("Grades", choices=[("reference", "Reference"), ("predicted", "Predicted")])
-    model = _choice("Model")
+    grades = choice_field(
+        "Grades", choices=[("reference", "Reference"), ("predicted", "Predicted")]
+    )
+    model = choice_field("Model")
     start = _months("From month")
     end = _months("To month")
-    label = _choice("Visit label")
-    year = _choice("Year")
+    label = choice_field("Visit label")
+    year = choice_field("Year")
     operated_from = date_fields.day_field("Operated on from")
     operated_to = date_fields.day_field("Operated on until")
     seen_from = date_fields.day_field("Seen from")
@@ -147,11 +97,6 @@ class QuestionForm(SubsetForm):
         return f"{reverse(self.report_class.name)}?{self.query}"
 
     @property
-    def is_narrowed(self) -> bool:
-        names = ("surgeon", "technique", "arm", "early", "clinicians")
-        return any(name in self.data for name in names)
-
-    @property
     def figures(self) -> str:
         """The address of a figure's patients, up to its key."""
         return f"{reverse(f'{self.report_class.name}_patients')}?{self.query}&figure="
@@ -188,16 +133,38 @@ class QuestionForm(SubsetForm):
 class OverviewForm(QuestionForm):
     report_class = Overview
 
-    before = _choice("First visit")
-    after = _choice("Second visit")
+    by = choice_field("Group by")
+    before = choice_field("First visit")
+    after = choice_field("Second visit")
 
     def __init__(self, query: QueryDict, actor: Actor) -> None:
         super().__init__(query, actor)
+        self.variables = {str(each.public_id): each for each in variables.defined().values()}
+        self.offer("by", list(self._groupings()))
+        if "by" not in self.data and ("before" in self.data or "after" in self.data):
+            self.data = {**self.data, "by": "change"}  # An address from before there was a choice.
         periods = [(key, window.months.capitalize()) for key, window in PERIODS.items()]
         visits = [("After surgery", periods), ("Labelled", self.entries(Term.Kind.VISIT))]
         for name, usual in (("before", "Her earliest"), ("after", "Her latest")):
             self.offer(name, [("", usual), *visits])
-            self.fields[name].widget.attrs["form"] = "question"  # They stand beside their figures.
+
+    def _groupings(self) -> Iterator[tuple[str, Any]]:
+        yield "all", "All patients"
+        for by, heading in HEADINGS.items():
+            if by not in ENROLMENT or self.entries(by) or self.data.get("by") == by:
+                yield by, heading
+        yield from (("time", TIME), ("change", CHANGE))
+        levels = {Variable.Level.PATIENT: "Of the patient", Variable.Level.VISIT: "Of her visit"}
+        for level, heading in levels.items():
+            own = [(key, each.label) for key, each in self.variables.items() if each.level == level]
+            if own:
+                yield heading, own
+
+    @property
+    def asks_for_change(self) -> bool:
+        return (
+            self.data.get("by") == "change" or self.has_error("before") or self.has_error("after")
+        )
 
     def clean(self) -> None:
         super().clean()
@@ -209,14 +176,16 @@ class OverviewForm(QuestionForm):
         first, second = (
             PERIODS.get(key) or Window(label=str(self.terms.get(key, ""))) for key in chosen
         )
-        return Overview(*self.basis(), first, replace(second, days=self.window.days))
+        second = replace(second, days=self.window.days)
+        by = self.cleaned_data["by"] or "all"
+        return Overview(*self.basis(), first, second, by, self.variables)
 
 
 class ComparisonForm(QuestionForm):
     report_class: ClassVar[type[TwoGroups]] = Comparison
 
-    first = _choice("First group")
-    second = _choice("Second group")
+    first = choice_field("First group")
+    second = choice_field("Second group")
 
     def __init__(self, query: QueryDict, actor: Actor) -> None:
         super().__init__(query, actor)
@@ -260,8 +229,8 @@ class BaselineForm(ComparisonForm):
 
     report_class = ChangeFromBaseline
 
-    measure = _choice("Change in")
-    baseline = _choice("Baseline visit")
+    measure = choice_field("Change in")
+    baseline = choice_field("Baseline visit")
 
     def __init__(self, query: QueryDict, actor: Actor) -> None:
         super().__init__(query, actor)

@@ -14,6 +14,7 @@ def table(question: OutcomesQuestion, results: Sequence[Result]) -> Table:
         [result.patient.pk for result in results]
     )
     is_paired = any(result.earlier for result in results)
+    has_opinions = any(result.opinion for result in results)
 
     def cells(result: Result) -> Iterator[Cell]:
         her, visit = result.patient, result.visit
@@ -24,13 +25,18 @@ def table(question: OutcomesQuestion, results: Sequence[Result]) -> Table:
         yield result.grade or f"Missing, with {REASONS[result.missing]}"
         if question.predicted_by:
             yield (visit and visit.reference) or ""
+        if has_opinions:
+            yield result.opinion or ""
         yield operations(result)
 
     header = ["Patient"]
     header += ["First visit", "First grade", "Second visit"] if is_paired else ["Visit"]
     if question.predicted_by:
         header.append("Predicted grade")
-    header += ["Reference grade", "Later operation"]
+    header.append("Reference grade")
+    if has_opinions:
+        header.append("Her own opinion")
+    header.append("Later operation")
     rows = [list(cells(result)) for result in results if result.patient.pk in patients]
     return Table("In order of identifier", header, rows, is_numeric=False)
 

@@ -26,6 +26,15 @@ class Subset:
         return patients
 
     @property
+    def phrases(self) -> list[str]:
+        phrases = [f"{term.get_kind_display()}: {term}" for term in self.terms]
+        if self.outside_studies:
+            phrases.append("Not in any study")
+        if self.operated:
+            phrases.append(f"Operated on {self.operated}")
+        return phrases
+
+    @property
     def sentences(self) -> list[str]:
         sentences = [f"{term.get_kind_display()}: {term} only." for term in self.terms]
         if self.outside_studies:

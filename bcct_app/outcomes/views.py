@@ -12,7 +12,8 @@ from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.outcomes import files
 from bcct_app.outcomes.bcct_core import BcctCoreComparison, graded_by_bcct_core
-from bcct_app.outcomes.forms import BaselineForm, ComparisonForm, QuestionForm, SubsetForm
+from bcct_app.outcomes.forms import BaselineForm, ComparisonForm, QuestionForm
+from bcct_app.outcomes.subset_form import SubsetForm
 from bcct_app.patients.models import Patient
 from bcct_app.reports.blocks import Section
 
@@ -22,18 +23,26 @@ PAGE_SIZE = 50
 @allow(CLINICIANS)
 def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
     form, name = form_class(request.GET, request.user), form_class.report_class.name
-    report = form.report() if form.is_valid() else None
     context = {
         "title": form_class.report_class.title,
         "form": form,
         "has_patients": Patient.objects.visible_to(request.user).exists(),
         "has_bcct_core_grades": graded_by_bcct_core(request.user).live().exists(),
-        "question": report.question if report else None,
-        "sections": report.sections() if report else [],
+        "sections": [],
         "chart_query": form.query,
         "pdf": f"{reverse(f'{name}_pdf')}?{form.query}",
         "csv": f"{reverse(f'{name}_csv')}?{form.query}",
     }
+    if form.is_valid():
+        report = form.report()
+        context |= {
+            "report": report,
+            "question": report.question,
+            "in_force": report.in_force,
+            "headline": report.headline(),
+            "chart": report.chart(report.shown[0]),
+            "sections": [report.section(part) for part in report.shown],
+        }
     return render(request, f"outcomes/{name}.html", context)
 
 

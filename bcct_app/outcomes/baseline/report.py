@@ -23,6 +23,7 @@ from bcct_app.outcomes.question import Window
 from bcct_app.outcomes.report.base import Parts
 from bcct_app.outcomes.report.comparison import TwoGroups, timing
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, signed, with_interval
+from bcct_app.outcomes.report.headline import Headline, against_chance
 from bcct_app.reports.blocks import SYNTHETIC, Block, Cell, Picture, Table, Text
 
 _METHOD = (
@@ -96,6 +97,43 @@ class ChangeFromBaseline(TwoGroups):
             sentences += [f"{model.caveat}."] if model.caveat else []
         return " ".join([*sentences, *self.question.only.sentences])
 
+    @property
+    def in_force(self) -> list[str]:
+        window, model = self.question.window, self.endpoint.model
+        later = "To her latest visit" if window == Window() else f"To her visit {window}"
+        measure = f"Score of {model.title}" if model else self.endpoint.label
+        return [*self.question.only.phrases, measure, f"Baseline: {self.baseline.title}", later]
+
+    def headline(self) -> Headline:
+        flags = self.flags_of_selection(self.group("all", "Both groups", self.results))
+        sides = [_measured(side) for side in self.sides("effects")]
+        if not all(sides):
+            words = "Nobody is measured at both visits. See why below, or choose others."
+            if any(sides):
+                empty = self.second if sides[0] else self.first
+                words = f"Nobody in {empty} is measured at both visits. See why below."
+            return Headline("", words, flags=flags)
+        amounts = [[each.amount for each in self._changes_of(side.results)] for side in sides]
+        difference = intervals.mean_difference(*amounts)
+        one, other = (self._show(fmean(own)) for own in amounts)
+        if min(map(len, sides)) < SMALL_GROUP:
+            flags.append(f"A group has fewer than {SMALL_GROUP} measured")
+        return Headline(
+            f"{one} against {other}",
+            f"Mean change in {self._measure}, {self.first} against {self.second}",
+            [
+                "A positive change is for the worse.",
+                "Difference in mean change, with its 95% interval: "
+                f"{with_interval(difference, self._show)}.",
+                against_chance(difference),
+            ],
+            flags,
+        )
+
+    @property
+    def _measure(self) -> str:
+        return "the score" if self.endpoint.model else self.endpoint.label
+
     def cautions(self) -> Iterator[Block]:
         if settings.DEMO:
             yield Text(SYNTHETIC, "warning")
@@ -125,7 +163,7 @@ class ChangeFromBaseline(TwoGroups):
             chart.changes_by_group,
             [self.first.name, self.second.name],
             [[each.amount for each in self._changes_of(side.results)] for side in sides],
-            "the score" if self.endpoint.model else self.endpoint.label,
+            self._measure,
             stamp="Synthetic data" if settings.DEMO else "",
         )
         description = "Each patient's change, and each group's mean with its 95% interval."
@@ -149,9 +187,7 @@ class ChangeFromBaseline(TwoGroups):
 
     def _effects(self) -> Iterator[Block]:
         if not self.picture:
-            yield Text(
-                "Nobody is measured at both visits. See why below, or choose others.", "lead"
-            )
+            yield Text("No change is known for anyone.")
             return
         sides = [_measured(side) for side in self.sides("effects")]
         changes = [self._changes_of(side.results) for side in sides]
@@ -159,8 +195,6 @@ class ChangeFromBaseline(TwoGroups):
         amounts = [[each.amount for each in own] for own in changes]
         difference = with_interval(intervals.mean_difference(*amounts), self._show)
         adjusted = with_interval(intervals.adjusted_difference(*values), self._show)
-        if all(sides):
-            yield Text(f"Difference in mean change, with its 95% interval: {difference}.", "lead")
         yield self.picture
         yield Text(
             f"{self.picture.description} A positive change is for the worse, and a positive "

@@ -11,12 +11,15 @@ from django.conf import settings
 
 from bcct_app.clinical.measures import labels, listed
 from bcct_app.outcomes import counting, listing, reading
+from bcct_app.outcomes.charts import printing
+from bcct_app.outcomes.charts.shapes import Chart
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.dates import ANY_DATE
-from bcct_app.outcomes.question import OutcomesQuestion
+from bcct_app.outcomes.question import OutcomesQuestion, Window
 from bcct_app.outcomes.reading import Person
 from bcct_app.outcomes.report import accuracy
 from bcct_app.outcomes.report.groups import Figure, Group, percent
+from bcct_app.outcomes.report.headline import Headline
 from bcct_app.outcomes.rows import patient_rows
 from bcct_app.patients.models import Source
 from bcct_app.reports.blocks import SYNTHETIC, Block, Section, Table, Text
@@ -27,7 +30,8 @@ CASE_MIX = (
     "Nothing is adjusted for case mix. Groups may differ in tumour size, breast size, radiotherapy "
     "or length of follow-up, so unless they were randomised a difference does not show its cause."
 )
-_ALWAYS = ("cautions", "model", "method")
+ALWAYS = ("model", "cautions", "method")
+MANY_MISSING = 0.1  # From this share, the headline warns of them.
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,36 @@ class Report(ABC):
             parts["model"] = ("How far to trust these predicted grades", self._model)
         return parts | dict(others) | {"method": ("How patients are counted", self.method)}
 
+    @property
+    def shown(self) -> list[str]:
+        """The parts that are on the page. No other is counted for it."""
+        return list(self.parts)
+
+    def headline(self) -> Headline | None:
+        return None
+
+    def chart(self, part: str) -> Chart | None:
+        return None
+
+    def section(self, name: str) -> Section:
+        title, blocks = self.parts[name]
+        return Section(name, title, list(blocks()))
+
     def sections(self, only: str = "") -> list[Section]:
-        """One section goes nowhere without what is needed to read it."""
-        names = [name for name in self.parts if not only or name in (only, *_ALWAYS)]
-        return [Section(name, self.parts[name][0], list(self.parts[name][1]())) for name in names]
+        """For a file. One section goes nowhere without what is needed to read it."""
+        sections = []
+        if headline := self.headline():
+            sections.append(Section("headline", "", list(headline.blocks())))
+        for name in self.parts:
+            if only and name not in (only, *ALWAYS):
+                continue
+            section = self.section(name)
+            if chart := self.chart(name):
+                # A warning under a chart may also head its tables, and is printed once.
+                others = [block for block in section.blocks if block not in chart.notes]
+                section = replace(section, blocks=[*printing.blocks(chart), *others])
+            sections.append(section)
+        return sections
 
     def behind(self, key: str) -> Group | None:
         """A figure's patients, taken from the table itself so that the two cannot differ."""
@@ -96,6 +126,37 @@ class Report(ABC):
         early = "included" if question.selection.include_early else "left out"
         return " ".join([f"{grades}. Early visits are {early}.", *question.only.sentences])
 
+    @property
+    def in_force(self) -> list[str]:
+        """The choices, in a few words each."""
+        question = self.question
+        grades = "Reference grades"
+        if model := question.predicted_by:
+            grades = f"Predicted by {model.title}"
+        elif Source.CLINICIAN in question.selection.sources:
+            grades = "Reference and clinicians' own grades"
+        early = "included" if question.selection.include_early else "left out"
+        visit = "Latest visit" if question.window == Window() else f"Latest visit {question.window}"
+        return [*question.only.phrases, grades, visit, f"Early visits {early}"]
+
+    def flags(self, group: Group) -> list[str]:
+        """The cautions that stay beside a headline about these patients' grades."""
+        flags = self.flags_of_selection(group)
+        if self.question.predicted_by:
+            flags.append("Predicted grades can flatter")
+        if undated := sum(each.visit.months is None for each in group.results if each.visit):
+            flags.append(f"{undated:,} undated, and may be early")
+        return flags
+
+    def flags_of_selection(self, group: Group) -> list[str]:
+        flags = ["Synthetic data"] if settings.DEMO else []
+        flags.append("Not adjusted for case mix")
+        if group and len(group.missing) / len(group) >= MANY_MISSING:
+            flags.append(f"{percent(len(group.missing) / len(group))} missing")
+        if self.question.window.days:
+            flags.append("Only those who were seen")
+        return flags + self._undated
+
     def cautions(self) -> Iterator[Block]:
         if settings.DEMO:
             yield Text(SYNTHETIC, "warning")
@@ -109,18 +170,23 @@ class Report(ABC):
                 "warning",
             )
 
-    def undated(self) -> Iterator[Text]:
-        """Those whom a range of dates can neither take nor rule out."""
-        question = self.question
+    def undated(self) -> list[Text]:
+        return [Text(f"{words}.", "warning") for words in self._undated]
+
+    @cached_property
+    def _undated(self) -> list[str]:
+        """About those whom a range of dates can neither take nor rule out."""
+        question, said = self.question, []
         if question.only.operated:
             at_any_date = replace(question.only, operated=ANY_DATE).patients(question.asked_by)
             if count := at_any_date.filter(surgery_date=None).count():
-                yield Text(f"Left out, with no date of surgery: {count:,}.", "warning")
+                said.append(f"{count:,} left out, with no date of surgery")
         if question.window.days:
             counted = {each.patient.pk for each in self.results}
             others = (her for her in self.people if her.pk not in counted)
             if count := sum(any(not visit.date for visit in her.visits) for her in others):
-                yield Text(f"Left out, with an undated visit: {count:,}.", "warning")
+                said.append(f"{count:,} left out, with an undated visit")
+        return said
 
     def dates_method(self) -> Iterator[Text]:
         if operated := self.question.only.operated:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from bcct_app.clinical import intervals
 from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.outcomes.charts import bars
+from bcct_app.outcomes.charts.shapes import Chart
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.question import OutcomesQuestion, Window
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, points, shares, with_interval
@@ -15,6 +17,30 @@ def pairing(first: Window, second: Window) -> str:
     one = "her earliest graded visit" if first == Window() else f"her visit {first}"
     other = "her latest graded visit" if second == Window() else f"her visit {second}"
     return f"From {one} to {other}, whichever window was chosen."
+
+
+def chart(followed: Group, first: Window, second: Window) -> Chart | None:
+    pairs = _pairs(followed)
+    if not pairs:
+        return None
+    parts = [(name, "plain", part) for name, part in _directions(pairs).items()]
+    counts = f"Only {len(pairs):,} of {len(followed):,} are graded at both."
+    note = Text(
+        pairing(first, second) + (f" {counts}" if len(pairs) < len(followed) else ""), "hint"
+    )
+    return bars.of_parts("Her grade at the second visit", parts, pairs, [note])
+
+
+def _pairs(followed: Group) -> Group:
+    return followed.part("both", "graded at the second too", lambda each: each.grade)
+
+
+def _directions(pairs: Group) -> dict[str, Group]:
+    return {
+        "Better": pairs.part("better", "better", lambda each: _steps(each) < 0),
+        "The same": pairs.part("same", "the same", lambda each: _steps(each) == 0),
+        "Worse": pairs.part("worse", "worse", lambda each: _steps(each) > 0),
+    }
 
 
 def blocks(
@@ -30,7 +56,7 @@ def blocks(
         early = "" if question.selection.include_early else " Early visits are left out."
         yield Text(f"Nobody has a grade that counts at the first visit.{early}")
         return
-    pairs = followed.part("both", "graded at the second too", lambda each: each.grade)
+    pairs = _pairs(followed)
     lost = followed.part("lost", "not graded at the second", lambda each: not each.grade)
     yield shares(
         "Follow-up of those graded at the first visit",
@@ -50,9 +76,7 @@ def _changes(pairs: Group) -> Iterator[Block]:
     yield shares(
         "Patients graded at both",
         {
-            "Better": (pairs.part("better", "better", lambda each: _steps(each) < 0), pairs),
-            "The same": (pairs.part("same", "the same", lambda each: _steps(each) == 0), pairs),
-            "Worse": (pairs.part("worse", "worse", lambda each: _steps(each) > 0), pairs),
+            **{name: (part, pairs) for name, part in _directions(pairs).items()},
             "Excellent or Good at the first": (was_good, pairs),
             "Excellent or Good at the second": (pairs.acceptable, pairs),
         },

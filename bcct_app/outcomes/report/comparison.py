@@ -7,10 +7,12 @@ from statistics import fmean, median, stdev
 
 from bcct_app.clinical import intervals
 from bcct_app.grading.presenters import Scale
+from bcct_app.outcomes.charts import bars
+from bcct_app.outcomes.charts.shapes import Chart
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.reading import Person
 from bcct_app.outcomes.report import groups
-from bcct_app.outcomes.report.base import Parts, Report, pooled_arms
+from bcct_app.outcomes.report.base import ALWAYS, Parts, Report, pooled_arms
 from bcct_app.outcomes.report.groups import (
     SMALL_GROUP,
     Group,
@@ -19,6 +21,7 @@ from bcct_app.outcomes.report.groups import (
     signed,
     with_interval,
 )
+from bcct_app.outcomes.report.headline import Headline, against_chance
 from bcct_app.patients.models import Term
 from bcct_app.reports.blocks import Block, Cell, Table, Text
 
@@ -42,7 +45,19 @@ class TwoGroups(Report):
 
     def pooling(self) -> Iterator[Block]:
         if self.first.kind == Term.Kind.ARM:
-            yield from pooled_arms(self.people)
+            yield from pooled_arms([each.patient for each in self.results])
+
+    @property
+    def shown(self) -> list[str]:
+        return [name for name in (*self.findings(), *ALWAYS) if name in self.parts]
+
+    def flags_of_selection(self, group: Group) -> list[str]:
+        flags = super().flags_of_selection(group)
+        if self.question.window.is_open:
+            flags.append("Follow-up may differ")
+        if any(self.pooling()):
+            flags.append("Arms of several studies")
+        return flags
 
 
 @dataclass(frozen=True)
@@ -56,6 +71,34 @@ class Comparison(TwoGroups):
             "grades": ("Each group's results", self._grades),
             "flow": ("Enrolled, assessed and missing", self._flow),
         }
+
+    def headline(self) -> Headline:
+        sides = self.sides("grades")
+        flags = self.flags(self.group("flow", "Both groups", self.results))
+        for side in sides:
+            if not side.graded:
+                words = f"Nobody in {side.name} has a grade that counts. See why below."
+                return Headline("", words, flags=flags)
+        one, other = (side.acceptable.share_of(side.graded) for side in sides)
+        difference = intervals.difference(one, other)
+        in_points = with_interval(difference, points, " points")
+        if any(side.is_small for side in sides):
+            flags.append(f"A group has fewer than {SMALL_GROUP} graded")
+        return Headline(
+            f"{percent(one.value)} against {percent(other.value)}",
+            f"Excellent or Good, {self.first} against {self.second}",
+            [
+                f"Difference, with its 95% interval: {in_points}.",
+                against_chance(difference),
+            ],
+            flags,
+        )
+
+    def chart(self, part: str) -> Chart | None:
+        if part != "effects" or not any(each.grade for each in self.results):
+            return None
+        rows = [(side.name, side) for side in self.sides("grades")]
+        return bars.of_groups(self.first.get_kind_display().lower(), rows)
 
     def cautions(self) -> Iterator[Block]:
         yield from super().cautions()
@@ -148,10 +191,7 @@ class Comparison(TwoGroups):
 
 def _shares(name: str, sides: list[tuple[Group, Group]]) -> list[Cell]:
     shares = [part.share_of(whole) for part, whole in sides]
-    cells = [
-        part.shown_as(f"{len(part):,} of {len(whole):,} ({percent(share.value)})") if whole else "–"
-        for (part, whole), share in zip(sides, shares, strict=True)
-    ]
+    cells = [part.out_of(whole) for part, whole in sides]
     effect = with_interval(intervals.difference(shares[0], shares[1]), points, " points")
     return [name, *cells, effect]
 

@@ -12,6 +12,7 @@ from bcct_app.outcomes.counting import REASONS, Result
 from bcct_app.reports.blocks import Block, Cell, Link, Spread, Table, Text
 
 SMALL_GROUP = 30  # Below this, the interval of a share near a half is over 33 points wide.
+SMALL_NOTE = f"† Fewer than {SMALL_GROUP} graded patients: this share may be largely chance."
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,27 @@ class Group:
     def figure(self) -> Cell:
         return self.shown_as(f"{len(self):,}")
 
+    @property
+    def url(self) -> str:
+        """Of the list of its patients, if it has any."""
+        return self.address + self.key if self.results else ""
+
     def shown_as(self, text: str) -> Cell:
-        return Figure(text, self.address + self.key, self) if self.results else text
+        return Figure(text, self.url, self) if self.results else text
+
+    def out_of(self, whole: "Group") -> Cell:
+        if not whole:
+            return "–"
+        return self.shown_as(f"{len(self):,} of {len(whole):,} ({percent(len(self) / len(whole))})")
+
+    @property
+    def in_words(self) -> str:
+        share = share_text(self.acceptable.share_of(self.graded))
+        return f"{len(self.acceptable):,} of {len(self.graded):,} Excellent or Good, {share}"
+
+    @property
+    def is_small(self) -> bool:
+        return 0 < len(self.graded) < SMALL_GROUP
 
     def share_of(self, whole: "Group") -> Estimate:
         return intervals.share(len(self), len(whole))
@@ -59,6 +79,15 @@ class Group:
     @cached_property
     def acceptable(self) -> "Group":
         return self.part("acceptable", "Excellent or Good", lambda each: each.is_acceptable)
+
+    @cached_property
+    def opined(self) -> "Group":
+        return self.part("opined", "gave her opinion", lambda each: each.opinion)
+
+    @cached_property
+    def content(self) -> "Group":
+        name = "Excellent or Good in her own opinion"
+        return self.part("content", name, lambda each: each.opinion and each.opinion.is_acceptable)
 
     @cached_property
     def reoperated(self) -> "Group":
@@ -91,16 +120,22 @@ Rows = Sequence[tuple[str, Group]]  # Each under a short name.
 
 def tables(heading: str, groups: Rows) -> Iterator[Block]:
     """The grades never stand without the later operations, which hold the worst results."""
-    yield Table(
-        "Grades",
-        [heading, "Patients", "Missing", "Graded", *GRADES, "", "Excellent or Good (95% interval)"],
-        [[name, *_grade_cells(group)] for name, group in groups],
-        widths=(66, 45, 41, 40, 49, 35, 35, 31, 47, 92),
-    )
-    if any(_is_small(group) for _, group in groups):
-        text = f"† Fewer than {SMALL_GROUP} graded patients: this share may be largely chance."
-        yield Text(text, "warning")
+    yield _grades(heading, groups)
+    if any(group.is_small for _, group in groups):
+        yield Text(SMALL_NOTE, "warning")
     yield _operations(heading, groups)
+
+
+def _grades(heading: str, groups: Rows) -> Table:
+    header = [heading, "Patients", "Missing", "Graded", *GRADES, ""]
+    header.append("Excellent or Good (95% interval)")
+    rows: list[list[Cell]] = [[name, *_grade_cells(group)] for name, group in groups]
+    if not any(group.opined for _, group in groups):
+        return Table("Grades", header, rows, widths=(66, 45, 41, 40, 49, 35, 35, 31, 47, 92))
+    header.append("Her own opinion: Excellent or Good")
+    for row, (_, group) in zip(rows, groups, strict=True):
+        row.append(group.content.out_of(group.opined))
+    return Table("Grades", header, rows, widths=(60, 45, 41, 40, 49, 32, 26, 29, 38, 67, 54))
 
 
 def _operations(heading: str, groups: Rows) -> Table:
@@ -181,10 +216,6 @@ def _grade_cells(group: Group) -> Iterator[Cell]:
     yield from (each.figure for each in (group, group.missing, group.graded, *counts))
     yield Spread([*map(len, counts)], 100 * share.low, 100 * share.high)
     text = share_text(share)
-    if _is_small(group):
+    if group.is_small:
         text += " †"
     yield group.acceptable.shown_as(text)
-
-
-def _is_small(group: Group) -> bool:
-    return 0 < len(group.graded) < SMALL_GROUP

@@ -1,21 +1,25 @@
 """The unit's results, as a whole and by group."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from bcct_app.outcomes import counting
-from bcct_app.outcomes.counting import Result
+from bcct_app.outcomes.charts import bars, trend
+from bcct_app.outcomes.charts.funnel import Funnel
+from bcct_app.outcomes.charts.shapes import Chart
 from bcct_app.outcomes.question import PERIODS, Window
-from bcct_app.outcomes.report import change, groups
-from bcct_app.outcomes.report.base import Parts, Report, pooled_arms
+from bcct_app.outcomes.report import change, grouping, groups
+from bcct_app.outcomes.report.base import ALWAYS, Parts, Report, pooled_arms
+from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, Rows, percent
+from bcct_app.outcomes.report.headline import Headline
 from bcct_app.patients.fields import ENROLMENT, LABELS, LISTED
-from bcct_app.reports.blocks import Block, Text
+from bcct_app.patients.models import Variable
+from bcct_app.reports.blocks import Block, Cell, Text
 
 HEADINGS = {kind: LABELS[kind] for kind in LISTED} | {"year": "Year of surgery"}
-NOT_RECORDED = "(not recorded)"
-NOT_IN_A_STUDY = "(not in any study)"
+TIME, CHANGE = "Time since surgery", "Change between two visits"
+IN_A_FUNNEL = ("surgeon", "centre")
 
 
 @dataclass(frozen=True)
@@ -25,18 +29,25 @@ class Overview(Report):
 
     first: Window  # The two visits between which change is measured.
     second: Window
+    by: str  # The part that the page shows.
+    variables: Mapping[str, Variable]  # By the name of each one's part.
+    _sortings: dict[str, grouping.Sorting] = field(default_factory=dict, init=False)
 
     def findings(self) -> Parts:
-        headings = dict(HEADINGS)
-        for kind in ENROLMENT:
-            if not any(her.listed[kind] for her in self.people):
-                del headings[kind]
-        return {
-            "all": ("All patients", self._all),
-            **{by: (f"By {text.lower()}", partial(self._by, by)) for by, text in headings.items()},
-            "time": ("By time since surgery", self._by_time),
-            "change": ("Change between two visits", self._change),
-        }
+        parts: Parts = {"all": ("All patients", self._all)}
+        for by, heading in HEADINGS.items():
+            if by not in ENROLMENT or by == self.by or any(her.listed[by] for her in self.people):
+                parts[by] = (f"By {heading.lower()}", partial(self._by, by))
+        parts["time"] = (f"By {TIME.lower()}", self._by_time)
+        parts["change"] = (CHANGE, self._change)
+        for by, variable in self.variables.items():
+            parts[by] = (f"By {variable.label}", partial(self._by, by))
+        return parts
+
+    @property
+    def shown(self) -> list[str]:
+        names = dict.fromkeys([self.by, "all", *ALWAYS])
+        return [name for name in names if name in self.parts]
 
     def visits_in(self, key: str) -> str:
         match key.partition(".")[0]:
@@ -48,44 +59,129 @@ class Overview(Report):
                 return change.pairing(self.first, self.second)
         return super().visits_in(key)
 
-    def _all(self) -> Iterator[Block]:
-        everyone = self.group("all", "All patients", self.results)
-        if graded := everyone.graded:
-            share = groups.share_text(everyone.acceptable.share_of(graded))
-            counts = f"{len(everyone.acceptable):,} of {len(graded):,} graded"
-            yield Text(f"Excellent or Good: {share}, or {counts}.", "lead")
-        else:
+    @cached_property
+    def everyone(self) -> Group:
+        return self.group("all", "All patients", self.results)
+
+    def headline(self) -> Headline:
+        everyone, graded = self.everyone, self.everyone.graded
+        flags = self.flags(everyone)
+        if not everyone:
+            return Headline("", "No patient fits these choices. Widen them.", flags=flags)
+        if not graded:
             other = "reference grades" if self.question.predicted_by else "predicted grades"
-            yield Text(f"Nobody has a grade that counts. See why below, or choose {other}.", "lead")
-        yield from self.gaps(everyone)
-        yield from groups.tables("", [("All", everyone)])
-        yield from groups.reasons([("Patients", everyone)])
+            return Headline(
+                "", f"Nobody has a grade that counts. See why below, or choose {other}.", (), flags
+            )
+        share = everyone.acceptable.share_of(graded)
+        interval = f"95% interval {percent(share.low)} to {percent(share.high)}"
+        counts = f"{len(everyone.acceptable):,} of {len(graded):,} graded"
+        lines: list[Cell] = [graded.shown_as(f"{counts} ({interval}).")]
+        if everyone.opined:
+            opinion = (
+                f"Her own opinion: {everyone.content.out_of(everyone.opined)} Excellent or Good."
+            )
+            lines.append(everyone.content.shown_as(opinion))
+        if missing := everyone.missing:
+            lines.append(missing.shown_as(f"No grade for {len(missing):,}."))
+        if again := everyone.reoperated:
+            lines.append(again.shown_as(f"{len(again):,} had a revision or mastectomy."))
+        if everyone.is_small:
+            flags.append(f"Fewer than {SMALL_GROUP} graded")
+        return Headline(percent(share.value), "Excellent or Good", lines, flags)
+
+    def chart(self, part: str) -> Chart | None:
+        if part == "all":
+            return bars.of_grades(self.everyone) if self.everyone.graded else None
+        if part == "change":
+            return change.chart(self._followed, self.first, self.second)
+        if part == "time":
+            return self._chart_of_periods()
+        if part in HEADINGS or part in self.variables:
+            return self._chart_of_groups(part)
+        return None
+
+    def _chart_of_periods(self) -> Chart | None:
+        if not self._periods:
+            return None
+        notes = [Text("Each period grades different women, so this is not a trend.", "hint")]
+        if not self.question.window.is_open:
+            notes.append(Text("The chosen months and visit label do not apply here.", "warning"))
+        return bars.of_groups(TIME.lower(), self._periods, notes)
+
+    def _chart_of_groups(self, by: str) -> Chart | None:
+        if not self._sorting(by).groups or not self.everyone.graded:
+            return None
+        if by == "year":
+            return trend.chart(self._rows(by))
+        if funnel := self._funnel(by):
+            return funnel.chart()
+        notes = []
+        if by in IN_A_FUNNEL:
+            notes.append(Text(f"A funnel plot needs two {by}s with graded patients.", "hint"))
+        if by == "arm":
+            notes += pooled_arms([each.patient for each in self.results])
+        return bars.of_groups(self._in_a_sentence(by), self._rows(by), notes)
+
+    def _all(self) -> Iterator[Block]:
+        yield from self.gaps(self.everyone)
+        yield from groups.tables("", [("All", self.everyone)])
+        yield from groups.reasons([("Patients", self.everyone)])
+
+    def _heading(self, by: str) -> str:
+        return HEADINGS.get(by) or self.variables[by].label
+
+    def _in_a_sentence(self, by: str) -> str:
+        """The unit's own label keeps its capitals, as in BMI."""
+        return HEADINGS[by].lower() if by in HEADINGS else self.variables[by].label
+
+    def _sorting(self, by: str) -> grouping.Sorting:
+        if by not in self._sortings:
+            if by in self.variables:
+                self._sortings[by] = grouping.by_variable(self.results, self.variables[by])
+            elif by == "year":
+                self._sortings[by] = grouping.by_year(self.results)
+            else:
+                self._sortings[by] = grouping.by_list(self.results, by)
+        return self._sortings[by]
+
+    def _rows(self, by: str, *, with_others: bool = True) -> Rows:
+        sorting, heading = self._sorting(by), self._heading(by)
+        members = [*sorting.groups, *sorting.others] if with_others else sorting.groups
+        return [
+            (name, self.group(f"{by}.{key}", f"{heading} {name}", own))
+            for key, name, own in members
+            if own
+        ]
+
+    def _funnel(self, by: str) -> Funnel | None:
+        """Those with no surgeon or centre count in the overall share, but are no point."""
+        if by not in IN_A_FUNNEL:
+            return None
+        rows = [(name, group) for name, group in self._rows(by, with_others=False) if group.graded]
+        return Funnel(HEADINGS[by], rows, self.everyone) if len(rows) > 1 else None
 
     def _by(self, by: str) -> Iterator[Block]:
-        heading = HEADINGS[by]
-        members: dict[object, list[Result]] = defaultdict(list)
-        for result in self.results:
-            her = result.patient
-            year = her.surgery_date and her.surgery_date.year
-            members[year if by == "year" else her.listed[by]].append(result)
-        unknown = members.pop(None, [])
-        if not members:
-            yield Text(f"No {heading.lower()} is recorded. Import it, or add it on each patient.")
+        if not self._sorting(by).groups:
+            yield Text(
+                f"No {self._in_a_sentence(by)} is recorded. Import it, or add it on each patient."
+            )
             return
-        named = [
-            (str(getattr(entry, "public_id", entry)), str(entry), members[entry])
-            for entry in sorted(members, key=lambda entry: str(entry).casefold())
-        ]
-        if unknown:
-            named.append(("none", NOT_IN_A_STUDY if by == "study" else NOT_RECORDED, unknown))
-        rows = [
-            (name, self.group(f"{by}.{key}", f"{heading} {name}", own)) for key, name, own in named
-        ]
         if by == "arm":
-            yield from pooled_arms(self.people)
-        yield from groups.tables(heading, rows)
+            yield from pooled_arms([each.patient for each in self.results])
+        if by in self.variables and self.variables[by].level == Variable.Level.VISIT:
+            yield Text(
+                "This is read at her counted visit, so the missing are in a row of their own, "
+                "with their later operations.",
+                "hint",
+            )
+        yield from groups.tables(self._heading(by), self._rows(by))
+        if funnel := self._funnel(by):
+            yield from funnel.tables()
 
-    def _by_time(self) -> Iterator[Block]:
+    @cached_property
+    def _periods(self) -> Rows:
+        """Those in which anyone is graded."""
         rows = []
         days = self.question.window.days
         for key, period in PERIODS.items():
@@ -103,7 +199,10 @@ class Overview(Report):
         )
         undated = counting.results(unplaced, Window(undated=True, days=days))
         rows.append(("(dates not recorded)", self.group("time.none", "Undated", undated)))
-        if not (graded := [(name, group) for name, group in rows if group.graded]):
+        return [(name, group) for name, group in rows if group.graded]
+
+    def _by_time(self) -> Iterator[Block]:
+        if not self._periods:
             yield Text("Nobody has a grade that counts, in any period.")
             return
         yield Text(
@@ -113,9 +212,11 @@ class Overview(Report):
             "the change between two visits.",
             "hint",
         )
-        yield from groups.tables("Time since surgery", graded)
+        yield from groups.tables(TIME, self._periods)
+
+    @cached_property
+    def _followed(self) -> Group:
+        return self.group("change", CHANGE, counting.changes(self.people, self.first, self.second))
 
     def _change(self) -> Iterator[Block]:
-        followed = counting.changes(self.people, self.first, self.second)
-        group = self.group("change", "Change between two visits", followed)
-        return change.blocks(group, self.first, self.second, self.question)
+        return change.blocks(self._followed, self.first, self.second, self.question)
