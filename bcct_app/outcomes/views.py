@@ -39,7 +39,7 @@ def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
             "report": report,
             "question": report.question,
             "in_force": report.in_force,
-            "headline": report.headline(),
+            "headline": report.answer(),
             "chart": report.chart(report.shown[0]),
             "sections": [report.section(part) for part in report.shown],
         }

@@ -48,7 +48,7 @@ def test_every_figure_is_found_again_by_its_key_with_the_same_patients(trial, fo
 
 
 def test_a_figures_link_keeps_the_choices_and_leads_to_its_patients(trial, data_manager):
-    page = data_manager.get("/outcomes/", {"end": 23}).text
+    page = data_manager.get("/outcomes/", {"end": 23, "by": "arm"}).text
     (link,) = re.findall(rf'href="([^"]+figure=arm\.{term("Boost")}\.good)"', page)
     link = link.replace("&amp;", "&")
     assert listed(data_manager, link) == ["B2", "B3"]
@@ -78,7 +78,7 @@ def test_the_downloads_stand_apart_from_the_choices_and_say_what_they_hold(
     page = data_manager.get(address, {"grades": "predicted", "start": 36}).text
     choices, figures = page.partition('id="question"')[2].split("</form>", 1)
     assert "href" not in choices
-    assert "figures below (predicted grades, visits 36 months or more after surgery)" in figures
+    assert "this view (predicted grades, visits 36 months or more after surgery)" in figures
     assert f'href="{address}report.pdf?grades=predicted' in figures
 
 

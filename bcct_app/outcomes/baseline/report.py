@@ -104,7 +104,7 @@ class ChangeFromBaseline(TwoGroups):
         measure = f"Score of {model.title}" if model else self.endpoint.label
         return [*self.question.only.phrases, measure, f"Baseline: {self.baseline.title}", later]
 
-    def headline(self) -> Headline:
+    def answer(self) -> Headline:
         flags = self.flags_of_selection(self.group("all", "Both groups", self.results))
         sides = [_measured(side) for side in self.sides("effects")]
         if not all(sides):

@@ -67,7 +67,7 @@ class Report(ABC):
         """The parts that are on the page. No other is counted for it."""
         return list(self.parts)
 
-    def headline(self) -> Headline | None:
+    def answer(self) -> Headline | None:
         return None
 
     def chart(self, part: str) -> Chart | None:
@@ -80,7 +80,7 @@ class Report(ABC):
     def sections(self, only: str = "") -> list[Section]:
         """For a file. One section goes nowhere without what is needed to read it."""
         sections = []
-        if headline := self.headline():
+        if headline := self.answer():
             sections.append(Section("headline", "", list(headline.blocks())))
         for name in self.parts:
             if only and name not in (only, *ALWAYS):

@@ -72,7 +72,7 @@ class Comparison(TwoGroups):
             "flow": ("Enrolled, assessed and missing", self._flow),
         }
 
-    def headline(self) -> Headline:
+    def answer(self) -> Headline:
         sides = self.sides("grades")
         flags = self.flags(self.group("flow", "Both groups", self.results))
         for side in sides:

@@ -63,7 +63,7 @@ class Overview(Report):
     def everyone(self) -> Group:
         return self.group("all", "All patients", self.results)
 
-    def headline(self) -> Headline:
+    def answer(self) -> Headline:
         everyone, graded = self.everyone, self.everyone.graded
         flags = self.flags(everyone)
         if not everyone:
