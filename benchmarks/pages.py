@@ -32,7 +32,7 @@ def run() -> bool:
     pages = [
         ("Patient list", "/patients/", LIST),
         ("Its last page", f"/patients/?page={LARGE}", LIST),
-        ("Searched, for one patient", searched("synthetic-000123"), LIST),
+        ("Searched, for one patient", searched("-000123"), LIST),
         ("Searched, matching everyone", searched("synthetic"), LIST),
         ("Home page", "/", LIST),
         ("Outcomes, reference grades", "/outcomes/", REPORT),

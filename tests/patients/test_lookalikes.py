@@ -46,6 +46,8 @@ def her():
 
 def found_by(client, text):
     response = client.post("/patients/", {"q": text}, follow=True)
+    if "rows" not in response.context:  # It has opened her page.
+        return [response.context["patient"].identifier]
     return [patient.identifier for patient, _ in response.context["rows"]]
 
 
