@@ -23,6 +23,7 @@ from bcct_app.patients.actions.variables import define_variable
 from bcct_app.patients.entries import Stored
 from bcct_app.patients.models import Patient, Source, Visit
 from bcct_app.photographs import demo as photographs
+from bcct_app.photographs import demo_courses
 from bcct_app.studies import demo as studies
 from bcct_app.training import demo as training
 
@@ -56,6 +57,7 @@ def prepare(*, actor: trail.Actor, note: Callable[[str], None]) -> None:
     studies.prepare(actor=actor)
     training.prepare(actor=actor)
     follow_up.prepare(actor=actor)
+    demo_courses.prepare(actor=actor)  # Last, so that its patients head the home page.
 
 
 @transaction.atomic
