@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Max
 from django.utils import formats
 
 from bcct_app.audit import trail
@@ -84,7 +85,8 @@ def _check_date(actor: trail.Actor, ending: Ending) -> None:
     surgery = ending.patient.surgery_date
     if surgery and ending.date < surgery:
         raise ValidationError({"date": "That is before her first surgery. Check both dates."})
-    last_seen = register.entry_of(actor, ending.patient).case.last_seen
+    visits = register.attended(actor).filter(patient=ending.patient)
+    last_seen = visits.aggregate(last=Max("date"))["last"]
     if last_seen and ending.date < last_seen:
         fault = f"She was seen after that, on {formats.date_format(last_seen)}. Check both dates."
         raise ValidationError({"date": fault})

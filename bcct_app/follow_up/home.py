@@ -30,7 +30,7 @@ def who_is_due(user: User) -> Summary | None:
     """None if there is no schedule."""
     if not Schedule.objects.exists():
         return None
-    found = register.entries(user, Patient.objects.visible_to(user))
+    found = register.waiting(user)
     unnamed = _read_blind_by(user)
     groups = []
     for state in (State.DUE, State.OVERDUE):
@@ -40,7 +40,7 @@ def who_is_due(user: User) -> Summary | None:
         groups.append(Group(state, presenters.name_of(state), len(waiting), lines))
     if any(group.lines for group in groups):
         trail.record_read(actor=user, action="patients.listed")
-    return Summary(groups, sum(each.state == State.NO_SURGERY_DATE for each in found))
+    return Summary(groups, register.count_without_date(user))
 
 
 def _read_blind_by(user: User) -> set[int]:

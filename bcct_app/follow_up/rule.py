@@ -1,14 +1,13 @@
 """Where a patient stands in her schedule on a given day. It reads no database."""
 
 import calendar
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from bcct_app.clinical.eligibility import Procedure, Side
+from bcct_app.clinical.eligibility import Side
 
 EARLY_MONTHS = 12  # A visit sooner than this after treatment is graded Early.
 LAPSE_MONTHS = 12  # How long she stays overdue for her last time point.
@@ -47,10 +46,11 @@ class Case(NamedTuple):
 
     surgery_date: date | None = None
     radiotherapy_end: date | None = None
-    last_seen: date | None = None
     treated_side: str = ""
-    procedures: Collection[str] = ()  # Of her later operations.
+    had_mastectomy: bool = False
+    had_other_breast_surgery: bool = False
     has_ended: bool = False
+    last_seen: date | None = None
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,9 @@ def status(plan: Plan | None, case: Case, today: date) -> Status:
     """One visit makes up for all that she has missed, so only the latest of those is named."""
     if case.has_ended:
         return Status(State.ENDED)
-    if Procedure.MASTECTOMY in case.procedures:
+    if case.had_mastectomy:
         return Status(State.MASTECTOMY)
-    if case.treated_side == Side.BOTH or Procedure.OTHER_BREAST in case.procedures:
+    if case.treated_side == Side.BOTH or case.had_other_breast_surgery:
         return Status(State.BOTH_BREASTS)
     if plan is None:
         return Status(State.NO_SCHEDULE)
