@@ -16,7 +16,7 @@ from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient
 from bcct_app.photographs import proposals
 from bcct_app.studies import unmarked, worklist
 
-SHOWN = 8
+SHOWN = 5
 LOOKED_AT = 100  # Many assessments rightly have no grade, such as those before surgery.
 
 

@@ -37,6 +37,14 @@ export class Viewport extends EventTarget {
     this.#settle();
   }
 
+  /** Fill the stage with this part of the picture. */
+  closeIn([left, top, right, bottom]) {
+    const wanted = Math.min(this.#frame[0] / (right - left), this.#frame[1] / (bottom - top));
+    this.#zoom = clamp((this.#zoom * wanted) / this.scale, 1, MOST_ZOOM);
+    this.#centre = [(left + right) / 2, (top + bottom) / 2];
+    this.#settle();
+  }
+
   turnTo(degrees) {
     if (degrees === this.degrees) return;
     this.degrees = degrees;

@@ -3,7 +3,7 @@
 import { openDesk } from "./desk.js";
 import { setUpFrame, WHOLE } from "./frame.js";
 import { load } from "./local.js";
-import { fromMarking, SIDES, toMarking } from "./marks.js";
+import { fromMarking, points, SIDES, toMarking } from "./marks.js";
 import { followPreview } from "./preview.js";
 import { isDue } from "./proposal.js";
 
@@ -15,7 +15,8 @@ export function openVisitDesk(form) {
     unstored: () => picture?.copy,
   });
   followPreview(form, annotate);
-  offerToAccept(form.querySelector("#accept"), history);
+  for (const button of form.querySelectorAll("#accept, #save")) offerToAccept(button, history);
+  closeInOnProposal(history, viewport);
   const frame = shadeWhatIsCut(form, history, viewport);
 
   form.addEventListener("htmx:configRequest", ({ target, detail }) => {
@@ -46,14 +47,33 @@ export function openVisitDesk(form) {
 
 /** One press confirms a whole proposal and saves it, and the button says so. */
 function offerToAccept(button, history) {
+  const { form } = button;
   const isOnOffer = () => Boolean(history.marks.proposal?.isUnchecked);
-  history.addEventListener("change", () => {
+  function show() {
     button.textContent = isOnOffer() ? "Accept and save" : "Save";
     button.ariaDisabled = isDue(history.marks) || !toMarking(history.marks);
-  });
+  }
+  history.addEventListener("change", show);
+  form.addEventListener("htmx:beforeSend", ({ target }) => target === form && (button.textContent = "Saving…"));
+  form.addEventListener("htmx:afterRequest", ({ target }) => target === form && !form.inert && show());
   button.addEventListener("click", (event) => {
     if (button.ariaDisabled === "true") event.preventDefault();
     else if (isOnOffer()) history.change((marks) => (marks.proposal.isUnchecked = false));
+  });
+}
+
+/** Her head may fill half the picture, and leave the points too small to check. */
+function closeInOnProposal(history, viewport) {
+  let wasWaiting = false;
+  history.addEventListener("change", () => {
+    const { marks } = history;
+    // Only unasked for: once a point has been placed, the picture must stay where it is.
+    const hasArrived = wasWaiting && !history.canUndo && toMarking(marks);
+    wasWaiting = isDue(marks);
+    if (!hasArrived) return;
+    const [xs, ys] = [0, 1].map((i) => points(marks).map(({ at }) => at[i]));
+    const margin = (Math.max(...ys) - Math.min(...ys)) / 6;
+    viewport.closeIn([Math.min(...xs) - margin, Math.min(...ys) - 2 * margin, Math.max(...xs) + margin, Math.max(...ys) + margin]);
   });
 }
 
@@ -83,7 +103,7 @@ function shadeWhatIsCut(form, history, viewport) {
     const cutAt = Math.max(top * height, neck(history.marks));
     const kept = outline(left * width, cutAt, (1 - right) * width, (1 - bottom) * height);
     shade.setAttribute("d", outline(0, 0, width, height) + kept);
-    caption.setAttribute("transform", `translate(${viewport.toScreen([width / 2, cutAt])})`);
+    caption.setAttribute("transform", `translate(${viewport.toScreen([history.marks.notch?.[0] ?? width / 2, cutAt])})`);
     caption.textContent = cutAt * viewport.scale > 30 ? "Not kept" : "";
   }
 

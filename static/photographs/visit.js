@@ -86,8 +86,7 @@ function addStyles(link) {
 function takeFrom(input) {
   const [file] = input.files;
   if (!file) return;
-  start(() => file);
-  input.value = ""; // Or choosing the same file again would go unnoticed.
+  start(() => file).then(() => (input.value = "")); // Or choosing the same file again would go unnoticed.
 }
 
 document.addEventListener("change", ({ target }) => target.matches(".start-visit [type=file]") && takeFrom(target));

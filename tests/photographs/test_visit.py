@@ -10,7 +10,9 @@ from PIL import ExifTags, Image, ImageDraw
 
 from bcct_app.audit.models import Event
 from bcct_app.clinical import landmarks
+from bcct_app.grading.grader import Grader
 from bcct_app.jobs.models import Job
+from bcct_app.patients.course import Course
 from bcct_app.patients.models import Assessment, Visit
 from bcct_app.photographs import consent, measured
 from bcct_app.photographs.models import Photograph, Purpose
@@ -183,6 +185,15 @@ def test_a_second_picture_today_corrects_ones_own_assessment(clinician, patient,
     assessment = Assessment.objects.get()
     assert assessment.measures["lbc"] == 1
     assert measured.marked_photograph(assessment) == Photograph.objects.latest("pk")
+
+
+def test_two_visits_are_read_through_one_model_though_only_one_was_scored(send):
+    send()(assessed_on=timezone.localdate() - timedelta(days=365), scar_word="1", colour_word="1")
+    send()()
+    assessments = Assessment.objects.all()
+    assert len({each.prediction.model for each in assessments}) == 2
+    readings = Course.of(assessments, Grader.active()).readings
+    assert readings[0].scoring.score == readings[1].scoring.score
 
 
 def test_it_follows_her_when_she_is_renamed_meanwhile(patient, send):

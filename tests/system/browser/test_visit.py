@@ -68,7 +68,7 @@ def make_the_visit(browser, installation):
         tap(page.get_by_text("Photograph and grade"))
     picker.value.set_files({"name": "a.jpg", "mimeType": "image/jpeg", "buffer": torso().jpeg})
 
-    accept = page.get_by_role("button", name="Accept and save")
+    accept = page.locator(".tools").get_by_role("button", name="Accept and save")
     expect(accept).to_be_enabled()
     expect(page.locator("#stage .point")).to_have_count(38)
     expect(page.locator("#preview .badge")).to_have_count(0)  # An own grade can still be given.
