@@ -15,7 +15,7 @@ from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient, Source
 from bcct_app.photographs import drawings
 from bcct_app.photographs.demo import as_picture
-from bcct_app.photographs.drawings import Figure
+from bcct_app.photographs.drawings import Breast, Figure
 from bcct_app.photographs.models import Purpose, View
 from bcct_app.photographs.storing import add_photographs
 
@@ -24,21 +24,23 @@ class Shot(NamedTuple):
     patient_id: str
     visit: str
     day: date
-    measures: tuple[float, float, float, int, int]  # LBC, BRA, UNR, scar and colour.
+    # LBC, how far the nipple has moved outwards, UNR, scar and colour.
+    measures: tuple[float, float, float, int, int]
     magnification: float
     tilt_degrees: float
 
 
 REVISED, REVISION_DAY = "DEMO-201", date(2024, 9, 16)
 PATIENTS = {REVISED: "left", "DEMO-202": "right"}  # With the treated side.
+UNTREATED = Breast(nipple=(10.5, 22), depth=27)  # The same at every visit.
 TREATMENT = {"surgery_date": date(2022, 2, 7), "radiotherapy_end": date(2022, 5, 2)}
 # The last comes first on the home page.
 SHOTS = (
-    Shot(REVISED, "year 1", date(2023, 5, 15), (2.1, 2.6, 2.2, 1, 1), 0.9, 2),
-    Shot(REVISED, "year 2", date(2024, 5, 13), (4.2, 4.7, 4.1, 2, 1), 0.75, -4),
-    Shot("DEMO-202", "year 1", date(2023, 5, 22), (0.8, 1.2, 0.9, 1, 0), 1.1, 0),
-    Shot("DEMO-202", "year 3", date(2025, 5, 19), (2.4, 2.9, 2.5, 1, 1), 0.8, 3),
-    Shot(REVISED, "year 3", date(2025, 9, 22), (1.3, 1.8, 1.4, 1, 1), 1.05, 0),
+    Shot(REVISED, "year 1", date(2023, 5, 15), (2.1, 0.9, 1.8, 1, 1), 0.9, 2),
+    Shot(REVISED, "year 2", date(2024, 5, 13), (4.2, 2.1, 3.3, 2, 1), 0.75, -4),
+    Shot("DEMO-202", "year 1", date(2023, 5, 22), (0.8, 0.4, 0.9, 1, 0), 1.1, 0),
+    Shot("DEMO-202", "year 3", date(2025, 5, 19), (2.4, 1.2, 2.1, 1, 1), 0.8, 3),
+    Shot(REVISED, "year 3", date(2025, 9, 22), (1.3, 0.6, 1.2, 1, 1), 1.05, 0),
 )
 
 
@@ -53,11 +55,11 @@ def prepare(*, actor: trail.Actor) -> None:
 
 
 def _photograph_and_mark(actor: trail.Actor, shot: Shot) -> None:
-    lbc, bra, unr, scar, colour = shot.measures
+    lbc, outwards, unr, scar, colour = shot.measures
     side = PATIENTS[shot.patient_id]
-    figure = Figure.measuring(
-        lbc=lbc, bra=bra, unr=unr, scar=scar, colour=colour, treated_side=side
-    )
+    nipple = (UNTREATED.nipple[0] + outwards, UNTREATED.nipple[1] - unr)
+    treated = Breast(nipple, UNTREATED.depth - lbc, UNTREATED.width - lbc / 5, scar, colour)
+    figure = Figure(UNTREATED, treated) if side == "left" else Figure(treated, UNTREATED)
     image, marking = _as_taken(figure, shot)
     occasion = {"patient_id": shot.patient_id, "assessed_on": shot.day, "visit": shot.visit}
     # Without consent to review, they stay out of the demonstration's panels and queue.
@@ -78,7 +80,8 @@ def _as_taken(figure: Figure, shot: Shot) -> tuple[Image.Image, dict[str, Any]]:
     drawn = figure.draw()
     # The usual label is below her waist, where a page that shows only her breasts would lose it.
     font = ImageFont.load_default(drawings.PIXELS_PER_CM)
-    ImageDraw.Draw(drawn).text(drawings.pixel((-9, 4)), "Synthetic drawing", "black", font, "mm")
+    x, y = drawings.pixel((-9, 4))
+    ImageDraw.Draw(drawn).text((x, y), "Synthetic drawing", "black", font, "mm")
     pivot = (drawings.SIZE[0] / 2, 0)
     offset = asymmetry.turned([each / shot.magnification for each in pivot], shot.tilt_degrees)
     corner = (pivot[0] - offset[0], pivot[1] - offset[1])  # Of the new picture, in the drawing.

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
@@ -25,8 +26,10 @@ def is_blinded(user: User, queue: Queue) -> bool:
 
 def queues_holding(user: User, visit: Visit) -> Iterator[Queue]:
     """Those that they are still reading, and so must not be shown this visit's markings for."""
+    # An assessment that has moved may have left its photograph at another visit.
+    marked = Q(case__photograph__markings__assessment__visit=visit)
     for worklist in open_to(user):
-        theirs = worklist.observer.readings.filter(case__photograph__visit=visit)
+        theirs = worklist.observer.readings.filter(Q(case__photograph__visit=visit) | marked)
         if theirs.exists() and worklist.next is not None:
             yield worklist.observer.queue
 

@@ -133,6 +133,9 @@ def test_it_tells_of_what_came_between(clinician):
     assert "revision of the treated breast, 14 Mar 2023" in words(clinician.get(address(third)))
     undated = assess(assessed_on=None)
     assert "order is unknown" in words(clinician.get(address(third), between(undated, third)))
+    add_operation(actor=ACTOR, patient=before.visit.patient, procedure="mastectomy", date=YEAR_2)
+    text = words(clinician.get(address(third), between(undated, third)))
+    assert all(part in text for part in ("No grade After mastectomy", "add its date"))
 
 
 def test_an_undated_visit_before_surgery_comes_first(clinician):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from django.utils import formats
@@ -142,6 +143,8 @@ class Changes:
         elif earlier.date == later.date:
             yield "These visits were on the same day."
         if not (earlier.date and later.date):
+            if any(self.readings) and not her.standing_on(date.max).is_graded:
+                yield "A grade holds only if its visit came before her later surgery: add its date."
             return
         for operation in her.operations.all():
             # A visit on the day of an operation is taken to come before it.

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from bcct_app.clinical import alignment, landmarks
 from bcct_app.clinical.alignment import Window
-from bcct_app.clinical.eligibility import Side, Standing
+from bcct_app.clinical.eligibility import Side
 from bcct_app.clinical.landmarks import Marking
 from bcct_app.pages.side_by_side.choosing import Candidate, Pair
 from bcct_app.patients.models import Assessment
@@ -30,6 +31,11 @@ class Pane:
     @property
     def layer(self) -> Layer | None:
         return self.scene.layers[0] if self.scene and self.scene.layers else None
+
+    @property
+    def result(self) -> Assessment | None:
+        """The assessment to lead to, for the reasons and the cautions."""
+        return self.assessment or next(iter(self.candidate.assessments), None)
 
     @property
     def notes(self) -> list[str]:
@@ -130,8 +136,8 @@ class Pictures:
                 assessment == preferred,
                 preferred is not None and assessment.operator == preferred.operator,
                 bool(landmarks.cm_per_pixel(assessment.landmarks or {})),
-                assessment.operator if marked_both else "",
                 marked_both,
+                assessment.operator if marked_both else "",  # So that both choose the same one.
                 assessment.pk,
             )
 
@@ -146,7 +152,7 @@ class Pictures:
         """Her untreated side, if it is known and nobody has operated on it."""
         later = self.pair[1].visit
         treated = later.patient.treated_side
-        if treated in _UNTREATED and later.standing in (Standing.STANDARD, Standing.EARLY):
+        if treated in _UNTREATED and later.patient.standing_on(later.date or date.max).is_graded:
             return [_UNTREATED[Side(treated)]]
         return list(landmarks.SIDES)
 

@@ -110,7 +110,7 @@ def _through(window: Window, photograph: Image.Image, placement: Placement, widt
     reduction = max(int(step / placement.scale), 1)  # Or fine detail would turn to noise.
     a, b, c, d, e, f = placement.matrix
     to_frame = np.array([[a, c, e], [b, d, f], [0, 0, 1]]) @ np.diag([reduction, reduction, 1])
-    from_output = [[step, 0, window.left], [0, step, window.top], [0, 0, 1]]
+    from_output = np.array([[step, 0, window.left], [0, step, window.top], [0, 0, 1]])
     back = np.linalg.solve(to_frame, from_output)[:2].ravel().tolist()
     source = photograph.convert("RGB").reduce(reduction).convert("RGBA")
     size = (width, round(width / ASPECT))

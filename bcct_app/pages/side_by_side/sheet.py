@@ -143,7 +143,8 @@ def _changes(changes: Changes) -> Iterator[Block]:
     else:
         yield Text("No asymmetry, scar or colour was measured at both visits.")
     if changes.model_note:
-        yield Text(changes.model_note, "hint")
+        limit = "The grade supports clinical judgement and does not replace it."
+        yield Text(f"{changes.model_note} {limit}", "hint")
 
 
 def _row(*blocks: Block) -> list[Section]:

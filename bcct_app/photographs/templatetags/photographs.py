@@ -6,7 +6,7 @@ from django.urls import reverse
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.patients.wording import how_marked
 from bcct_app.photographs import consent, measured
-from bcct_app.photographs.models import Consent, Purpose, View
+from bcct_app.photographs.models import Consent, Purpose
 
 register = template.Library()
 register.filter(measured.assessments_marked_on)
@@ -37,8 +37,7 @@ def marking_url(assessment: Assessment) -> str:
     if assessment.landmarks:
         photograph = measured.marked_photograph(assessment)
     else:
-        frontal = consent.viewable(Purpose.CARE).filter(view=View.FRONT, visit=assessment.visit)
-        photograph = frontal.order_by("pk").last()
+        photograph = measured.latest_frontal(assessment.visit)
     if photograph:
         return reverse("edit_marking", args=[assessment.public_id, photograph.public_id])
     return reverse("edit_marking", args=[assessment.public_id])

@@ -27,7 +27,8 @@ def test_one_tap_shows_two_photographs_that_coincide_and_a_time_out_hides_them(i
     # When she taps once, they are drawn alike
     page.evaluate("""() => {
         const images = [...document.querySelectorAll("image")];
-        window.loaded = Promise.all(images.map((each) => new Promise((done) => each.onload = done)));
+        const load = (image) => new Promise((done) => (image.onload = done));
+        window.loaded = Promise.all(images.map(load));
     }""")
     page.get_by_role("button", name="Show photographs").click()
     page.evaluate("loaded")
