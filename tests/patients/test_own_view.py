@@ -7,8 +7,11 @@ from django.core.exceptions import ValidationError
 from django.template.loader import render_to_string
 from django.utils.html import strip_tags
 
+from bcct_app.api.rest.variables import VariableSerializer
 from bcct_app.audit.models import Event
+from bcct_app.exchange.exporting import codebook
 from bcct_app.patients.models import Variable
+from bcct_app.patients.variables import defined
 from tests.factories import assess, fresh, reinstate, variable, withdraw
 
 pytestmark = pytest.mark.django_db
@@ -35,7 +38,18 @@ def test_a_data_manager_marks_a_variable_as_hers_and_takes_that_back(data_manage
     stored.refresh_from_db()
     assert (stored.patient_reported, stored.better) == (False, "")
     edited = Event.objects.get(action="variable.edited")
-    assert edited.before == {"patient_reported": True, "better": "higher"}
+    assert edited.detail.before == {"patient_reported": True, "better": "higher"}
+
+
+def test_the_codebook_and_the_api_say_who_reports_it():
+    pain = variable("Pain", "visit", patient_reported=True, better="lower")
+    age = variable("Age")
+    options = {"coded": False, "averaged": False, "has_one_model": True}
+    hers, ours = codebook.describe([pain.name, age.name], defined(), **options)
+    assert hers.origin.endswith("The patient reports it herself. Lower is better.")
+    assert ours.origin.endswith("It never affects a grade.")
+    listed = VariableSerializer(pain).data
+    assert (listed["patient_reported"], listed["better"]) == (True, "lower")
 
 
 @pytest.mark.parametrize("more", [{"better": "up"}, {"better": "lower", "categories": ["Mild"]}])
