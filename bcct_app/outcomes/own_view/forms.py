@@ -3,10 +3,11 @@ from django.http import QueryDict
 
 from bcct_app.audit.trail import Actor
 from bcct_app.cohorts.selection import Selection
-from bcct_app.outcomes.forms import QuestionForm, SubsetForm
+from bcct_app.outcomes.forms import QuestionForm
 from bcct_app.outcomes.own_view.report import OwnView
 from bcct_app.outcomes.own_view.sheet import Sheet
 from bcct_app.outcomes.question import OutcomesQuestion, Window
+from bcct_app.outcomes.subset_form import SubsetForm
 from bcct_app.patients.models import Source
 
 

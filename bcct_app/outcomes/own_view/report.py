@@ -3,39 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.outcomes.charts.shapes import Bar, Bars, Chart, Stretch
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.own_view.scores import Score, value_of
 from bcct_app.outcomes.report import groups
-from bcct_app.outcomes.report.base import Parts, Report
+from bcct_app.outcomes.report.base import ALWAYS, Parts, Report
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group
+from bcct_app.outcomes.report.headline import Headline
 from bcct_app.patients import variables
 from bcct_app.patients.models import Variable
 from bcct_app.reports.blocks import Block, Cell, Spread, Table, Text
-
-
-class Bar(NamedTuple):
-    """The opinions of the women who have one grade."""
-
-    grade: Grade
-    women: Group
-    by_opinion: list[Group]
-    content: Group
-
-    @property
-    def spread(self) -> Spread:
-        share = self.content.share_of(self.women)
-        return Spread([*map(len, self.by_opinion)], 100 * share.low, 100 * share.high)
-
-    @property
-    def parts(self) -> list[tuple[Grade, int, float, float]]:
-        """Each opinion that was given, by how many, and its start and length in percent."""
-        return [
-            (opinion, len(self.by_opinion[opinion.rank]), start, length)
-            for opinion, start, length in self.spread.stretches
-        ]
 
 
 @dataclass(frozen=True)
@@ -59,11 +39,11 @@ class OwnView(Report):
 
     @cached_property
     def answered(self) -> Group:
-        return self.graded.part("answered", "gave an opinion", _opinion)
+        return self.graded.opined
 
     @cached_property
     def silent(self) -> Group:
-        return self.graded.part("silent", "gave no opinion", lambda each: not _opinion(each))
+        return self.graded.part("silent", "gave no opinion", lambda each: not each.opinion)
 
     @cached_property
     def reported(self) -> list[Variable]:
@@ -74,38 +54,37 @@ class OwnView(Report):
         graded = self.graded.results
         return [Score(each, self.group(each.name, each.label, graded)) for each in self.reported]
 
-    @cached_property
-    def bars(self) -> list[Bar]:
-        return [
-            Bar(grade, women, [_calling_it(women, each) for each in GRADES], _content(women))
-            for grade, women in zip(GRADES, self.answered.by_grade, strict=True)
-        ]
-
     @property
-    def headline(self) -> str:
+    def shown(self) -> list[str]:
+        return sorted(self.parts, key=lambda name: name in ALWAYS)
+
+    def headline(self) -> Headline:
+        flags = self.flags(self.everyone)
         if not self.graded:
-            return "Nobody has a grade that counts. Choose other patients, visits or grades."
+            return Headline("", "Nobody has a grade that counts. See why below.", flags=flags)
         if not (total := len(self.answered)):
-            return (
-                "No graded patient gave her opinion at that visit. Record it with her assessment, "
-                "or import it as the column patient_opinion."
-            )
-        hers = groups.percent(len(_content(self.answered)) / total)
-        graded = groups.percent(len(self.answered.acceptable) / total)
-        return f"{hers} call their result Excellent or Good, and {graded} are graded so."
+            how = "Record it with her assessment, or import it as the column patient_opinion."
+            return Headline("", "No graded patient gave her opinion at that visit.", [how], flags)
+        if total < SMALL_GROUP:
+            flags.insert(0, f"Fewer than {SMALL_GROUP} opinions: may be largely chance")
+        graded_so = groups.percent(len(self.answered.acceptable) / total)
+        lines = [
+            f"Of the same {total:,} women, {graded_so} are graded so.",
+            self.silent.shown_as(f"{len(self.silent):,} more gave no opinion at that visit."),
+        ]
+        hers = groups.percent(len(self.answered.content) / total)
+        return Headline(hers, "call their result Excellent or Good", lines, flags)
 
-    @property
-    def response(self) -> str:
-        return (
-            f"Of {len(self.graded):,} graded, {len(self.answered):,} gave an opinion at that "
-            f"visit and {len(self.silent):,} gave none."
-        )
-
-    @property
-    def warning(self) -> str:
-        if 0 < len(self.answered) < SMALL_GROUP:
-            return f"Fewer than {SMALL_GROUP} gave an opinion: these shares may be largely chance."
-        return ""
+    def chart(self, part: str) -> Chart | None:
+        if part != "opinion" or not self.answered:
+            return None
+        graded = zip(GRADES, self.answered.by_grade, strict=True)
+        bars = [_bar(grade, women) for grade, women in graded if women]
+        meaning = "Colours are her opinion. The figure is the share who say Excellent or Good."
+        notes = [Text(meaning, "hint")]
+        if any(women.is_small for women in self.answered.by_grade):
+            notes.append(Text(groups.SMALL_NOTE, "hint"))
+        return Chart("What she says of her result, by its grade", Bars(bars), notes)
 
     def listing(self, results: Sequence[Result]) -> Table:
         table = super().listing(results)
@@ -135,71 +114,76 @@ class OwnView(Report):
             yield "" if value is None else variable.in_words(value)
 
     def _opinions(self) -> Iterator[Block]:
-        yield Text(self.headline, "lead")
-        yield Text(self.response)
-        if self.warning:
-            yield Text(self.warning, "warning")
-        if self.answered:
+        if self.graded:
             yield self._crossed()
+        if self.answered:
             yield self._agreement()
+        yield from self.gaps(self.everyone)
         yield from groups.reasons([("Patients", self.everyone)])
 
     def _crossed(self) -> Table:
-        rows: list[list[Cell]] = [
-            [
-                f"Graded {bar.grade.label}",
-                self.silent.with_grade(bar.grade).figure,
-                bar.women.figure,
-                *(each.figure for each in bar.by_opinion),
-                bar.spread,
-                groups.share_text(bar.content.share_of(bar.women)),
-            ]
-            for bar in self.bars
+        rows = [
+            self._row(
+                f"Graded {grade.label}",
+                self.silent.with_grade(grade),
+                self.answered.with_grade(grade),
+            )
+            for grade in GRADES
         ]
-        header = ["", "Gave none", "Gave one", *GRADES, "", "Excellent or Good (95% interval)"]
-        widths = (80, 34, 34, 49, 35, 31, 31, 110, 92)
-        return Table("Her opinion, by grade", header, rows, widths=widths)
+        rows.append(self._row("All", self.silent, self.answered))
+        header = ["Result", "Gave none", "Gave one", *GRADES, "Excellent or Good (95% interval)"]
+        return Table("Her opinion, by grade", header, rows, widths=(8, 5, 5, 5, 4, 4, 4, 10))
+
+    def _row(self, name: str, silent: Group, answered: Group) -> list[Cell]:
+        counts = [each.figure for each in (silent, answered, *_by_opinion(answered))]
+        return [name, *counts, groups.share_text(answered.content.share_of(answered))]
 
     def _agreement(self) -> Table:
         answered = self.answered
         good = answered.acceptable
         bad = answered.part("unacceptable", "Fair or Poor", lambda each: not each.is_acceptable)
-        unhappy = good.part("unhappy", "she is unhappy", lambda each: not _is_content(each))
+        unhappy = good.part("unhappy", "she is unhappy", _is_unhappy)
         better = answered.part("better", "better than the grade", lambda each: _gap(each) < 0)
         same = answered.part("same", "the same as the grade", lambda each: _gap(each) == 0)
         worse = answered.part("worse", "worse than the grade", lambda each: _gap(each) > 0)
         rows = {
-            "She says Excellent or Good": (_content(answered), answered),
+            "She says Excellent or Good": (answered.content, answered),
             "She says better than the grade": (better, answered),
             "She says the same": (same, answered),
             "She says worse": (worse, answered),
             "Graded Excellent or Good, but she says Fair or Poor": (unhappy, good),
-            "Graded Fair or Poor, but she says Excellent or Good": (_content(bad), bad),
+            "Graded Fair or Poor, but she says Excellent or Good": (bad.content, bad),
         }
         return groups.shares("Where the two differ", rows)
 
 
-def _opinion(result: Result) -> Grade | None:
-    return result.visit.opinion if result.visit else None
-
-
-def _is_content(result: Result) -> bool:
-    opinion = _opinion(result)
-    return opinion is not None and opinion.is_acceptable
+def _is_unhappy(result: Result) -> bool:
+    return result.opinion is not None and not result.opinion.is_acceptable
 
 
 def _gap(result: Result) -> int:
     """By how many grades her opinion is the worse."""
-    opinion = _opinion(result)
-    assert opinion
+    assert result.opinion
     assert result.grade
-    return opinion.rank - result.grade.rank
+    return result.opinion.rank - result.grade.rank
 
 
-def _content(group: Group) -> Group:
-    return group.part("content", "she says Excellent or Good", _is_content)
+def _by_opinion(group: Group) -> list[Group]:
+    def saying(opinion: Grade) -> Group:
+        name = f"she says {opinion.label}"
+        return group.part(f"says_{opinion}", name, lambda each: each.opinion is opinion)
+
+    return [saying(opinion) for opinion in GRADES]
 
 
-def _calling_it(group: Group, opinion: Grade) -> Group:
-    name = f"she says {opinion.label}"
-    return group.part(f"says_{opinion}", name, lambda each: _opinion(each) is opinion)
+def _bar(grade: Grade, women: Group) -> Bar:
+    share = women.content.share_of(women)
+    spread = Spread([*map(len, _by_opinion(women))], 100 * share.low, 100 * share.high)
+    return Bar(
+        name=f"Graded {grade.label}",
+        stretches=[Stretch(*each) for each in spread.stretches],
+        figure=groups.percent(share.value) + (" †" if women.is_small else ""),
+        url=women.url,
+        detail=f"{len(women.content):,} of {len(women):,}",
+        interval=(spread.low, spread.high),
+    )

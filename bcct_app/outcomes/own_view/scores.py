@@ -127,8 +127,7 @@ class Score:
             [answer, *(each.figure for each in group.by_grade)]
             for answer, group in (*answers, ("(gave none)", self.silent))
         ]
-        caption = f"{self.variable.label}, by grade"
-        return Table(caption, ["Her answer", *GRADES], rows, widths=(3, 1, 1, 1, 1))
+        return Table(self.variable.label, ["Her answer", *GRADES], rows, widths=(3, 1, 1, 1, 1))
 
     def _answering(self, category: str) -> Group:
         key = str(self.variable.categories.index(category))

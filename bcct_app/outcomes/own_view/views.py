@@ -54,7 +54,7 @@ def sheet_pdf(request: UserRequest) -> HttpResponseBase:
     if not (form := SheetForm(request.GET, request.user)).is_valid():
         return redirect(f"{reverse('patient_sheet')}?{form.query}")
     rows, footer = form.sheet().printed(), files.footer(request.user)
-    content = pdf.render_sheet(title=Sheet.title, rows=rows, footer=footer)
+    content = pdf.render_sheet(title=Sheet.title, rows=rows, footer=footer, zoom=1.2)
     trail.record_read(actor=request.user, action="outcomes.downloaded", after={"format": "pdf"})
     name = download_name("sheet-for-a-patient", "pdf")
     return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
