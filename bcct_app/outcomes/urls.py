@@ -2,6 +2,7 @@ from django.urls import URLPattern, include, path
 
 from bcct_app.outcomes import views
 from bcct_app.outcomes.forms import BaselineForm, ComparisonForm, OverviewForm, QuestionForm
+from bcct_app.outcomes.own_view.forms import OwnViewForm
 
 
 def _report(form_class: type[QuestionForm]) -> list[URLPattern]:
@@ -28,4 +29,6 @@ urlpatterns = [
     path("outcomes/compare/baseline/", include(_report(BaselineForm))),
     path("outcomes/compare/baseline/charts/change.png", views.baseline_chart),
     path("outcomes/bcct-core/", include(_BCCT_CORE)),
+    path("outcomes/own-view/", include(_report(OwnViewForm))),
+    path("outcomes/", include("bcct_app.outcomes.own_view.urls")),
 ]

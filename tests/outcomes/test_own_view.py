@@ -42,7 +42,7 @@ def test_each_patient_counts_once_with_the_opinion_of_her_graded_visit(asked):
     differences = [row[:2] for row in table(made, "opinion", "Where the two differ").values()]
     assert differences == [["3", "4"], ["2", "4"], ["1", "4"], ["1", "4"], ["1", "3"], ["1", "1"]]
     assert "1 more gave no opinion at that visit." in prose(made, "headline")
-    assert "largely chance" in made.headline().flags[0]
+    assert "largely chance" in made.answer().flags[0]
     good, poor = made.chart("opinion").drawing.bars
     assert [each.style for each in good.stretches] == ["excellent", "good", "poor"]
     assert (good.figure, poor.name, poor.detail) == ("67% †", "Graded Poor", "1 of 1")

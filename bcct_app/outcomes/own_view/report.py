@@ -58,7 +58,7 @@ class OwnView(Report):
     def shown(self) -> list[str]:
         return sorted(self.parts, key=lambda name: name in ALWAYS)
 
-    def headline(self) -> Headline:
+    def answer(self) -> Headline:
         flags = self.flags(self.everyone)
         if not self.graded:
             return Headline("", "Nobody has a grade that counts. See why below.", flags=flags)
@@ -96,9 +96,10 @@ class OwnView(Report):
     def rows(self, results: Sequence[Result]) -> Iterator[list[Any]]:
         header, *rows = super().rows(results)
         by_identifier = {each.patient.identifier: each for each in results}
-        yield [*header, *(each.name for each in self.reported)]
+        yield [*header, "patient_opinion", *(each.name for each in self.reported)]
         for row in rows:
-            yield [*row, *(value_of(each, by_identifier[row[0]]) for each in self.reported)]
+            result = by_identifier[row[0]]
+            yield [*row, result.opinion, *(value_of(each, result) for each in self.reported)]
 
     def method(self) -> Iterator[Block]:
         yield Text(
