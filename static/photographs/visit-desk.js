@@ -5,7 +5,7 @@ import { setUpFrame, WHOLE } from "./frame.js";
 import { load } from "./local.js";
 import { fromMarking, points, SIDES, toMarking } from "./marks.js";
 import { followPreview } from "./preview.js";
-import { isDue } from "./proposal.js";
+import { doubts, isDue } from "./proposal.js";
 
 /** Returns a function that shows a picture: its `original` file, and the server's `copy` to mark on. */
 export function openVisitDesk(form) {
@@ -67,10 +67,10 @@ function closeInOnProposal(history, viewport) {
   let wasWaiting = false;
   history.addEventListener("change", () => {
     const { marks } = history;
-    // Only unasked for: once a point has been placed, the picture must stay where it is.
+    // Once a person has placed a point, the picture must stay where it is.
     const hasArrived = wasWaiting && !history.canUndo && toMarking(marks);
     wasWaiting = isDue(marks);
-    if (!hasArrived) return;
+    if (!hasArrived || doubts(marks).length) return; // A doubt needs the whole picture.
     const [xs, ys] = [0, 1].map((i) => points(marks).map(({ at }) => at[i]));
     const margin = (Math.max(...ys) - Math.min(...ys)) / 6;
     viewport.closeIn([Math.min(...xs) - margin, Math.min(...ys) - 2 * margin, Math.max(...xs) + margin, Math.max(...ys) + margin]);

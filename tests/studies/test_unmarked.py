@@ -60,5 +60,5 @@ def test_the_home_page_shows_the_newest_and_leads_to_all(clinician):
     stored = [photograph(f"P{number}") for number in range(10)]
     home, everything = clinician.get("/").text, clinician.get("/photographs/unmarked/").text
     assert "See all 10" in home
-    assert [url("mark_photograph", each) in home for each in stored] == [False] * 2 + [True] * 8
+    assert [url("mark_photograph", each) in home for each in stored] == [False] * 5 + [True] * 5
     assert all(url("mark_photograph", each) in everything for each in stored)
