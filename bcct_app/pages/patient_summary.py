@@ -102,7 +102,8 @@ class PatientSummary:
         if patient.surgeon:
             parts.append(patient.surgeon.name)
         for operation in patient.operations.all():
-            parts.append(f"{SHORT_NAMES[operation.procedure]}, {formats.date_format(operation.date)}")
+            name = SHORT_NAMES[operation.procedure]
+            parts.append(f"{name}, {formats.date_format(operation.date)}")
         return parts
 
     @property

@@ -1,26 +1,39 @@
+from datetime import date
 from itertools import combinations
+from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.fixtures.browser import PHONE, TABLET, assert_accessible, create_account
-
-CROWDED = """
-from datetime import date
-from bcct_app.audit.trail import Named
-from bcct_app.patients.actions.assessments import record_assessment
 from bcct_app.patients.actions.later_operations import add_operation
-from bcct_app.patients.models import Source
+from tests.conftest import ROOT
+from tests.factories import ACTOR, assess
+from tests.fixtures.browser import PHONE, TABLET, assert_accessible, running_off
 
-actor = Named("user:tester")
-for year in range(2011, 2023):
-    values = {"patient_id": "W" * 60, "surgery_date": date(2010, 1, 1), "lbc": year % 5}
-    values["assessed_on"] = date(year, 6, 1)
-    assessment, _ = record_assessment(actor=actor, values=values, grade_source=Source.IMPORT)
-her = assessment.visit.patient
-add_operation(actor=actor, patient=her, procedure="revision", date=date(2010, 1, 9))
-add_operation(actor=actor, patient=her, procedure="mastectomy", date=date(2023, 1, 1))
-print(her.get_absolute_url())
-"""
+
+@pytest.fixture
+def crowded(clinician):
+    """Her page, with twelve visits, and two operations eight days apart."""
+    for year in range(2011, 2023):
+        days = {"surgery_date": date(2010, 1, 1), "assessed_on": date(year, 6, 1)}
+        her = assess("W" * 60, lbc=year % 5, **days).visit.patient
+    add_operation(actor=ACTOR, patient=her, procedure="revision", date=date(2010, 1, 9))
+    add_operation(actor=ACTOR, patient=her, procedure="mastectomy", date=date(2023, 1, 1))
+    return clinician.get(her.get_absolute_url())
+
+
+def show_without_scripts(page, response):
+    def answer(route):
+        path = urlsplit(route.request.url).path
+        if path == "/":
+            route.fulfill(body=response.text, headers=dict(response.headers))
+        elif path.endswith(".css"):
+            route.fulfill(path=ROOT / path.lstrip("/"))
+        else:
+            route.fulfill(status=404)
+
+    page.route("**/*", answer)
+    page.goto("http://localhost/")
 
 
 def overlap(one, other):
@@ -30,14 +43,10 @@ def overlap(one, other):
     )
 
 
-def test_a_crowded_chart_is_legible_and_the_menu_works_by_keyboard(installation, page):
-    # Given a patient with twelve visits, and two operations eight days apart
-    server = installation.serve(command="web")
-    address = installation.run("shell", "--no-imports", "--command", CROWDED).stdout.strip()
-    create_account(page, server.link)
-    page.goto(server.url + address)
+def test_a_crowded_chart_is_legible_and_the_menu_works_by_keyboard(crowded, page):
+    show_without_scripts(page, crowded)
 
-    # Then no label of her chart is small, covers another or leaves the screen
+    # No label of her chart is small, covers another or leaves the screen
     for size in (TABLET, PHONE):
         page.set_viewport_size(size)
         labels = page.get_by_role("img", name="Her grade over time").locator("text")
@@ -45,7 +54,6 @@ def test_a_crowded_chart_is_legible_and_the_menu_works_by_keyboard(installation,
         boxes = labels.evaluate_all("all => all.map(e => e.getBoundingClientRect().toJSON())")
         assert all(box["height"] >= 12 and 0 < box["left"] < box["right"] for box in boxes)
         assert not any(overlap(*pair) for pair in combinations(boxes, 2))
-        assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
     expect(page.get_by_role("heading", level=3)).to_have_count(3)
     assert_accessible(page)
 
@@ -63,3 +71,4 @@ def test_a_crowded_chart_is_legible_and_the_menu_works_by_keyboard(installation,
     page.keyboard.press("Escape")
     expect(merge).to_be_hidden()
     expect(button).to_be_focused()
+    assert not running_off(page)

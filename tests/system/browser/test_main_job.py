@@ -81,7 +81,6 @@ def test_grade_import_train_activate_and_erase(installation, page, reference_dir
     page.get_by_label("Identifier, or part of it").fill("PT057")
     page.get_by_role("button", name="Search").click()
     assert "PT057" not in page.url
-    page.get_by_role("link", name="PT057").click()
     open_her_menu(page).get_by_role("link", name="Erase this patient").click()
     page.get_by_label("Her identifier").fill("PT057")
     page.get_by_role("button", name="Erase for good").click()
