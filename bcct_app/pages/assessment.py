@@ -1,7 +1,11 @@
 import io
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
 from uuid import UUID
 
 from django.contrib import messages
+from django.contrib.messages.storage.base import Message
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -18,8 +22,15 @@ from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.assessment import HerAssessmentForm, NewAssessmentForm
 from bcct_app.patients.forms.correction import CorrectionForm, MoveForm
 from bcct_app.patients.forms.patient import RevisionReasonForm
+from bcct_app.patients.last_visit import SinceLastVisit
 from bcct_app.patients.models import Assessment, Patient
 from bcct_app.patients.presenters import Outcome, given_with
+
+
+class Notice(NamedTuple):
+    tags: str
+    first_sentence: str
+    rest: str
 
 
 @allow(CLINICIANS)
@@ -68,12 +79,16 @@ def preview(request: UserRequest, public_id: UUID | None = None) -> HttpResponse
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     assessment = _open(request, public_id)
     predictions = assessment.predictions.select_related("model").order_by("-created_at")
+    outcome = Outcome(assessment)
     context = {
         "assessment": assessment,
-        "outcome": Outcome(assessment),
+        "outcome": outcome,
+        "since": _since_last_visit(request, outcome),
         "given": given_with(assessment),
         "variables": variables.defined(),
         "earlier": [each for each in predictions if each != assessment.prediction],
+        "notices": _shortened(messages.get_messages(request)),
+        "messages": [],  # The page shows them itself, as notices.
     }
     return render(request, "pages/assessment.html", context)
 
@@ -139,6 +154,23 @@ def reinstate(request: UserRequest, public_id: UUID) -> HttpResponse:
     return form_page(
         request, title=title, lead=lead, form=form, button="Reinstate", **_about(assessment)
     )
+
+
+def _since_last_visit(request: UserRequest, outcome: Outcome) -> SinceLastVisit | None:
+    if not outcome.explanation:
+        return None
+    live = Assessment.objects.visible_to(request.user).live()
+    hers = live.filter(visit__patient=outcome.assessment.visit.patient).by_date().for_grading()
+    return SinceLastVisit(outcome.assessment, list(hers), outcome.active)
+
+
+def _shortened(queued: Iterable[Message]) -> list[Notice]:
+    """What a correction has to add must not push the result off the first screen."""
+    notices = []
+    for message in queued:
+        first, *rest = re.split(r"(?<=\.) ", str(message), maxsplit=1)
+        notices.append(Notice(message.tags, first, "".join(rest)))
+    return notices
 
 
 def _about(assessment: Assessment) -> dict[str, object]:
