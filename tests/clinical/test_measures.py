@@ -24,3 +24,25 @@ def test_an_impossible_length_is_refused_with_the_range(value):
 def test_a_length_over_12_cm_is_queried():
     assert MEASURES["lbc"].query(12) is None
     assert "millimetres" in MEASURES["lbc"].query(12.1)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("lbc", 3.2998, "3.3 cm"),
+        ("lbc", 1.25, "1.3 cm"),
+        ("lbc", 0, "0.0 cm"),
+        ("bad", 45.865, "46 cm²"),
+        ("bad", 100.0, "100 cm²"),
+        ("plbc", 0.14207, "0.14"),
+        ("skin_de", 5.26, "5.3"),
+        ("scar", 2.0, "2"),
+        ("scar", 7 / 6, "1.2"),
+        # Rounded further, each of these would lie across a caution's limit.
+        ("lbc", 2.96, "2.96 cm"),
+        ("lbc", 12.004, "12.004 cm"),
+        ("scar", 2.46, "2.46"),
+    ],
+)
+def test_a_measure_is_rounded_as_a_clinician_would(name, value, shown):
+    assert MEASURES[name].format(value) == shown
