@@ -16,6 +16,7 @@ from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
+from bcct_app.grading import regrading
 from bcct_app.pages import assessment_pdf
 from bcct_app.patients import leaving, variables
 from bcct_app.patients.actions import assessments
@@ -87,6 +88,7 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
         "given": given_with(assessment),
         "variables": variables.defined(),
         "earlier": [each for each in predictions if each != assessment.prediction],
+        "regrading": regrading.notice(),
         "notices": _shortened(messages.get_messages(request)),
         "messages": [],  # The page shows them itself, as notices.
     }

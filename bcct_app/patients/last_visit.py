@@ -128,7 +128,7 @@ class SinceLastVisit:
             return "No model fits both visits." if self.earlier else ""
         then, now = self.comparison.then.grade.label, self.comparison.now.grade.label
         if self._departs_from_record(self.comparison):
-            how = "Averaging operators" if self._is_by_the_same_model else "By one model"
+            how = self._how_it_was_read(self.comparison.model)
             return f"{how}: both {now}." if then == now else f"{how}: {then}, now {now}."
         if then == now:
             return f"Still {now}."
@@ -169,10 +169,12 @@ class SinceLastVisit:
             return "Unknown: another visit has no date"
         return "No earlier graded visit"
 
-    @property
-    def _is_by_the_same_model(self) -> bool:
-        models = {each.prediction.model for each in self._of_both_visits if each.prediction}
-        return self.course is not None and models == {self.course.model}
+    def _how_it_was_read(self, model: ModelVersion) -> str:
+        if self.assessment.prediction and self.assessment.prediction.model != model:
+            return "By another model"
+        if any(each.prediction and each.prediction.model != model for each in self._of_both_visits):
+            return "By this model"
+        return "Averaging operators"
 
     def _departs_from_record(self, comparison: Comparison) -> bool:
         """From the grade above it on the page, or from any that she was given last time."""

@@ -81,8 +81,10 @@ def test_an_undated_visit_is_neither_before_nor_after(clinician):
 def test_a_change_of_model_is_not_taken_for_a_change_in_her(clinician):
     assess(assessed_on=LAST_YEAR, lbc=2.5, **SHAPE_ALONE)
     this = assess(lbc=2.5, scar=0, colour=0)
+    next_year = assess(assessed_on=date(2025, 3, 3), lbc=2.5, **SHAPE_ALONE)
     assert this.prediction.grade == "excellent"
-    assert change(clinician, this).endswith("No clear change in shape. By one model: both Fair.")
+    assert change(clinician, this).endswith("clear change in shape. By another model: both Fair.")
+    assert change(clinician, next_year).endswith("in shape. By this model: both Fair.")
     assert "so it may hide a change" in words(clinician.get(this.get_absolute_url()))
 
 
