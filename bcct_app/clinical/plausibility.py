@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from bcct_app.clinical import asymmetry, landmarks
 from bcct_app.clinical.landmarks import SIDES, Marking, lowest_point
+from bcct_app.clinical.rounding import round_keeping
 
 NOTCH_TO_NIPPLE_CM = (13, 42)
 STEEPEST_LEAN_DEGREES = 8
@@ -48,8 +49,9 @@ def _about_the_scale(marking: Marking) -> Iterator[str]:
         reach = cm * sum(math.dist(notch, marking[f"{side}_nipple"]) for side in SIDES) / 2
         shortest, longest = NOTCH_TO_NIPPLE_CM
         if not shortest <= reach <= longest:
+            shown = round_keeping(reach, 0, lambda cm: shortest <= cm <= longest)
             yield (
-                f"By this scale her nipples are {reach:.0f} cm from the notch, where {shortest} to "
+                f"By this scale her nipples are {shown:f} cm from the notch, where {shortest} to "
                 f"{longest} cm is usual. Check the scale's points and its length."
             )
 

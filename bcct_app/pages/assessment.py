@@ -100,9 +100,11 @@ def pdf(request: UserRequest, public_id: UUID) -> FileResponse:
     assessment = get_object_or_404(
         Assessment.objects.visible_to(request.user).for_grading(), public_id=public_id
     )
-    asked = request.GET.get("photographs") == "yes"
     content = assessment_pdf.produce(
-        actor=request.user, assessment=assessment, with_photographs=asked
+        actor=request.user,
+        assessment=assessment,
+        with_photographs=request.GET.get("photographs") == "yes",
+        with_course=request.GET.get("course") == "yes",
     )
     name = download_name(f"assessment-{public_id.hex[:8]}", "pdf")
     return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from bcct_app.clinical import yardsticks
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.measures import MEASURES, Family, Measure
-from bcct_app.grading.grader import Grader, Scoring
+from bcct_app.grading.grader import Grader, Result, Scoring
 from bcct_app.grading.models import ModelVersion
-from bcct_app.grading.presenters import Scale
+from bcct_app.grading.presenters import Explanation, Scale
 from bcct_app.patients.course import Course
 from bcct_app.patients.models import Assessment, Operation, Visit
 
@@ -55,14 +55,14 @@ class Comparison:
 
     @property
     def rows(self) -> Iterator[Row]:
-        for name, now in self.now.inputs.items():
+        then, now = self._explain(self.then).rounded, self._explain(self.now).rounded
+        for name in now:
             measure = MEASURES[name]
-            yield Row(measure, measure.format(self.then.inputs[name]), measure.format(now))
+            yield Row(measure, measure.with_unit(then[name]), measure.with_unit(now[name]))
 
     @property
     def scores(self) -> list[str]:
-        scales = (Scale(self.model.rule, each.score) for each in (self.then, self.now))
-        return [scale.format(scale.score or 0) for scale in scales]
+        return [self._explain(self.then).score, self._explain(self.now).score]
 
     @property
     def error_note(self) -> str:
@@ -79,6 +79,10 @@ class Comparison:
                 "scorer or other lighting could explain."
             )
         return " ".join(notes)
+
+    def _explain(self, scoring: Scoring) -> Explanation:
+        result = Result(self.model, scoring.inputs, scoring.score, scoring.grade)
+        return Explanation(result, scoring.inputs)
 
 
 @dataclass(frozen=True)

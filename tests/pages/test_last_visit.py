@@ -65,6 +65,7 @@ def test_the_last_visit_is_the_latest_graded_one_before_this_by_date(clinician):
     last = assess(assessed_on=LAST_YEAR)
     assess(assessed_on=date(2022, 2, 2))
     assert change(clinician, this).startswith("Since 3 Mar 2023")
+    assert f"?earlier={last.visit.public_id}" in clinician.get(this.get_absolute_url()).text
 
     correct(last, patient_id="Another")
     assert change(clinician, this).startswith("Since 2 Feb 2022")

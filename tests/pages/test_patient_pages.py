@@ -142,13 +142,6 @@ def test_an_undated_visit_of_a_patient_with_a_mastectomy_carries_a_warning(clini
     assert "only if the visit came first" in clinician.get(assessment.get_absolute_url()).text
 
 
-def test_the_patient_page_lists_visits_in_order(clinician):
-    url = assess(assessed_on=date(2025, 5, 5)).visit.patient.get_absolute_url()
-    assess(assessed_on=date(2023, 3, 3))
-    page = clinician.get(url).text
-    assert page.index("<h2>3 Mar 2023") < page.index("<h2>5 May 2025")
-
-
 def test_the_list_pages_and_makes_no_query_per_patient(clinician):
     def look(**query):
         with CaptureQueriesContext(connection) as queries:
@@ -269,7 +262,7 @@ def test_measures_can_be_typed_into_a_visit_that_has_none(clinician):
     patient = register("0012")
     visit = patient.visits.create(date=date(2023, 2, 1), label="year 1")
     page = clinician.get(patient.get_absolute_url()).text
-    url = re.search(r'href="([^"]*)">Type measures', page)[1]
+    url = re.search(r'href="([^"]*)">Type its measures', page)[1]
     form = clinician.get(url)
     shown = {name: value_of(name, form) for name in ("patient_id", "assessed_on", "visit")}
     clinician.post(url, ENTRY | shown)

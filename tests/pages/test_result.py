@@ -124,8 +124,15 @@ def test_a_measure_is_not_rounded_across_a_threshold(clinician):
     assert explain(lbc=2.24).heaviest.endswith("2.24 cm apart")  # 2.2 would be Good.
     assert explain(lbc=2.26).heaviest.endswith("2.3 cm apart")
     assert "LBC of 7.03 cm is outside" in explain(lbc=7.03).warnings[0]
+    assess(assessed_on=date(2023, 1, 1), lbc=2.23, scar=None)
     page = words(clinician.get(assess(lbc=2.24, scar=None).get_absolute_url()))
-    assert "LBC 2.2 cm" not in page
+    assert "LBC 2.23 cm 2.24 cm" in page
+    assert "2.2 cm" not in page
+
+
+def test_a_query_about_the_scale_is_not_rounded_into_what_is_usual():
+    assessment = assess(lbc=None, landmarks=FIVE_POINTS | {"scale_cm": 15})
+    assert "are 12.9 cm from the notch, where 13 to" in Outcome(assessment).marking_queries[0]
 
 
 def test_the_printed_arithmetic_adds_up_for_every_built_in_model():

@@ -74,7 +74,7 @@ def test_a_course_averages_operators_and_leaves_out_what_has_no_grade(clinician)
     first = assess(assessed_on=date(2023, 1, 1), surgery_date=date(2021, 1, 1), lbc=1, operator="a")
     assess(assessed_on=date(2020, 1, 1))  # Before surgery.
     factories.withdraw(assess(assessed_on=date(2024, 1, 1)))
-    assert course_of(clinician, first) is None
+    assert [each.visit for each in course_of(clinician, first).readings] == [first.visit]
     assess(assessed_on=date(2023, 1, 1), lbc=3, operator="b")
     assess(assessed_on=date(2025, 1, 1))
 

@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import TABLET, assert_accessible, choose, create_account
+from tests.system.browser.her_page import open_her_menu
 
 
 def follow(page, name, role="link"):
@@ -58,17 +59,21 @@ def test_a_clinician_on_a_tablet_grades_corrects_and_withdraws(installation, pag
     expect(day).to_be_focused()
     day.fill("2024-03-14")
     follow(page, "Save assessment", "button")
-    expect(page.locator("#result")).to_contain_text("differs slightly")
+    expect(page.locator("#result .verdict")).to_have_text("Good")
+    expect(page.locator("#arithmetic")).to_contain_text("differs slightly")
 
     # When she replaces the scar's grade with a panel's mean, both grades stay on record
+    page.get_by_text("Corrections").click()
     follow(page, "Correct or move")
     page.get_by_role("group", name="Scar visibility").get_by_role("textbox").fill("2,4")
     page.get_by_label("Reason").fill("The panel has scored her")
     press_twice = "button => { button.click(); setTimeout(() => button.click(), 30) }"
     page.get_by_role("button", name="Save correction").evaluate(press_twice)
     expect(page.locator("#result")).to_contain_text("Score 3.11")
+    page.get_by_text("As recorded").click()
     expect(page.get_by_role("row", name="1.706")).to_contain_text("Good")
 
+    page.get_by_text("Corrections").click()
     follow(page, "Withdraw")
     page.get_by_label("Reason").fill("Another patient's")
     follow(page, "Withdraw", "button")
@@ -76,6 +81,7 @@ def test_a_clinician_on_a_tablet_grades_corrects_and_withdraws(installation, pag
     for name in ("Edit identifier", "Add a later operation", "Merge into", "History of changes"):
         follow(page, "Patients")
         follow(page, "0012")
+        open_her_menu(page)
         follow(page, name)
     expect(page.get_by_role("row", name="Assessment corrected")).to_contain_text("Scar: Good → 2.4")
     assert asked == ["beforeunload"] * 2  # Saving never asks.

@@ -40,7 +40,7 @@ def test_a_hard_result_is_on_the_first_screen_in_under_a_hundred_words(installat
     server = installation.serve(command="web")
     create_account(page, server.link)
 
-    # When a correction brings her to it, with a message, while grades are out of date
+    # When a correction brings her to it, with a message, while a regrading is unfinished
     page.goto(f"{server.url}{address}correct/")
     page.get_by_role("group", name="Scar visibility").get_by_role("textbox").fill("2.6")
     page.get_by_label("Reason").fill("Scored again")
@@ -54,13 +54,11 @@ def test_a_hard_result_is_on_the_first_screen_in_under_a_hundred_words(installat
         ".own-view": "Poor",
         ".marked": "Show photograph",
         "#change": re.compile("Since 1 Sep 2023.*Revision in between", re.DOTALL),
+        "#change a": "Side by side",
         "#heaviest": re.compile(r"Lower breast outline: \d\.\d cm apart"),
         "#caution": "The marking looks wrong",
         "#cautions > summary": re.compile("[3-9] more cautions"),
     }
-    for size in (TABLET, TABLET_SIDEWAYS, DESKTOP):
-        page.set_viewport_size(size)
-        page.screenshot(path=f"/tmp/result-{size['width']}.png"); print(len(w:=page.evaluate(WORDS_ON_SCREEN)), " ".join(w))  # TEMP
     for size in (TABLET, TABLET_SIDEWAYS, DESKTOP):
         page.set_viewport_size(size)
         for selector, text in answers.items():
@@ -77,7 +75,5 @@ def test_a_hard_result_is_on_the_first_screen_in_under_a_hundred_words(installat
 
     # And with every fold open, it is accessible and fits a phone
     page.set_viewport_size(PHONE)
-    page.screenshot(path="/tmp/result-390.png", full_page=True)  # TEMP
     assert not running_off(page)
-    page.screenshot(path="/tmp/result-390o.png", full_page=True); page.set_viewport_size(TABLET); page.screenshot(path="/tmp/result-768o.png", full_page=True)  # TEMP
     assert_accessible(page)

@@ -33,7 +33,7 @@ def test_a_unit_defines_a_variable_records_it_and_erases_it(installation, page):
     page.get_by_label("Fibrosis").select_option("Mild")
     follow(page, "Save assessment", "button")
     result = page.url
-    expect(page.get_by_role("complementary")).to_contain_text("FibrosisMild")
+    expect(page.locator("#recorded")).to_contain_text("FibrosisMild")
 
     # When an administrator deletes it, its values go too
     page.goto(variables)
@@ -41,6 +41,6 @@ def test_a_unit_defines_a_variable_records_it_and_erases_it(installation, page):
     page.get_by_label("Its column name").fill("visit_fibrosis")
     follow(page, "Delete with its values", "button")
     page.goto(result)
-    expect(page.get_by_role("complementary")).not_to_contain_text("Mild")
+    expect(page.locator("#recorded")).not_to_contain_text("Mild")
     for file in installation.data_dir.glob("bcct.sqlite3*"):
         assert b'"Mild"' not in file.read_bytes()
