@@ -122,6 +122,13 @@ def test_both_grades_come_from_one_model_or_neither_is_shown(clinician):
     assert text.count("No grade") == 2
 
 
+def test_a_third_visit_with_fewer_measures_does_not_change_the_model(clinician):
+    assess(assessed_on=YEAR_1, scar=None, colour=None)
+    assess(assessed_on=YEAR_2)
+    text = words(clinician.get(address(assess(assessed_on=YEAR_3, scar=2))))
+    assert re.search("Good Score 1.71 .* Fair Score 2.71", text)
+
+
 def test_it_tells_of_what_came_between(clinician):
     before = assess(assessed_on=YEAR_1, surgery_date=date(2022, 4, 1))
     second, third = assess(assessed_on=YEAR_2), assess(assessed_on=YEAR_3)

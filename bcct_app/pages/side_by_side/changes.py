@@ -1,6 +1,6 @@
 """What changed between two visits: the grade through one model, and each measure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -11,7 +11,7 @@ from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.measures import MEASURES, RATIOS, Family, Measure
 from bcct_app.clinical.yardsticks import yardstick
 from bcct_app.grading.grader import Grader
-from bcct_app.pages.side_by_side.choosing import BEFORE_SURGERY, Candidate, Pair
+from bcct_app.pages.side_by_side.choosing import BEFORE_SURGERY, Pair
 from bcct_app.patients.course import Course, Reading
 
 _STANDINGS = {
@@ -59,7 +59,6 @@ class Row:
 @dataclass(frozen=True)
 class Changes:
     pair: Pair
-    candidates: Sequence[Candidate]  # All of hers.
     grader: Grader
 
     @cached_property
@@ -110,13 +109,9 @@ class Changes:
 
     @cached_property
     def _course(self) -> Course | None:
-        """By the model of her chart if that fits both, so that the two agree."""
-        grader = self.grader
-        hers = Course.of([one for each in self.candidates for one in each.assessments], grader)
-        visits = {each.visit for each in self.pair}
-        if hers and hers.model and visits <= {each.visit for each in hers.readings if each.scoring}:
-            grader = Grader([hers.model])
-        return Course.of([one for each in self.pair for one in each.assessments], grader, fewest=1)
+        """Of these two alone, as on the result: a third visit must not force a cruder model."""
+        assessments = [one for each in self.pair for one in each.assessments]
+        return Course.of(assessments, self.grader, fewest=1)
 
     @cached_property
     def _rows(self) -> list[Row]:

@@ -34,7 +34,7 @@ def produce(
     *, user: User, candidates: Sequence[Candidate], pictures: Pictures, with_photographs: bool
 ) -> bytes:
     patient = candidates[0].visit.patient
-    rows = [*_opening(patient, candidates), *_pair(user, candidates, pictures, with_photographs)]
+    rows = [*_opening(patient, candidates), *_pair(user, pictures, with_photographs)]
     content = pdf.render_sheet(title=TITLE, rows=rows, footer=files.footer(user))
     after = {"format": "pdf", "photographs": with_photographs}
     trail.record_read(
@@ -55,7 +55,7 @@ def rows_for(*, user: User, assessment: Assessment, with_photographs: bool) -> p
         return [*rows, _row(Text("There is no earlier visit to set beside this one."))]
     if choosing.is_blinded(user, pair):
         return [*rows, _row(Text(choosing.BLINDED))]
-    return [*rows, *_pair(user, candidates, Pictures(pair, assessment), with_photographs)]
+    return [*rows, *_pair(user, Pictures(pair, assessment), with_photographs)]
 
 
 def heading(patient: Patient) -> Iterator[Block]:
@@ -83,10 +83,8 @@ def _chart(candidates: Sequence[Candidate]) -> Iterator[Block]:
         yield Text(f"{course.explanation} {caveat} {course.warning}", "hint")
 
 
-def _pair(
-    user: User, candidates: Sequence[Candidate], pictures: Pictures, with_photographs: bool
-) -> Iterator[list[Section]]:
-    changes = Changes(pictures.pair, candidates, Grader.active())
+def _pair(user: User, pictures: Pictures, with_photographs: bool) -> Iterator[list[Section]]:
+    changes = Changes(pictures.pair, Grader.active())
     if warnings := " ".join([*changes.warnings, pictures.scale_warning]).strip():
         yield _row(Text(warnings, "warning"))
     columns = zip(("Earlier", "Later"), pictures.panes, changes.readings, changes.tags, strict=True)

@@ -40,7 +40,7 @@ def page(request: UserRequest, public_id: UUID) -> HttpResponse:
         form.add_error(None, BLINDED)
     if form.is_valid():
         pictures = Pictures(form.pair, form.preferred)
-        changes = Changes(form.pair, candidates, Grader.active())
+        changes = Changes(form.pair, Grader.active())
         query = query_for(form.pair, form.preferred)
         context |= {
             "form": PairForm(query, candidates) if len(candidates) > 2 else None,
