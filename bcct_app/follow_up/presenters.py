@@ -28,7 +28,7 @@ _DETAILS = {
     State.DUE: "Visit at {point}, by {due_until}",
     State.OVERDUE: "Visit at {point}, was due by {due_until}",
     State.NOT_YET_DUE: "Visit at {point}, from {due_from}",
-    State.LAPSED: "Last visit, at {point}, was due by {due_until}",
+    State.LAPSED: "Visit at {point}, was due by {due_until}",
 }
 
 

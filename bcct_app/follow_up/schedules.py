@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from bcct_app.audit import trail
@@ -27,7 +27,6 @@ def add_schedule(
     window_months: int = USUAL_WINDOW,
 ) -> Schedule:
     """With no study, it is the unit's."""
-    _require_no_limit(actor)
     if study and not Term.objects.select_for_update().filter(pk=study.pk, kind=Term.Kind.STUDY):
         raise Conflict({"study": "That study has just been merged or removed. Choose again."})
     schedule = Schedule(study=study)
@@ -51,7 +50,6 @@ def change_schedule(
     start: str,
     window_months: int,
 ) -> None:
-    _require_no_limit(actor)
     schedule = _lock(schedule)
     schedule.require_revision(revision)
     before = _values(schedule)
@@ -61,7 +59,6 @@ def change_schedule(
 
 @transaction.atomic
 def remove_schedule(*, actor: trail.Actor, schedule: Schedule) -> None:
-    _require_no_limit(actor)
     schedule = _lock(schedule)
     trail.record(actor=actor, action="schedule.removed", subject=schedule, before=_values(schedule))
     schedule.delete()
@@ -88,12 +85,6 @@ def follow_merge(actor: trail.Actor, duplicate: Term, into: Term) -> None:
 
 def of_term(term: Term) -> list[Schedule]:
     return list(Schedule.objects.filter(study=term))
-
-
-def _require_no_limit(actor: trail.Actor) -> None:
-    """A schedule decides who is due in every centre."""
-    if actor.limited_to:
-        raise PermissionDenied
 
 
 def _lock(schedule: Schedule) -> Schedule:

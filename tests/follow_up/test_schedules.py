@@ -1,7 +1,5 @@
 import pytest
-from django.core.exceptions import PermissionDenied
 
-from bcct_app.accounts.models import User
 from bcct_app.core.models import Conflict
 from bcct_app.exchange.undoing import undo_import
 from bcct_app.follow_up import schedules
@@ -63,15 +61,12 @@ def test_one_data_manager_does_not_overwrite_another(data_manager):
     assert Schedule.objects.get().months == [24]
 
 
-def test_nobody_who_is_limited_to_centres_changes_a_schedule():
-    schedule, actor = schedules.add_schedule(actor=ACTOR), User(centres=["North"])
-    for write, arguments in (
-        (schedules.add_schedule, {"study": term("study", "Trial")}),
-        (schedules.change_schedule, {"schedule": schedule, "revision": 1, **USUAL}),
-        (schedules.remove_schedule, {"schedule": schedule}),
-    ):
-        with pytest.raises(PermissionDenied):
-            write(actor=actor, **arguments)
+def test_nobody_who_is_limited_to_centres_changes_a_schedule(limited):
+    """Only a clinician can be limited: a data manager always sees every centre."""
+    address = f"{SCHEDULES}{schedules.add_schedule(actor=ACTOR).public_id}/"
+    client = limited("North")
+    for each in (f"{SCHEDULES}new/", address, f"{address}remove/"):
+        assert client.post(each, USUAL | {"revision": 1}).status_code == 403
 
 
 def merge(duplicates, kept):

@@ -26,9 +26,7 @@ def asked():
     variable("Fibrosis", "visit")
     for name, opinion, score in zip("ABCD", ("excellent", "good", "poor", ""), SCORES, strict=True):
         seen(name, 24, "good", patient_opinion=opinion, visit_satisfaction=score, visit_fibrosis=1)
-    seen(
-        "D", 12, "fair", patient_opinion="poor", visit_satisfaction=5
-    )  # Her later visit counts.
+    seen("D", 12, "fair", patient_opinion="poor", visit_satisfaction=5)  # Her later visit counts.
     seen("E", 24, "poor", patient_opinion="good")
     seen("F", 24, patient_opinion="poor", visit_satisfaction=10)
 
