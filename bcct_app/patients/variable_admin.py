@@ -76,15 +76,7 @@ def delete(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 
 class VariableAdmin(ReadOnlyAdmin):
-    list_display = [
-        "variable",
-        "column_name",
-        "of_the",
-        "takes",
-        "reported_by_her",
-        "values",
-        "remove",
-    ]
+    list_display = ["variable", "column_name", "of_the", "takes", "values", "remove"]
     buttons = {"Define a variable": "admin:define_variable"}
 
     def get_urls(self) -> list[URLPattern]:
@@ -102,15 +94,14 @@ class VariableAdmin(ReadOnlyAdmin):
         return variable.name
 
     def of_the(self, variable: Variable) -> str:
+        if variable.patient_reported:
+            return f"{variable.level.label}, as she reports it"
         return variable.level.label
 
     def takes(self, variable: Variable) -> str:
         if variable.categories:
             return ", ".join(variable.categories)
         return f"A number ({variable.unit})" if variable.unit else "A number"
-
-    def reported_by_her(self, variable: Variable) -> str:
-        return "Yes" if variable.patient_reported else "No"
 
     def values(self, variable: Variable) -> str:
         return f"{holders(variable).count():,}"

@@ -75,8 +75,8 @@ def test_a_data_manager_keeps_a_wide_files_columns_as_one_variable(data_manager,
     assert "Keep as a variable" not in upload(clinician, *lines).text
     page = upload(data_manager, *lines)
     keeping = data_manager.get(f"{page.request['PATH_INFO']}columns/3/keep/")
-    submit(submit(keeping), confirm=1)
-    assert Variable.objects.get().categories == ["Mild", "Marked"]
+    submit(submit(keeping, patient_reported="on"), confirm=1)
+    assert Variable.objects.get(patient_reported=True).categories == ["Mild", "Marked"]
     assert own() == [(None, "Mild"), (None, "Marked")]
 
 

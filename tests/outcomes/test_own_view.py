@@ -37,7 +37,9 @@ def test_each_patient_counts_once_with_the_opinion_of_her_graded_visit(asked):
     assert crossed["Graded Good"] == ["1", "3", "1", "1", "0", "1", "67% (21% to 94%)"]
     assert crossed["Graded Poor"][:6] == ["0", "1", "0", "1", "0", "0"]
     assert crossed["Graded Fair"][:2] == ["0", "0"]
-    differences = [row[:2] for row in table(made, "opinion", "Where the two differ").values()]
+    differences = [
+        row[:2] for row in table(made, "opinion", "Her opinion against the grade").values()
+    ]
     assert differences == [["3", "4"], ["2", "4"], ["1", "4"], ["1", "4"], ["1", "3"], ["1", "1"]]
     assert "1 more gave no opinion at that visit." in prose(made, "headline")
     assert "largely chance" in made.answer().flags[0]
@@ -97,6 +99,7 @@ def test_a_withdrawn_assessments_view_counts_nowhere():
 def test_every_count_leads_to_as_many_patients(asked, clinician):
     page = clinician.get(PAGE).content.decode()
     links = set(re.findall(r'<a href="([^"]*figure=[^"]*)">(\d+)</a>', page))
+    links |= set(re.findall(r'<a href="([^"]*figure=[^"]*)">(\d+) more gave', page))
     assert len(links) > 15
     for address, count in links:
         assert f" {count} patient" in words(clinician.get(unescape(address))), address

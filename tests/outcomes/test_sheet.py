@@ -67,14 +67,14 @@ def test_the_page_and_the_pdf_say_the_same_and_name_nobody(thirty, clinician, se
         assert "SECRET" not in text
         assert re.search("33 Excellent.*33 Good.*24 Fair.*10 Poor", text)
         for sentence in (
-            "rests on 30 women. It leaves out 2 more",
+            "rests on 30 women. They were treated at Porto. It leaves out 2 more",
             "Allowing for chance, 49 to 81 in 100",
-            "Of all 32 women, 1 (3%) had another operation to correct the breast, and 1 (3%) later",
+            "Of all 32 treated, 1 (3 in 100) had another operation to correct the breast",
+            "and 1 (3 in 100) later had it removed",
             "The picture lacks 1 of them",
-            "Of the 30 who gave their own opinion, 25 (83%) called",
-            "assessed in 2019 to 2021. That was 12 to 41 months after surgery.",
-            "For 30, the result is from the unit's records",
-            "They were treated at Porto.",
+            "Of the 30 who gave their own opinion, 25 (83 in 100) called",
+            "assessed in 2019–2021. That was 12–41 months after surgery.",
+            "For 30, the unit's records give the result",
             "It does not predict your result",
         ):
             assert sentence in text
@@ -99,7 +99,7 @@ def test_one_woman_too_few_withholds_it_and_only_a_persons_late_grade_can_make_u
     for text in page_and_pdf(clinician, "?grades=predicted&early=on"):
         assert "needs 30 women who were graded a year or more after treatment, and has 29" in text
         assert "Count clinicians' own grades, which would add 1." in text
-        assert not re.search("Excellent|%|Of 100", text)
+        assert not re.search("Excellent|100", text)
     for text in page_and_pdf(clinician, "?clinicians=on"):
         assert "One clinician's judgement gave the result for 1." in text
         assert "Too few of the women gave their own opinion" in text

@@ -73,6 +73,7 @@ def test_it_does_not_claim_that_nothing_followed_where_a_date_is_lacking(clinici
     text = words(clinician.get(LIST))
     assert "A visit has no date" in text
     assert "Nothing since" not in text
+    assert "no later visit" not in text
 
 
 def test_choices_narrow_it_and_the_page_says_so(clinician):

@@ -32,6 +32,7 @@ def test_a_data_manager_marks_a_variable_as_hers_and_takes_that_back(data_manage
     data_manager.post(f"{LIST}new/", form | {"patient_reported": "on", "better": "higher"})
     stored = Variable.objects.get()
     assert (stored.patient_reported, stored.better) == (True, "higher")
+    assert b"Visit, as she reports it" in data_manager.get(LIST).content
 
     assess(visit_satisfaction=70)
     data_manager.post(f"{LIST}{stored.public_id}/edit/", {"label": "Satisfaction"})

@@ -25,7 +25,7 @@ def test_a_data_manager_defines_one_and_sees_how_much_it_is_used(data_manager):
     form = AGE | {"level": "patient", "kind": "number"}
     assert data_manager.post(f"{LIST}new/", form).status_code == 302
     assess(patient_age=61)
-    assert "Age patient_age Patient A number (years) No 1 Delete" in words(data_manager.get(LIST))
+    assert "Age patient_age Patient A number (years) 1 Delete" in words(data_manager.get(LIST))
     assert "identifies" in words(data_manager.post(f"{LIST}new/", form | {"label": "Surname"}))
 
 

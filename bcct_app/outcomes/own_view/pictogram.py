@@ -16,8 +16,11 @@ SIDE = 20
 HEAD = (10, 3.4, 2.3)  # Its centre and radius.
 _RIGHT_HALF = [(2.5, 6.5), (5.6, 15), (2, 15), (2, 18.8)]
 BODY = [(10 + x, y) for x, y in _RIGHT_HALF] + [(10 - x, y) for x, y in reversed(_RIGHT_HALF)]
-# In grey, two grades are dark and two light. Stripes tell Fair and Poor from the others.
-STRIPES = [(7, 13, 9), (6.2, 13.8, 11.1), (5.4, 14.6, 13.2)]  # From x, to x, at y.
+# In grey, Excellent and Poor are both dark, and Good and Fair both light. Stripes tell them apart.
+STRIPES = {
+    Grade.FAIR: [(7, 9, 13, 9), (6.2, 11.1, 13.8, 11.1), (5.4, 13.2, 14.6, 13.2)],
+    Grade.POOR: [(8.6, 7.5, 7, 14.2), (10, 7.5, 10, 14.2), (11.4, 7.5, 13, 14.2)],
+}
 
 MEANINGS = {
     Grade.EXCELLENT: "The treated breast looks almost the same as the other.",
@@ -52,6 +55,11 @@ class Share:
     def meaning(self) -> str:
         return MEANINGS[self.grade]
 
+    @property
+    def stripes(self) -> Sequence[tuple[float, ...]]:
+        """Each from one x and y to another."""
+        return STRIPES.get(self.grade, ())
+
 
 @dataclass(frozen=True)
 class Pictogram:
@@ -61,7 +69,6 @@ class Pictogram:
     width: ClassVar = SIDE * IN_A_ROW
     head: ClassVar = HEAD
     body: ClassVar = BODY
-    stripes: ClassVar = STRIPES
 
     @property
     def shares(self) -> list[Share]:
@@ -107,13 +114,6 @@ def _draw_woman(axes: Any, grade: Grade, left: float, top: float) -> None:
     x, y, radius = HEAD
     axes.add_artist(Circle((left + x, top + y), radius, **style))
     axes.add_artist(Polygon([(left + x, top + y) for x, y in BODY], **style))
-    if not grade.is_acceptable:
-        colour = "white" if grade is Grade.POOR else INK
-        for start, end, y in STRIPES:
-            axes.plot(
-                [left + start, left + end],
-                [top + y] * 2,
-                color=colour,
-                solid_capstyle="butt",
-                linewidth=1.3,
-            )
+    colour = "white" if grade is Grade.POOR else INK
+    for x1, y1, x2, y2 in STRIPES.get(grade, ()):
+        axes.plot([left + x1, left + x2], [top + y1, top + y2], colour, solid_capstyle="butt")

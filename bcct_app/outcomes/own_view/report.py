@@ -69,7 +69,7 @@ class OwnView(Report):
             flags.insert(0, f"Fewer than {SMALL_GROUP} opinions: may be largely chance")
         graded_so = groups.percent(len(self.answered.acceptable) / total)
         lines = [
-            f"Of the same {total:,} women, {graded_so} are graded so.",
+            self.answered.shown_as(f"Of the same {total:,} women, {graded_so} are graded so."),
             self.silent.shown_as(f"{len(self.silent):,} more gave no opinion at that visit."),
         ]
         hers = groups.percent(len(self.answered.content) / total)
@@ -123,21 +123,11 @@ class OwnView(Report):
         yield from groups.reasons([("Patients", self.everyone)])
 
     def _crossed(self) -> Table:
-        rows = [
-            self._row(
-                f"Graded {grade.label}",
-                self.silent.with_grade(grade),
-                self.answered.with_grade(grade),
-            )
-            for grade in GRADES
-        ]
-        rows.append(self._row("All", self.silent, self.answered))
+        names = [f"Graded {grade.label}" for grade in GRADES]
+        rows = list(map(_row, names, self.silent.by_grade, self.answered.by_grade))
+        rows.append(_row("All", self.silent, self.answered))
         header = ["Result", "Gave none", "Gave one", *GRADES, "Excellent or Good (95% interval)"]
         return Table("Her opinion, by grade", header, rows, widths=(8, 5, 5, 5, 4, 4, 4, 10))
-
-    def _row(self, name: str, silent: Group, answered: Group) -> list[Cell]:
-        counts = [each.figure for each in (silent, answered, *_by_opinion(answered))]
-        return [name, *counts, groups.share_text(answered.content.share_of(answered))]
 
     def _agreement(self) -> Table:
         answered = self.answered
@@ -155,7 +145,7 @@ class OwnView(Report):
             "Graded Excellent or Good, but she says Fair or Poor": (unhappy, good),
             "Graded Fair or Poor, but she says Excellent or Good": (bad.content, bad),
         }
-        return groups.shares("Where the two differ", rows)
+        return groups.shares("Her opinion against the grade", rows)
 
 
 def _is_unhappy(result: Result) -> bool:
@@ -175,6 +165,11 @@ def _by_opinion(group: Group) -> list[Group]:
         return group.part(f"says_{opinion}", name, lambda each: each.opinion is opinion)
 
     return [saying(opinion) for opinion in GRADES]
+
+
+def _row(name: str, silent: Group, answered: Group) -> list[Cell]:
+    counts = [each.figure for each in (silent, answered, *_by_opinion(answered))]
+    return [name, *counts, groups.share_text(answered.content.share_of(answered))]
 
 
 def _bar(grade: Grade, women: Group) -> Bar:

@@ -25,7 +25,7 @@ from bcct_app.reports.blocks import SYNTHETIC, Block, Picture, Section, Text
 MOST_CENTRES_NAMED = 4
 _JUDGED_BY = {
     Source.PANEL: "A panel judged {count:,} from photographs.",
-    Source.IMPORT: "For {count:,}, the result is from the unit's records, with no judge named.",
+    Source.IMPORT: "For {count:,}, the unit's records give the result, but not who judged it.",
     Source.CLINICIAN: "One clinician's judgement gave the result for {count:,}.",
 }
 
@@ -65,8 +65,8 @@ class Sheet:
     @property
     def lead(self) -> str:
         if self.technique:
-            return f"Of 100 women treated here by “{self.technique}”, this many had each result:"
-        return "Of 100 women who had breast-conserving surgery here, this many had each result:"
+            return f"{self.technique}: of 100 women treated this way here, how many had each result"
+        return "Of 100 women who had breast-conserving surgery here, how many had each result"
 
     @property
     def why_withheld(self) -> str:
@@ -106,10 +106,10 @@ class Sheet:
             Text(self.lead, "lead"),
             Picture("pictogram", self.pictogram.description, draw, millimetres_high=100),
             Text(self.pictogram.description, "hint"),
-            Text(self.caution, "warning"),
         ]
         notes = [Section("note", heading, [Text(text)]) for heading, text in self.notes()]
-        return [[Section("results", "", top)], notes[:2], notes[2:]]
+        caution = Section("caution", "", [Text(self.caution, "warning")])
+        return [[Section("results", "", top)], notes[:2], notes[2:], [caution]]
 
     def _operations(self) -> Iterator[str]:
         results = self.women.results
@@ -122,7 +122,7 @@ class Sheet:
         revised = sum(each.was_revised for each in results)
         removed = sum(each.had_mastectomy for each in results)
         yield (
-            f"Of all {len(results):,} women, {_some_of(revised, len(results))} had another "
+            f"Of all {len(results):,} treated, {_some_of(revised, len(results))} had another "
             f"operation to correct the breast, and {_some_of(removed, len(results))} later had it "
             "removed (a mastectomy), for whatever reason."
         )
@@ -142,6 +142,7 @@ class Sheet:
 
     def _who(self) -> Iterator[str]:
         yield f"The picture rests on {len(self.visits):,} women."
+        yield from self._where()
         if missing := len(self.women.missing):
             yield (
                 f"It leaves out {missing:,} more who were not assessed in this way, or not yet. "
@@ -152,6 +153,8 @@ class Sheet:
             f"Allowing for chance, {100 * share.low:.0f} to {100 * share.high:.0f} in 100 "
             "have an excellent or good result."
         )
+
+    def _where(self) -> Iterator[str]:
         centres = {each.patient.listed["centre"] for each in self.women.results}
         names = sorted(str(centre) for centre in centres if centre)
         if len(names) > MOST_CENTRES_NAMED:
@@ -178,9 +181,10 @@ class Sheet:
 
 
 def _some_of(count: int, total: int) -> str:
-    return f"{count:,} ({percent(count / total)})" if count else "none"
+    in_a_hundred = percent(count / total).replace("<", "under ").replace(">", "over ").rstrip("%")
+    return f"{count:,} ({in_a_hundred} in 100)" if count else "none"
 
 
 def _span(numbers: list[int]) -> str:
     low, high = min(numbers), max(numbers)
-    return str(low) if low == high else f"{low} to {high}"
+    return str(low) if low == high else f"{low}–{high}"

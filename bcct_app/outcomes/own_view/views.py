@@ -35,7 +35,7 @@ def unhappy_patients(request: UserRequest) -> HttpResponse:
         "title": "Unhappy with a good result",
         "back": form.address,
         "page": page,
-        "waiting": sum(not each.is_followed for each in found),
+        "waiting": sum(not (each.is_followed or each.is_order_unknown) for each in found),
         "limits": limits,
     }
     return render(request, "outcomes/own_view/unhappy.html", context)
