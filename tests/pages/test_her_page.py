@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from bcct_app.follow_up.schedules import add_schedule
 from bcct_app.grading import versions
 from bcct_app.patients.actions.later_operations import add_operation
 from tests import factories
@@ -147,6 +148,7 @@ def test_users_text_stays_text_in_the_chart_and_the_menu(clinician):
 
 
 def test_the_number_of_queries_does_not_grow_with_her_visits(clinician):
+    add_schedule(actor=ACTOR)
     factories.variable("Satisfaction", "visit", patient_reported=True)
     factories.variable("Wellbeing", patient_reported=True)
 

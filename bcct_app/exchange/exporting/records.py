@@ -40,7 +40,7 @@ class Records:
                     yield patients[key], self._rows(patients[key], visits[key])
 
     def _visits(self, keys: Sequence[int]) -> dict[int, dict[Visit, list[Assessment]]]:
-        """By patient, with their live assessments. Undated visits come first, as on her page."""
+        """By patient, with their live assessments. Undated visits come first."""
         live = Assessment.objects.visible_to(self.actor).live().filter(visit__patient__in=keys)
         live = live.select_related("visit", "prediction").prefetch_related("prediction__model")
         assessments = defaultdict(list)
