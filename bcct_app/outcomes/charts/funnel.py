@@ -11,7 +11,7 @@ from bcct_app.outcomes.bands import round_step
 from bcct_app.outcomes.charts import labels
 from bcct_app.outcomes.charts.shapes import Band, Chart, Plot, Point, height_of
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, Rows, percent
-from bcct_app.reports.blocks import Block, Cell, Table, Text
+from bcct_app.reports.blocks import Block, Cell, Link, Table, Text
 
 MOST_NAMED = 10  # Of more groups than these, only the ones outside the limits are named.
 STEPS_IN_A_CURVE = 60
@@ -86,6 +86,7 @@ class Funnel:
                 Band("inner", "95% limits", self._corners(INNER, widest)),
             ],
             overall=(height_of(self.overall), f"All shown here: {percent(self.overall)}"),
+            key=self._key(),
         )
         title = f"Excellent or Good, by {self.heading.lower()}"
         return Chart(title, plot, [Text(self._finding()), Text(MEANING, "hint")])
@@ -109,6 +110,15 @@ class Funnel:
                 sentences.append(f"{place}: {listed(names)}.")
         within = f"All with {SMALL_GROUP} or more graded patients are within the limits."
         return " ".join(sentences) or within
+
+    def _key(self) -> list[Link]:
+        """Counts and not shares, which would invite a ranking."""
+        if len(self.rows) > MOST_NAMED:
+            return []
+        return [
+            Link(f"{name}: {len(group.acceptable):,} of {len(group.graded):,}", group.graded.url)
+            for name, group in self.rows
+        ]
 
     def _points(self, widest: int) -> Iterator[Point]:
         for (name, group), place in zip(self.rows, self.places, strict=True):

@@ -33,8 +33,11 @@ def short_names(names: Sequence[str]) -> list[str]:
 def labelled(points: Sequence[Point], names: Mapping[int, str]) -> list[Point]:
     """`names` is by each point's position. Where room runs out, the first in it are served."""
     points = list(points)
-    taken = [_Box(x - DOT, y - DOT, x + DOT, y + DOT) for x, y in map(_pixels, points)]
+    dots = [_Box(x - DOT, y - DOT, x + DOT, y + DOT) for x, y in map(_pixels, points)]
+    taken = list(dots)
     for position, name in names.items():
+        if sum(map(dots[position].meets, dots)) > 1:
+            continue  # Among points that touch, a name could be read as another's.
         for label, box in _places(points[position], name):
             if box.left >= 0 and box.right <= WIDTH and not any(map(box.meets, taken)):
                 points[position] = points[position]._replace(label=label)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
-from bcct_app.reports.blocks import Text
+from bcct_app.reports.blocks import Link, Text
 
 
 class Stretch(NamedTuple):
@@ -72,6 +72,7 @@ class Plot:
     bands: Sequence[Band] = ()
     overall: tuple[float, str] | None = None  # A level line's height, and its name.
     path: Sequence[tuple[float, float]] = ()
+    key: Sequence[Link] = ()  # The points in words, where they are few.
 
     @property
     def has_small(self) -> bool:

@@ -84,13 +84,14 @@ class Comparison(TwoGroups):
         in_points = with_interval(difference, points, " points")
         if any(side.is_small for side in sides):
             flags.append(f"A group has fewer than {SMALL_GROUP} graded")
+        lines = [f"Difference, with its 95% interval: {in_points}.", against_chance(difference)]
+        if any(side.reoperated for side in sides):
+            again = " against ".join(f"{len(side.reoperated):,} of {len(side):,}" for side in sides)
+            lines.append(f"Revision or mastectomy: {again}.")
         return Headline(
             f"{percent(one.value)} against {percent(other.value)}",
             f"Excellent or Good, {self.first} against {self.second}",
-            [
-                f"Difference, with its 95% interval: {in_points}.",
-                against_chance(difference),
-            ],
+            lines,
             flags,
         )
 

@@ -77,15 +77,15 @@ class Overview(Report):
         interval = f"95% interval {percent(share.low)} to {percent(share.high)}"
         counts = f"{len(everyone.acceptable):,} of {len(graded):,} graded"
         lines: list[Cell] = [graded.shown_as(f"{counts} ({interval}).")]
-        if everyone.opined:
-            opinion = (
-                f"Her own opinion: {everyone.content.out_of(everyone.opined)} Excellent or Good."
-            )
-            lines.append(everyone.content.shown_as(opinion))
         if missing := everyone.missing:
             lines.append(missing.shown_as(f"No grade for {len(missing):,}."))
         if again := everyone.reoperated:
             lines.append(again.shown_as(f"{len(again):,} had a revision or mastectomy."))
+        if everyone.opined:
+            opinion = everyone.content.out_of(everyone.opined)
+            lines.append(
+                everyone.content.shown_as(f"Her own opinion: {opinion} Excellent or Good.")
+            )
         if everyone.is_small:
             flags.append(f"Fewer than {SMALL_GROUP} graded")
         return Headline(percent(share.value), "Excellent or Good", lines, flags)
