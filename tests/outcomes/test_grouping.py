@@ -187,6 +187,18 @@ def test_a_funnel_is_in_order_of_name_and_never_flags_or_names_a_small_group():
     assert "not a ranking" in chart.notes[1].text
 
 
+def test_those_within_the_limits_are_named_all_or_none():
+    def names():
+        return [
+            point.label and point.label.text for point in report().chart("centre").drawing.points
+        ]
+
+    store("centre", East=(20, 35), North=(45, 60))
+    assert names() == ["East", "North"]
+    store("centre", South=(45, 60))  # On top of North, so that neither has room for a name.
+    assert names() == [None] * 3
+
+
 @pytest.mark.parametrize("good", [0, 30])
 def test_nobody_is_outside_a_funnel_where_all_have_one_result(good):
     store("centre", North=(good, 30), South=(good, 30))

@@ -106,6 +106,8 @@ class ChangeFromBaseline(TwoGroups):
 
     def answer(self) -> Headline:
         flags = self.flags_of_selection(self.group("all", "Both groups", self.results))
+        if self.endpoint.model and self.endpoint.model.caveat:
+            flags.append(self.endpoint.model.caveat)
         sides = [_measured(side) for side in self.sides("effects")]
         if not all(sides):
             words = "Nobody is measured at both visits. See why below, or choose others."

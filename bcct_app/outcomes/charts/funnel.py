@@ -79,7 +79,7 @@ class Funnel:
         plot = Plot(
             across="Graded patients",
             ticks=[(100 * size / widest, f"{size:,}") for size in ticks],
-            points=labels.labelled(list(self._points(widest)), self._names()),
+            points=self._labelled(list(self._points(widest))),
             small=f"Under {SMALL_GROUP} graded: not judged",
             bands=[
                 Band("outer", "99.8% limits", self._corners(OUTER, widest)),
@@ -132,14 +132,16 @@ class Funnel:
             )
             yield point._replace(style="small") if place is Place.TOO_FEW else point
 
-    def _names(self) -> dict[int, str]:
-        """A small group's point has no name, so that it is not singled out."""
-        named = [position for position, place in enumerate(self.places) if place.is_outside]
-        within = [position for position, place in enumerate(self.places) if place is Place.WITHIN]
-        if len(named) + len(within) <= MOST_NAMED:
-            named += within
+    def _labelled(self, points: list[Point]) -> list[Point]:
+        """No small group is named, and those within the limits all or none: one would stand out."""
         names = labels.short_names([name for name, _ in self.rows])
-        return {position: names[position] for position in named if names[position]}
+        outside = {at: names[at] for at, place in enumerate(self.places) if place.is_outside}
+        within = {at: names[at] for at, place in enumerate(self.places) if place is Place.WITHIN}
+        if len(self.rows) <= MOST_NAMED:
+            named = labels.labelled(points, outside | within)
+            if all(named[at].label for at in within):
+                return named
+        return labels.labelled(points, outside)
 
     def _corners(self, level: float, widest: int) -> list[tuple[float, float]]:
         """Each group's own size is among them, so that its point is drawn on the right side."""

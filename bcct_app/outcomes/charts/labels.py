@@ -1,5 +1,6 @@
 """Names beside a plot's points, wherever a phone has room for them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -33,11 +34,12 @@ def short_names(names: Sequence[str]) -> list[str]:
 def labelled(points: Sequence[Point], names: Mapping[int, str]) -> list[Point]:
     """`names` is by each point's position. Where room runs out, the first in it are served."""
     points = list(points)
-    dots = [_Box(x - DOT, y - DOT, x + DOT, y + DOT) for x, y in map(_pixels, points)]
-    taken = list(dots)
+    centres = [_pixels(point) for point in points]
+    taken = [_Box(x - DOT, y - DOT, x + DOT, y + DOT) for x, y in centres]
     for position, name in names.items():
-        if sum(map(dots[position].meets, dots)) > 1:
-            continue  # Among points that touch, a name could be read as another's.
+        overlapping = sum(math.dist(centres[position], other) < 1.5 * DOT for other in centres)
+        if not name or overlapping > 1:  # There, a name could be read as another's.
+            continue
         for label, box in _places(points[position], name):
             if box.left >= 0 and box.right <= WIDTH and not any(map(box.meets, taken)):
                 points[position] = points[position]._replace(label=label)

@@ -142,8 +142,10 @@ class Report(ABC):
     def flags(self, group: Group) -> list[str]:
         """The cautions that stay beside a headline about these patients' grades."""
         flags = self.flags_of_selection(group)
-        if self.question.predicted_by:
+        if model := self.question.predicted_by:
             flags.append("Predicted grades can flatter")
+            if model.caveat:
+                flags.append(model.caveat)
         if undated := sum(each.visit.months is None for each in group.results if each.visit):
             flags.append(f"{undated:,} undated, and may be early")
         return flags

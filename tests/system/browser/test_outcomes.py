@@ -95,7 +95,8 @@ def test_a_surgeon_reads_the_results_and_follows_them_to_a_patients_pdf(
     page.locator("#grades").get_by_role("link", name="2", exact=True).first.click()
     expect(page.locator("tbody th")).to_have_text(["A1", "A2"])
     follow("A2")
-    follow("Open")
+    page.locator("a.assessed").click()
+    page.locator("#report > summary").click()
     with page.expect_download() as download:
-        follow("one-page PDF")
+        follow("One-page PDF")
     assert "Patient A2" in pdf_text(download.value.path().read_bytes())
