@@ -81,6 +81,10 @@ class Scale:
     def format(self, score: float) -> str:
         return f"{score:z.{self.decimals}f}".replace("-", "−")
 
+    def gap(self, low: float, high: float) -> str:
+        """Between the two as they are printed, so that a reader's subtraction agrees."""
+        return self.format(max(round(high, self.decimals) - round(low, self.decimals), 0))
+
     def _position(self, score: float) -> float:
         room = 1.1 * self.rule.grade_width  # For the first and last grades, which have no end.
         low, high = self.rule.thresholds[0] - room, self.rule.thresholds[-1] + room
@@ -145,10 +149,10 @@ class Explanation:
         place = rule.grades.index(self.result.grade)
         least, greatest = rule.score_range
         if place > 0 and (lower := rule.thresholds[place - 1]) >= least:
-            yield f"{self.scale.format(score - lower)} less would be {rule.grade(lower).label}."
+            yield f"{self.scale.gap(lower, score)} less would be {rule.grade(lower).label}."
         if place < len(rule.thresholds) and (upper := rule.thresholds[place]) < greatest:
             worse = rule.grade(upper + 1e-3 * rule.margin).label
-            gap = self.scale.format(max(upper - score, 0))
+            gap = self.scale.gap(score, upper)
             yield (
                 f"Over {gap} more would be {worse}."
                 if float(gap)

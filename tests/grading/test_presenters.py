@@ -22,6 +22,11 @@ def test_it_gives_each_contribution_and_the_distance_to_either_grade():
     assert not explanation.is_borderline
 
 
+def test_a_distance_is_that_between_the_printed_score_and_the_printed_threshold():
+    factories.model(thresholds=(1.004, 2, 3), position=0)
+    assert next(explain(lbc=1.106).distances) == "0.11 less would be Excellent."
+
+
 def test_a_score_on_a_threshold_is_borderline_and_takes_the_better_grade():
     explanation = explain(lbc=1, scar=1.05, colour=0)
     assert (explanation.result.grade, explanation.is_borderline) == ("excellent", True)
