@@ -105,9 +105,10 @@ def test_a_local_photograph_is_measured_by_mouse_and_never_sent(page, server, se
     page.get_by_label("Patient identifier").fill("P1")
     marker.click("Save assessment")
     expect_grade(page, "Good", "#result")
-    expect(page.get_by_role("complementary")).to_contain_text("Fair")
+    expect(page.locator("#recorded")).to_contain_text("Fair")
 
     # It reopens without the picture, and the points go back on a copy of another size.
+    page.get_by_text("Corrections").click()
     page.get_by_role("link", name="Open the marking").click()
     expect(page.locator("#stage .point")).to_have_count(22)
     marker.open(drawing())
@@ -171,8 +172,9 @@ def test_a_photograph_is_cropped_stored_and_measured_by_touch(page, server, serv
     marker.score("Good", "Good")
     marker.click("Save assessment")
     expect_grade(page, "Good", "#result")
-    expect(page.get_by_role("complementary")).to_contain_text("Marked by hand")
+    expect(page.locator("#recorded")).to_contain_text("Marked by hand")
 
+    page.get_by_text("Corrections").click()
     page.get_by_role("link", name="Open the marking").click()
     marker.wait_for_picture()
     # The finger lands beside the point, which moves by as much as the finger does.
