@@ -17,7 +17,7 @@ function labelCells(table) {
 function isTooWide(table) {
   const { paddingLeft, paddingRight } = getComputedStyle(table.parentElement);
   const room = table.parentElement.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight);
-  return table.offsetWidth > room + 1;
+  return table.checkVisibility() && table.offsetWidth > room + 1;
 }
 
 function fitTables() {

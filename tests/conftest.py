@@ -10,6 +10,7 @@ NO_REFERENCE_DATA = "No reference data: set BCCT_REFERENCE_DIR"
 # Every other fixture that starts a process or a browser is built on one of these.
 PROCESS_FIXTURES = {
     "chromium",
+    "firefox",
     "live_server",
     "migrated_database",
     "postgresql_template",
@@ -19,6 +20,7 @@ PROCESS_FIXTURES = {
 pytest_plugins = [
     "tests.fixtures.accounts",
     "tests.fixtures.browser",
+    "tests.fixtures.firefox",
     "tests.fixtures.processes",
     "tests.fixtures.variables",
     "tests.fixtures.writes",
