@@ -17,7 +17,7 @@ HEAD = (10, 3.4, 2.3)  # Its centre and radius.
 _RIGHT_HALF = [(2.5, 6.5), (5.6, 15), (2, 15), (2, 18.8)]
 BODY = [(10 + x, y) for x, y in _RIGHT_HALF] + [(10 - x, y) for x, y in reversed(_RIGHT_HALF)]
 # In grey, Excellent and Poor are both dark, and Good and Fair both light. Stripes tell them apart.
-STRIPES = {
+STRIPES: dict[Grade, Sequence[tuple[float, ...]]] = {
     Grade.FAIR: [(7, 9, 13, 9), (6.2, 11.1, 13.8, 11.1), (5.4, 13.2, 14.6, 13.2)],
     Grade.POOR: [(8.6, 7.5, 7, 14.2), (10, 7.5, 10, 14.2), (11.4, 7.5, 13, 14.2)],
 }
