@@ -88,8 +88,8 @@ def _check_date(actor: trail.Actor, ending: Ending) -> None:
     visits = register.attended(actor).filter(patient=ending.patient)
     last_seen = visits.aggregate(last=Max("date"))["last"]
     if last_seen and ending.date < last_seen:
-        fault = f"She was seen after that, on {formats.date_format(last_seen)}. Check both dates."
-        raise ValidationError({"date": fault})
+        day = formats.date_format(last_seen)
+        raise ValidationError({"date": f"She was seen after that, on {day}. Check both dates."})
 
 
 def _clean_note(note: str) -> str:
