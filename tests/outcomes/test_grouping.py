@@ -51,7 +51,7 @@ def test_the_headline_keeps_the_cautions_that_change_how_it_reads(trial, setting
     assert [*map(str, answer.lines)] == [
         "5 of 8 graded (95% interval 31% to 86%).",
         "No grade for 2.",
-        "2 had a revision or mastectomy.",
+        "Revision or mastectomy in 2.",
     ]
     assert answer.flags == [
         *("Not adjusted for case mix", "20% missing"),

@@ -12,7 +12,7 @@ from django.conf import settings
 from bcct_app.clinical.measures import labels, listed
 from bcct_app.outcomes import counting, listing, reading
 from bcct_app.outcomes.charts import printing
-from bcct_app.outcomes.charts.shapes import Chart
+from bcct_app.outcomes.charts.shapes import Chart, Plot
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.dates import ANY_DATE
 from bcct_app.outcomes.question import OutcomesQuestion, Window
@@ -86,7 +86,9 @@ class Report(ABC):
             if only and name not in (only, *ALWAYS):
                 continue
             section = self.section(name)
-            if chart := self.chart(name):
+            chart = self.chart(name)
+            # Pictures are slow to draw, and the other parts' tables have bars of their own.
+            if chart and (name == (only or self.shown[0]) or isinstance(chart.drawing, Plot)):
                 # A warning under a chart may also head its tables, and is printed once.
                 others = [block for block in section.blocks if block not in chart.notes]
                 section = replace(section, blocks=[*printing.blocks(chart), *others])

@@ -80,7 +80,7 @@ class Overview(Report):
         if missing := everyone.missing:
             lines.append(missing.shown_as(f"No grade for {len(missing):,}."))
         if again := everyone.reoperated:
-            lines.append(again.shown_as(f"{len(again):,} had a revision or mastectomy."))
+            lines.append(again.shown_as(f"Revision or mastectomy in {len(again):,}."))
         if everyone.opined:
             opinion = everyone.content.out_of(everyone.opined)
             lines.append(
