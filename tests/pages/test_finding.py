@@ -79,10 +79,11 @@ def test_a_new_record_that_looks_like_another_is_queried_first(clinician):
 def test_a_limited_account_opens_and_starts_only_its_own_centres_patients(limited):
     correct_her(register("X", centre="North"), patient_id="HERS")
     register("X", centre="West")
+    register("W", centre="West")
     register("S", centre="South")
     clinician = limited("North", "South")
     assert opened(search(clinician, "X")) is None
-    new = {"patient_id": "X", "centre": "North"}
+    new = {"patient_id": "W", "centre": "North"}
     assert "outside your centres" in clinician.post("/patients/new/", new).text
     assert "Give her centre" in clinician.post("/patients/new/", {"patient_id": "Y"}).text
     clinician.post("/patients/new/", new | {"patient_id": "Y"})
