@@ -124,13 +124,16 @@ class MarkingForm(AssessmentForm):
     def rows(self) -> Iterator[dict[str, Any]]:
         """Each measure beside its ratio."""
         for name, ratio in RATIOS.items():
-            size = self.values.get(name)
-            yield {"measure": MEASURES[name], "size": size, "ratio": self.values.get(ratio)}
+            yield {"measure": MEASURES[name], "cells": [self._cell(name), self._cell(ratio)]}
 
     @property
-    def colour_rows(self) -> list[tuple[Measure, float]]:
+    def colour_rows(self) -> list[tuple[Measure, str]]:
         measured = self.colours.measures if self.colours else {}
-        return [(MEASURES[name], value) for name, value in measured.items()]
+        return [(MEASURES[name], MEASURES[name].format(value)) for name, value in measured.items()]
+
+    def _cell(self, name: str) -> dict[str, Any] | None:
+        value = self.values.get(name)
+        return None if value is None else {"value": value, "text": MEASURES[name].format(value)}
 
     def _pixels(self) -> Pixels | None:
         if self.photograph is None:

@@ -77,7 +77,7 @@ def test_a_workers_proposal_gives_no_grade_until_it_is_confirmed(page, open_mark
         page.get_by_role("group", name="Scar visibility").get_by_label("Not scored")
     ).to_be_checked()
     marker.click("Save assessment")
-    recorded = page.get_by_role("complementary")
+    recorded = page.locator("#recorded")
     expect(recorded).to_contain_text("confirmed by a person")
     expect(recorded).to_contain_text("Scar ΔE")
     assert not traced
