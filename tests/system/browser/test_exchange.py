@@ -35,7 +35,7 @@ def test_a_large_file_is_questioned_imported_exported_and_undone(installation, p
     result = page.url
 
     page.get_by_role("link", name="See the patients").click()
-    page.get_by_label("Identifier, or part of it").fill("0007")  # The whole would open her page.
+    page.get_by_label("Identifier, or part of it").fill("00 007")  # The exact one opens her page.
     page.get_by_role("button", name="Search").click()
     page.get_by_role("link", name="Export their assessments").click()
     with page.expect_download() as download:
