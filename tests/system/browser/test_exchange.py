@@ -81,7 +81,7 @@ def test_a_units_own_file_is_explained_imported_and_mended(installation, page, t
     page.get_by_label("The same as “Dr Wiśniewska”").check()
     press("Continue")
     page.get_by_role("link", name="Keep as a variable").click()
-    page.get_by_label("The patient").check()
+    page.get_by_label("The patient", exact=True).check()
     press("Keep it")
     expect(page.get_by_role("cell", name="24.5").first).to_be_visible()
     press("Import 4 rows")
