@@ -6,6 +6,7 @@ from bcct_app.clinical.harris import GRADES
 from bcct_app.grading.grader import Grader
 from bcct_app.outcomes.forms import BaselineForm
 from bcct_app.panels.models import Panel, State
+from bcct_app.patients.models import Patient
 from tests.factories import ACTOR
 from tests.outcomes.cases import report, table, term
 
@@ -33,7 +34,7 @@ def test_her_own_views_move_no_measure_and_some_are_unhappy_with_a_good_result(d
     assert len({(row["patient_id"], row["patient_age"]) for row in viewed}) == demo.PATIENTS
 
 
-def test_its_trial_has_a_change_from_baseline_and_a_finished_change_panel(db, monkeypatch):
+def test_it_has_a_change_from_baseline_a_change_panel_and_visits_to_compare(db, monkeypatch):
     monkeypatch.setattr(demo, "PATIENTS", demo.BEFORE_THE_STUDY + 10)
     monkeypatch.setattr(demo.photographs, "VISITS", 2)
     monkeypatch.setattr(demo.training, "prepare", lambda actor: None)
@@ -42,3 +43,5 @@ def test_its_trial_has_a_change_from_baseline_and_a_finished_change_panel(db, mo
     assert sum(map(int, flow["Measured at both"])) == 10
     panel = Panel.objects.get(baseline_label="baseline")
     assert (panel.state, panel.cases.count()) == (State.FINISHED, 2)
+    in_the_guide = Patient.objects.visible_to(ACTOR).get(identifier="DEMO-201")
+    assert in_the_guide.visits.filter(photographs__markings__isnull=False).count() == 3

@@ -17,7 +17,7 @@ from bcct_app.patients.actions.records import register_patient
 from bcct_app.patients.models import Patient, Source, Term
 
 NOTE = "Synthetic patient"
-FIRST_NUMBER = 201
+FIRST_NUMBER = 301
 STUDY_TIME_POINTS = "1 and 3 years"
 
 
