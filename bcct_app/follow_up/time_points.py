@@ -11,15 +11,22 @@ MOST_POINTS = 30
 MOST_YEARS = 30
 
 _MONTHS_IN = {
-    **dict.fromkeys(("m", "mo", "month", "months"), 1),
+    **dict.fromkeys(("m", "mo", "mos", "mth", "mths", "month", "months"), 1),
     **dict.fromkeys(("y", "yr", "yrs", "year", "years"), 12),
 }
-_WORD = re.compile(r"[0-9]+|[^0-9\s,;&]+")
+_WORD = re.compile(r"[0-9]+|[^0-9\s,;&/]+")
+# Where a comma is the decimal mark, "1,5 years" is 18 months. "1,3,5" can only be a list.
+_FRACTION = re.compile(r"[0-9]*\.[0-9]+|(?<![0-9,])[0-9]+,5(?![0-9]|,[0-9])")
 _WAY_OUT = "Write whole months or years, like 6 months, 1, 3 and 5 years."
 
 
 def parse(text: str) -> list[int]:
     """In months. A number takes the next unit that follows it."""
+    if fraction := _FRACTION.search(text):
+        raise ValidationError(
+            f"“{fraction[0]}” looks like a fraction. Write part of a year in months, like "
+            "18 months, and put a space after each comma."
+        )
     months: list[int] = []
     numbers: list[int] = []
     for word in _WORD.findall(text.lower().strip().removesuffix(".")):

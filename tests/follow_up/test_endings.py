@@ -1,10 +1,12 @@
 import pytest
 
+from bcct_app.clinical.eligibility import Procedure
 from bcct_app.core.models import Conflict
 from bcct_app.exchange.undoing import undo_import
 from bcct_app.follow_up import endings, schedules
 from bcct_app.follow_up.models import Ending
 from bcct_app.patients.actions.erasure import erase_patient
+from bcct_app.patients.actions.later_operations import add_operation
 from bcct_app.patients.models import Patient
 from tests.exchange.files import load, text
 from tests.factories import ACTOR, assess
@@ -84,12 +86,24 @@ def test_a_merge_keeps_a_death_or_else_the_later_ending(her, clinician, duplicat
     assert (f"→ {standing}" in history) == bool(duplicates and kept)
 
 
-def test_erasure_takes_her_ending_and_its_note(her):
-    end(her, note="To the coast")
-    assert list(tables_holding("To the coast"))
-    erase_patient(actor=ACTOR, patient=her)
-    for trace in ("To the coast", "Moved away", "moved_away"):
-        assert not list(tables_holding(trace))
+def test_erasure_takes_every_ending_and_note_of_hers_and_of_a_merged_record(her, clinician):
+    duplicate = treated("P2", 20)
+    end(duplicate, "declined", note="Too far to come")
+    endings.resume_follow_up(actor=ACTOR, patient=duplicate, note="Changed her mind")
+    end(duplicate, "lost", months_ago=2), end(her, note="To the coast")
+    merge = {"into": "P1", "reason": "One woman", "confirmed": her.public_id}
+    clinician.post(f"{duplicate.get_absolute_url()}merge/", merge)
+    notes = ("Too far to come", "Changed her mind", "To the coast")
+    traces = (*notes, "Declined", "Lost to follow-up", "Moved away", "moved_away")
+    assert all(list(tables_holding(trace)) for trace in traces)
+    erase_patient(actor=ACTOR, patient=Patient.objects.get())
+    assert not [trace for trace in traces if list(tables_holding(trace))]
+
+
+@pytest.mark.parametrize("procedure", [Procedure.MASTECTOMY, Procedure.OTHER_BREAST])
+def test_her_page_says_when_an_operation_has_taken_her_off_the_list(her, clinician, procedure):
+    add_operation(actor=ACTOR, patient=her, procedure=procedure, date=ago(2))
+    assert "listed as due" in words(clinician.get(her.get_absolute_url()))
 
 
 @pytest.mark.parametrize("lines", [("patient_id,lbc", "P2,1.5"), ("patient_id,surgeon", "P2,Ames")])

@@ -123,10 +123,10 @@ def test_an_undated_visit_is_pointed_out(schedule, clinician):
 
 
 def test_a_data_manager_downloads_everyone_whom_the_filter_chose(schedule, data_manager):
-    treated("=DUE", 13, study="Trial"), treated("ELSEWHERE", 13)
+    treated("=DUE", 13, study="Trial", surgeon='@Sá, "B"'), treated("ELSEWHERE", 13)
     end(treated("GONE", 30, study="Trial"), "lost")
     response = data_manager.get(f"{LIST}patients.csv", {"study": term("study", "Trial").public_id})
     due, gone = csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig")))
-    assert [*due.values()][:6] == ["'=DUE", "Trial", "", "", "due", "12"]
+    assert [*due.values()][:6] == ["'=DUE", "Trial", "", '\'@Sá, "B"', "due", "12"]
     assert [*gone.values()][4:] == ["ended", "", "", "", "", "lost", str(ago(1))]
     assert Event.objects.get(action="follow_up.exported").detail.after == {"patients": 2}

@@ -106,6 +106,8 @@ def test_the_rule_agrees_with_a_naive_one_on_random_histories():
         ("12, 18 & 24 months", [12, 18, 24], "1 year, 18 months and 2 years"),
         ("1 month; 10 yrs", [1, 120], "1 month and 10 years"),
         ("1,3,5 years", [12, 36, 60], "1, 3 and 5 years"),
+        ("6 mths, 1,5,10 years", [6, 12, 60, 120], "6 months, 1, 5 and 10 years"),
+        ("1/3/5 yrs", [12, 36, 60], "1, 3 and 5 years"),
     ],
 )
 def test_time_points_are_read_as_people_write_them(text, months, words):
@@ -119,7 +121,9 @@ def test_time_points_are_read_as_people_write_them(text, months, words):
     [
         ("1, 3, 5", "needs months or years"),
         ("and", "needs months or years"),
-        ("1.5 years", "“.” is not understood"),
+        ("1.5 years", "“1.5” looks like a fraction"),
+        ("6 months, 1,5 years", "“1,5” looks like a fraction"),
+        ("1, 2,5, 10 years", "“2,5” looks like a fraction"),
         ("1-5 years", "“-” is not understood"),
         ("6 weeks", "“weeks” is not understood"),
         ("years 1", "“years” is not understood"),

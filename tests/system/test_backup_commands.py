@@ -22,6 +22,16 @@ for model in apps.get_models():
         print(json.dumps(row, sort_keys=True, default=repr))
 """
 
+# No released installation has these yet.
+FOLLOW_UP = """
+from bcct_app.follow_up.schedules import add_schedule
+from tests.factories import ACTOR
+from tests.follow_up.cases import end, treated
+her = treated("ENDED", 20, study="Followed")
+add_schedule(actor=ACTOR), add_schedule(actor=ACTOR, study=her.study, points="6 months, 2 years")
+end(her, "died")
+"""
+
 STILL_WORKS = """
 from django.db import IntegrityError
 from tests.factories import assess
@@ -69,8 +79,9 @@ def test_every_row_and_file_survives_the_way_to_postgresql_and_back(
 ):
     thaw(RELEASES[-1], installation)
     installation.run("migrate", "--skip-checks")
-    rows = installation.python(EVERY_ROW)
+    rows = installation.python(FOLLOW_UP + EVERY_ROW)
     assert rows.count("patients.prediction") > 100
+    assert [rows.count(f'"model": "follow_up.{name}"') for name in ("schedule", "ending")] == [2, 1]
 
     source = installation
     for url in (postgresql_url, ""):
