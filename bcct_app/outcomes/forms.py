@@ -14,7 +14,6 @@ from bcct_app.clinical.eligibility import says_before_surgery
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.cohorts.selection import Selection
 from bcct_app.grading.models import ModelVersion
-from bcct_app.outcomes import date_fields
 from bcct_app.outcomes.baseline import (
     BASELINES,
     SCORE,
@@ -23,11 +22,11 @@ from bcct_app.outcomes.baseline import (
     Endpoint,
     recorded_measures,
 )
+from bcct_app.outcomes.dated_form import DatedForm
 from bcct_app.outcomes.question import PERIODS, OutcomesQuestion, Window
 from bcct_app.outcomes.report import Comparison, Overview, Report, TwoGroups
 from bcct_app.outcomes.report.overview import CHANGE, HEADINGS, TIME
-from bcct_app.outcomes.subset import Subset
-from bcct_app.outcomes.subset_form import SubsetForm, choice_field
+from bcct_app.outcomes.subset_form import choice_field
 from bcct_app.patients import variables
 from bcct_app.patients.fields import ENROLMENT, LABELS
 from bcct_app.patients.models import Source, Term, Variable
@@ -45,7 +44,7 @@ def _months(label: str) -> forms.IntegerField:
     )
 
 
-class QuestionForm(SubsetForm):
+class QuestionForm(DatedForm):
     report_class: ClassVar[type[Report]]
 
     grades = choice_field(
@@ -55,11 +54,6 @@ class QuestionForm(SubsetForm):
     start = _months("From month")
     end = _months("To month")
     label = choice_field("Visit label")
-    year = choice_field("Year")
-    operated_from = date_fields.day_field("Operated on from")
-    operated_to = date_fields.day_field("Operated on until")
-    seen_from = date_fields.day_field("Seen from")
-    seen_to = date_fields.day_field("Seen until")
     early = forms.BooleanField(
         label="Include early visits, under 12 months after treatment", required=False
     )
@@ -75,22 +69,15 @@ class QuestionForm(SubsetForm):
         super().__init__(query, actor)
         self.offer("model", [(name, f"{each} [{name}]") for name, each in self.models.items()])
         self.offer("label", [("", "Any"), *self.entries(Term.Kind.VISIT)])
-        self.offer("year", date_fields.year_choices(actor, self.data.get("year", "")))
 
     def defaults(self) -> dict[str, str]:
         return {"grades": "reference", "model": next(iter(self.models))}
 
     def clean(self) -> None:
+        super().clean()
         start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
         if start is not None and end is not None and start > end:
             self.add_error("end", "The window ends before it starts. Check both months.")
-        for kind in date_fields.KINDS:
-            if date_fields.typed_range(self.cleaned_data, kind).is_backwards:
-                self.add_error(f"{kind}_to", "The last day is before the first. Check both dates.")
-            elif date_fields.chosen_range(self.cleaned_data, kind).is_backwards:
-                self.add_error(
-                    "year", "The dates are outside that year. Choose all years, or clear them."
-                )
 
     @property
     def address(self) -> str:
@@ -104,13 +91,8 @@ class QuestionForm(SubsetForm):
     @property
     def window(self) -> Window:
         data = self.cleaned_data
-        label, days = str(self.terms.get(data["label"], "")), date_fields.chosen_range(data, "seen")
-        return Window(data["start"], data["end"], label, days=days)
-
-    @property
-    def subset(self) -> Subset:
-        operated = date_fields.chosen_range(self.cleaned_data, "operated")
-        return replace(super().subset, operated=operated)
+        label = str(self.terms.get(data["label"], ""))
+        return Window(data["start"], data["end"], label, days=self.seen)
 
     def report(self) -> Report:
         raise NotImplementedError
@@ -176,7 +158,7 @@ class OverviewForm(QuestionForm):
         first, second = (
             PERIODS.get(key) or Window(label=str(self.terms.get(key, ""))) for key in chosen
         )
-        second = replace(second, days=self.window.days)
+        second = replace(second, days=self.seen)
         by = self.cleaned_data["by"] or "all"
         return Overview(*self.basis(), first, second, by, self.variables)
 

@@ -12,8 +12,8 @@ from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.outcomes import files
 from bcct_app.outcomes.bcct_core import BcctCoreComparison, graded_by_bcct_core
+from bcct_app.outcomes.dated_form import DatedForm
 from bcct_app.outcomes.forms import BaselineForm, ComparisonForm, QuestionForm
-from bcct_app.outcomes.subset_form import SubsetForm
 from bcct_app.patients.models import Patient
 from bcct_app.reports.blocks import Section
 
@@ -108,8 +108,8 @@ def bundle(request: UserRequest) -> HttpResponseBase:
 
 @allow(CLINICIANS)
 def bcct_core_page(request: UserRequest) -> HttpResponse:
-    form = SubsetForm(request.GET, request.user)
-    report = BcctCoreComparison(request.user, form.subset) if form.is_valid() else None
+    form = DatedForm(request.GET, request.user)
+    report = BcctCoreComparison(request.user, form.subset, form.seen) if form.is_valid() else None
     context = {
         "title": BcctCoreComparison.title,
         "form": form,
@@ -120,9 +120,9 @@ def bcct_core_page(request: UserRequest) -> HttpResponse:
 
 @allow(CLINICIANS)
 def bcct_core_download(request: UserRequest, kind: str) -> HttpResponseBase:
-    if not (form := SubsetForm(request.GET, request.user)).is_valid():
+    if not (form := DatedForm(request.GET, request.user)).is_valid():
         return redirect(f"{reverse(BcctCoreComparison.name)}?{form.query}")
-    report = BcctCoreComparison(request.user, form.subset)
+    report = BcctCoreComparison(request.user, form.subset, form.seen)
     return _figures(request, report.title, report.sections(), report.name, kind)
 
 

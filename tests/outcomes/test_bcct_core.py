@@ -1,7 +1,10 @@
 """BCCT.core's grades against ours, on synthetic patients. Our model cuts LBC at 1, 2 and 3."""
 
 import csv
+import html
 import io
+import re
+from datetime import date
 
 import pytest
 from django.db.models import Q
@@ -144,6 +147,27 @@ def test_outcomes_links_to_it_only_while_a_live_assessment_has_such_a_grade(data
     withdraw(assessment)
     assert PAGE not in data_manager.get("/outcomes/").text
     assert "No assessment has a grade from both programs" in data_manager.get(PAGE).text
+
+
+@pytest.mark.parametrize(
+    ("year", "limit", "size"),
+    [
+        ("seen-2020", "Only visits made in 2020.", "1 assessment of 1 patient"),
+        ("operated-2018", "Only patients operated on in 2018.", "2 assessments of 1 patient"),
+    ],
+)
+def test_the_dates_chosen_in_outcomes_hold_here(clinician, year, limit, size):
+    graded("P1", "good", "good", months=24)
+    graded("P1", "good", "good", months=36)
+    graded("other years", "good", "good", months=48, surgery_date=date(2019, 1, 1))
+    graded("undated", "good", "good", months=None, surgery_date=None)
+    link = re.search(f'href="({PAGE}[^"]*)', clinician.get(f"/outcomes/?year={year}").text)[1]
+    address = html.unescape(link)
+    table = clinician.get(address.replace("?", "tables.csv?")).getvalue().decode()
+    for text in (clinician.get(address).text, table):
+        assert limit in text
+        assert f"This is from {size}. It leaves out 1 assessment." in text
+        assert "to place in the chosen dates" in text
 
 
 def test_downloads_hold_the_figures_name_no_patient_and_are_audited(data_manager, settings):

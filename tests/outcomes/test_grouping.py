@@ -195,8 +195,14 @@ def test_those_within_the_limits_are_named_all_or_none():
 
     store("centre", East=(20, 35), North=(45, 60))
     assert names() == ["East", "North"]
-    store("centre", South=(45, 60))  # On top of North, so that neither has room for a name.
-    assert names() == [None] * 3
+    store("centre", South=(45, 60))  # On top of North, so that each needs a line to its name.
+    assert names() == ["East", "North", "South"]
+    east, north, south = (point.label for point in report().chart("centre").drawing.points)
+    assert not east.leader
+    assert len({north.leader, south.leader} - {None}) == 2
+    # Shortened, these two cannot be told apart.
+    store("centre", **{f"Hospital de Santa Maria {n}": (25, 40) for n in (1, 2)})
+    assert names() == [None] * 5
 
 
 @pytest.mark.parametrize("good", [0, 30])

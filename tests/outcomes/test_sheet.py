@@ -124,4 +124,16 @@ def test_her_link_has_her_technique_chosen_and_nothing_else_of_hers(db):
         return re.search('href="(.*)"', link)[1]
 
     assert address(register("A", technique=TECHNIQUE)) == f"{SHEET}?technique={term(TECHNIQUE)}"
-    assert address(register("B")) == SHEET
+    assert address(register("B")) == f"{SHEET}?unrecorded=on"
+
+
+def test_all_techniques_together_are_never_passed_off_as_hers(thirty, clinician):
+    for text in page_and_pdf(clinician, "?unrecorded=on"):
+        assert "Your type of operation is not recorded, so this shows all types together." in text
+        assert "this way" not in text
+    assert "This shows all types of operation together." in words(clinician.get(SHEET))
+    assert "all types" not in words(clinician.get(f"{SHEET}?technique={term(TECHNIQUE)}"))
+    treat("rare", 24, "good", technique="Flap")
+    assert "Too few results to show for Flap." in words(
+        clinician.get(f"{SHEET}?technique={term('Flap')}")
+    )

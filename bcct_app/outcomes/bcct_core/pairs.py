@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Q
 
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import Grade
@@ -13,6 +14,7 @@ from bcct_app.cohorts import inclusion
 from bcct_app.cohorts.cohort import Sample
 from bcct_app.cohorts.rows import read_rows
 from bcct_app.cohorts.selection import Selection
+from bcct_app.outcomes.dates import ANY_DATE, DateRange
 from bcct_app.outcomes.subset import Subset
 from bcct_app.patients.models import Assessment, AssessmentQuerySet
 
@@ -44,10 +46,22 @@ def graded_by_bcct_core(actor: Actor) -> AssessmentQuerySet:
     return Assessment.objects.visible_to(actor).exclude(bcct_core_grade="")
 
 
-def read_pairs(actor: Actor, only: Subset) -> Pairing:
-    graded = graded_by_bcct_core(actor).filter(visit__patient__in=only.patients(actor))
+def _chosen(actor: Actor, only: Subset, seen: DateRange) -> tuple[AssessmentQuerySet, int]:
+    """Those in the dates, and how many more may be, but lack a date to say so."""
+    patients = replace(only, operated=ANY_DATE).patients(actor)
+    inside = possible = graded_by_bcct_core(actor).filter(visit__patient__in=patients)
+    for field, days in (("visit__patient__surgery_date", only.operated), ("visit__date", seen)):
+        if days:
+            is_inside = Q((f"{field}__range", days.ends))
+            inside = inside.filter(is_inside)
+            possible = possible.filter(is_inside | Q((field, None)))
+    return inside, possible.live().count() - inside.live().count()
+
+
+def read_pairs(actor: Actor, only: Subset, seen: DateRange) -> Pairing:
+    graded, undated = _chosen(actor, only, seen)
     theirs = dict(graded.live().values_list("pk", "bcct_core_grade"))
-    left_out = Counter(withdrawn=graded.exclude(withdrawn_at=None).count())
+    left_out = Counter(withdrawn=graded.exclude(withdrawn_at=None).count(), undated=undated)
     pairing, selection = Pairing([], left_out, Counter()), Selection()
     for row in read_rows(graded, measures=()):
         if row.assessment not in theirs:  # It was stored between the two queries.

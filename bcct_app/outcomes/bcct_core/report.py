@@ -11,6 +11,7 @@ from bcct_app.grading.models import Origin
 from bcct_app.outcomes.bcct_core import figures, tables
 from bcct_app.outcomes.bcct_core.figures import AgainstReference, ModelUse
 from bcct_app.outcomes.bcct_core.pairs import read_pairs
+from bcct_app.outcomes.dates import ANY_DATE, DateRange
 from bcct_app.outcomes.report.groups import SMALL_GROUP, percent
 from bcct_app.outcomes.subset import EVERYONE, Subset
 from bcct_app.reports.blocks import SYNTHETIC, Block, Section, Table, Text
@@ -34,9 +35,11 @@ class BcctCoreComparison:
     name = "bcct_core_comparison"
     title = "BCCT.core's grades against ours"
 
-    def __init__(self, actor: Actor, only: Subset = EVERYONE) -> None:
-        self.only = only
-        self.pairing = read_pairs(actor, only)
+    def __init__(self, actor: Actor, only: Subset = EVERYONE, seen: DateRange = ANY_DATE) -> None:
+        self.pairing = read_pairs(actor, only, seen)
+        self.limits = only.sentences
+        if seen:
+            self.limits.append(f"Only visits made {seen}.")
 
     @property
     def is_empty(self) -> bool:
@@ -50,8 +53,8 @@ class BcctCoreComparison:
         if self.pairing.pairs:
             method = [Text(text) for text in _METHOD]
             sections.append(Section("method", "How they are compared", method))
-        if self.only.sentences:
-            sections.insert(0, Section("patients", "", [Text(" ".join(self.only.sentences))]))
+        if self.limits:
+            sections.insert(0, Section("patients", "", [Text(" ".join(self.limits))]))
         if settings.DEMO:
             sections.insert(0, Section("synthetic", "", [Text(SYNTHETIC, "warning")]))
         return sections
@@ -97,6 +100,8 @@ class BcctCoreComparison:
             "Import the measures that BCCT.core exports together with its grades, so that a model "
             "here can grade the same photographs."
         )
+        if self.pairing.left_out["undated"]:
+            advice = "Some have no date. Choose all years and clear the dates, to compare them."
         lead = Text("No assessment has a grade from both programs.", "lead")
         return Section("answer", "", [lead, Text(advice)])
 

@@ -14,6 +14,7 @@ from bcct_app.training.shapes import Accuracy, Agreement, Estimate
 
 REASONS = {
     "withdrawn": "Withdrawn",
+    "undated": "With no date of surgery or of the visit, to place in the chosen dates",
     "not_gradable": f"Of {OBSTACLES['not_gradable']}",
     "measures": "With no grade of ours, for lack of the measures that a model needs",
     "no_grade": "With no reference grade",

@@ -81,10 +81,14 @@ def _plot(figure: Figure, title: str, plot: Plot) -> None:
             axes.plot([point.x] * 2, point.interval, color=QUIET, linewidth=1.5)
         axes.plot(point.x, point.y, clip_on=False, zorder=3, **_POINTS[point.style])
         if point.label and can_be_drawn(point.label.text):
-            text, right, down, anchor = point.label
+            text, right, down, anchor, leader = point.label
             offset = {"xytext": (0.7 * right, -0.7 * down), "textcoords": "offset points"}
             style = {"ha": _ANCHORS[anchor], "fontsize": 8, "parse_math": False}
             axes.annotate(text, (point.x, point.y), **offset, **style)
+            if leader:
+                offset["xytext"] = (0.7 * leader[0], -0.7 * leader[1])
+                line = {"arrowstyle": "-", "color": QUIET, "linewidth": 0.7, "shrinkA": 0}
+                axes.annotate("", (point.x, point.y), **offset, arrowprops=line)
     if plot.has_small:
         axes.plot([], [], linestyle="", label=plot.small, **_POINTS["small"])
     if plot.bands or plot.has_small:

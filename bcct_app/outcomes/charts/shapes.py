@@ -40,6 +40,7 @@ class Label(NamedTuple):
     right: float
     down: float
     anchor: Literal["start", "middle", "end"] = "middle"
+    leader: tuple[int, int] | None = None  # Where a line from the point ends, if it needs one.
 
 
 class Point(NamedTuple):

@@ -21,9 +21,10 @@ class OwnViewForm(QuestionForm):
 class SheetForm(SubsetForm):
     """It takes only the choices that the sheet states, whatever else the address holds."""
 
-    CHOICES = ("technique", "centre", "clinicians")
+    CHOICES = ("technique", "centre", "clinicians", "unrecorded")
 
     clinicians = forms.BooleanField(label="Count clinicians' own grades too", required=False)
+    unrecorded = forms.BooleanField(required=False)  # From the page of one with no technique.
 
     def __init__(self, query: QueryDict, actor: Actor) -> None:
         chosen = QueryDict(mutable=True)
@@ -38,6 +39,5 @@ class SheetForm(SubsetForm):
 
     def sheet(self) -> Sheet:
         selection = Selection(Source.values) if self.cleaned_data["clinicians"] else Selection()
-        return Sheet(
-            OutcomesQuestion(self.actor, "reference", None, selection, Window(), self.subset)
-        )
+        question = OutcomesQuestion(self.actor, "reference", None, selection, Window(), self.subset)
+        return Sheet(question, is_hers_unrecorded=self.cleaned_data["unrecorded"])

@@ -40,6 +40,7 @@ class Sheet:
     )
 
     question: OutcomesQuestion
+    is_hers_unrecorded: bool = False  # Her technique.
 
     @cached_property
     def women(self) -> Group:
@@ -69,9 +70,20 @@ class Sheet:
         return "Of 100 women who had breast-conserving surgery here, how many had each result"
 
     @property
+    def scope(self) -> str:
+        """She must not take all techniques together for her own."""
+        if self.technique:
+            return ""
+        if self.is_hers_unrecorded:
+            return "Your type of operation is not recorded, so this shows all types together."
+        return "This shows all types of operation together."
+
+    @property
     def why_withheld(self) -> str:
+        chosen = " and ".join(map(str, self.question.only.terms))
+        opening = f"Too few results to show for {chosen}." if chosen else "Too few results to show."
         return (
-            f"Too few results to show. This sheet needs {SMALL_GROUP} women who were graded a year "
+            f"{opening} This sheet needs {SMALL_GROUP} women who were graded a year "
             f"or more after treatment, and has {len(self.visits)}. With fewer, it could be "
             "largely chance."
         )
@@ -102,8 +114,10 @@ class Sheet:
             top += [Text(self.why_withheld, "lead"), *map(Text, self.remedies())]
             return [[Section("withheld", "", top)]]
         draw = partial(pictogram.as_png, self.pictogram)
+        top.append(Text(self.lead, "lead"))
+        if self.scope:
+            top.append(Text(self.scope))
         top += [
-            Text(self.lead, "lead"),
             Picture("pictogram", self.pictogram.description, draw, millimetres_high=100),
             Text(self.pictogram.description, "hint"),
         ]
