@@ -3,12 +3,23 @@
 
 const phone = matchMedia("(max-width: 40rem)");
 
+const MOST_BESIDE = 80; // Characters. A longer value goes beneath its heading, as a field does.
+
+function label(cell, heading) {
+  const text = cell.textContent.trim().replace(/\s+/g, " ");
+  if (!text && !cell.children.length) cell.replaceChildren(); // So that it is :empty, and left out.
+  // The first cell is the row's title, but a bare number needs its heading too.
+  if (!heading || (cell.cellIndex === 0 && !/^[\d,.]+$/.test(text))) return;
+  cell.dataset.label = heading;
+  cell.classList.toggle("beside-label", text.length <= MOST_BESIDE && !cell.querySelector("select, input"));
+}
+
 function labelCells(table) {
   const headings = [...table.tHead.rows[0].cells].map((cell) => cell.textContent.trim());
   for (const row of table.querySelectorAll("tbody > tr, tfoot > tr")) {
     let column = 0;
     for (const cell of row.cells) {
-      if (column > 0 && cell.colSpan === 1 && headings[column]) cell.dataset.label = headings[column];
+      label(cell, headings[column]);
       column += cell.colSpan;
     }
   }
