@@ -27,7 +27,7 @@ _ACTIONS = {
     "key.created": "API key created",
     "key.revoked": "API key revoked",
     "model.active_list_changed": "Active models changed",
-    "patient.read": "Patient read through the API",
+    "patient.read": "Patient shown in a list or read through the API",
     "term.merged": "Spellings merged",
     "user.sign_in_failed": "Sign-in failed",
     "variable.value_removed": "Values removed with their variable",

@@ -15,6 +15,12 @@ from tests.factories import ACTOR, assess
 pytestmark = pytest.mark.django_db
 
 
+def test_a_page_that_lists_her_is_not_put_down_to_the_api_alone(clinician):
+    assess(grade="good", patient_opinion="poor")
+    clinician.get("/outcomes/own-view/unhappy/")
+    assert "shown in a list" in Entry(Event.objects.get(action="patient.read")).action
+
+
 def test_a_reading_that_waited_is_stored_once_and_under_its_own_time(settings, tmp_path):
     settings.DATA_DIR, patient, other = tmp_path, assess().visit.patient, uuid.uuid4()
     details = {"subject": patient, "patient": patient, "after": {"format": "pdf"}, "read": [other]}
