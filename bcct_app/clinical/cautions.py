@@ -8,6 +8,7 @@ from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.measures import MEASURES, SCORES
 
 LONGEST_BRIEF = 10  # In words.
+LIMIT = "The grade supports clinical judgement and does not replace it."
 
 
 class Doubt(IntEnum):
@@ -38,6 +39,12 @@ class Caution:
     doubt: Doubt
     text: str
     brief: str  # For a result's first screen, in at most LONGEST_BRIEF words.
+    with_all_digits: str = ""  # Where `text` quotes a rounded measure.
+
+    @property
+    def unrounded(self) -> str:
+        """For the API, which quotes a measure as it was sent."""
+        return self.with_all_digits or self.text
 
 
 def most_serious_first(cautions: Iterable[Caution]) -> list[Caution]:
@@ -52,10 +59,12 @@ def contradictions(grade: Grade, measures: Mapping[str, float]) -> Iterator[Caut
     lbc = MEASURES["lbc"]
     if measures.get("lbc", 0) >= lbc.too_much_for_good:
         size = lbc.format(measures["lbc"])
+        typical = f"is typical of a Fair or Poor result. {too_kind}"
         yield Caution(
             Doubt.CONTRADICTION,
-            f"An LBC of {size} is typical of a Fair or Poor result. {too_kind}",
+            f"An LBC of {size} {typical}",
             f"{grade.label} may be too kind: lower outlines {size} apart.",
+            f"An LBC of {lbc.unrounded(measures['lbc'])} {typical}",
         )
     for name in SCORES:
         if measures.get(name, 0) >= MEASURES[name].too_much_for_good:
@@ -67,5 +76,7 @@ def unusual_values(measures: Mapping[str, float]) -> Iterator[Caution]:
     for name, value in measures.items():
         measure = MEASURES[name]
         if query := measure.query(value):
-            brief = f"{measure.label} of {measure.format(value)} is unusually large. Check it."
-            yield Caution(Doubt.UNUSUAL_VALUE, query, brief)
+            size = measure.format(value)
+            text = query.replace(f" of {measure.unrounded(value)} ", f" of {size} ")
+            brief = f"{measure.label} of {size} is unusually large. Check it."
+            yield Caution(Doubt.UNUSUAL_VALUE, text, brief, query)

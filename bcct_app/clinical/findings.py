@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from decimal import Decimal
 
-from bcct_app.clinical.harris import GRADES, Grade
+from bcct_app.clinical.harris import Grade
 from bcct_app.clinical.measures import MEASURES, RATIOS, SCORES, Family
+from bcct_app.clinical.rounding import round_half_up
 from bcct_app.clinical.yardsticks import yardstick
 
 _SIZES = {
@@ -16,6 +17,10 @@ _SIZES = {
     "bcd": ("Outline length", "{} difference"),
     "bad": ("Breast area", "{} difference"),
     "bod": ("Breast shape", "{} not overlapping"),
+}
+_LOOKS = {  # What each step of a score means, best first.
+    "scar": ("hard to see", "slightly visible", "clearly visible", "disfiguring"),
+    "colour": ("much the same", "slightly different", "clearly different", "very different"),
 }
 _SIZE_OF_RATIO = {ratio: size for size, ratio in RATIOS.items()}
 
@@ -56,9 +61,10 @@ def in_words(name: str, shown: Mapping[str, Decimal]) -> str:
     elif name not in SCORES:
         amount = f"{value:f} by {measure.label}"
     elif value == int(value):
-        amount = f"scored {GRADES[int(value)].label}"
+        amount = _LOOKS[name][int(value)]
     else:
-        amount = f"scored {value:f} out of {measure.maximum}"
+        nearest = int(round_half_up(float(value), 0))
+        amount = f"{_LOOKS[name][nearest]} ({value:f} of {measure.maximum})"
     return f"{finding(name)}: {amount}"
 
 

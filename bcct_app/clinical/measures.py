@@ -92,7 +92,7 @@ class Measure:
         """Why `value`, though possible, deserves a second look, or None."""
         if value <= self.unusual_above:
             return None
-        query = f"{self.label} of {self.format(value)} is unusually large."
+        query = f"{self.label} of {self.unrounded(value)} is unusually large."
         return f"{query} Check that it is not in millimetres." if self.unit == "cm" else query
 
 

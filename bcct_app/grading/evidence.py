@@ -122,11 +122,15 @@ def out_of_range(model: ModelVersion, inputs: Mapping[str, float]) -> Iterator[C
         if not low <= inputs[name] <= high:
             measure = MEASURES[name]
             value = measure.rounded(inputs[name], keeping=partial(is_in_range, model, name))
+            outside = (
+                f"is outside what this model was trained on ({low:g} to "
+                f"{measure.unrounded(high)}), so its grade is a guess."
+            )
             yield Caution(
                 Doubt.OUT_OF_RANGE,
-                f"{measure.label} of {measure.with_unit(value)} is outside what this model was "
-                f"trained on ({low:g} to {measure.unrounded(high)}), so its grade is a guess.",
+                f"{measure.label} of {measure.with_unit(value)} {outside}",
                 f"A guess: {measure.label} is outside this model's experience.",
+                f"{measure.label} of {measure.unrounded(inputs[name])} {outside}",
             )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial
+from typing import Self
 
 from bcct_app.clinical import findings
 from bcct_app.clinical.cautions import Caution, contradictions, unusual_values
@@ -14,7 +15,8 @@ from bcct_app.clinical.rounding import MOST_DECIMALS
 from bcct_app.grading import evidence
 from bcct_app.grading.arithmetic import Arithmetic
 from bcct_app.grading.chances import Chance, chances
-from bcct_app.grading.grader import Result
+from bcct_app.grading.grader import Result, Scoring
+from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.rule import Rule
 
 
@@ -103,6 +105,10 @@ class Explanation:
     measures: Mapping[str, float]
     from_panel: Sequence[str] = ()
 
+    @classmethod
+    def of_visit(cls, model: ModelVersion, scoring: Scoring) -> Self:
+        return cls(Result(model, scoring.inputs, scoring.score, scoring.grade), scoring.inputs)
+
     @cached_property
     def scale(self) -> Scale:
         return Scale(self.result.model.rule, self.result.score)
@@ -168,7 +174,7 @@ class Explanation:
 
     @property
     def warnings(self) -> list[str]:
-        return [caution.text for caution in self.cautions]
+        return [caution.unrounded for caution in self.cautions]
 
     @property
     def chances(self) -> list[Chance]:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
+from bcct_app.clinical.cautions import LIMIT
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
@@ -84,7 +85,8 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     context = {
         "assessment": assessment,
         "outcome": outcome,
-        "since": _since_last_visit(request, outcome),
+        "since": SinceLastVisit.of(request.user, assessment, outcome.active),
+        "limit": LIMIT,
         "given": given_with(assessment),
         "variables": variables.defined(),
         "earlier": [each for each in predictions if each != assessment.prediction],
@@ -158,14 +160,6 @@ def reinstate(request: UserRequest, public_id: UUID) -> HttpResponse:
     return form_page(
         request, title=title, lead=lead, form=form, button="Reinstate", **_about(assessment)
     )
-
-
-def _since_last_visit(request: UserRequest, outcome: Outcome) -> SinceLastVisit | None:
-    if not outcome.explanation:
-        return None
-    live = Assessment.objects.visible_to(request.user).live()
-    hers = live.filter(visit__patient=outcome.assessment.visit.patient).by_date().for_grading()
-    return SinceLastVisit(outcome.assessment, list(hers), outcome.active)
 
 
 def _shortened(queued: Iterable[Message]) -> list[Notice]:

@@ -13,6 +13,7 @@ from PIL import Image
 
 from bcct_app.accounts.models import User
 from bcct_app.audit import trail
+from bcct_app.clinical.cautions import LIMIT
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.harris import Grade
 from bcct_app.cohorts.visits import live_visits
@@ -22,6 +23,7 @@ from bcct_app.grading.presenters import Explanation
 from bcct_app.outcomes import files
 from bcct_app.pages.side_by_side import sheet
 from bcct_app.patients.course import Course
+from bcct_app.patients.last_visit import SinceLastVisit
 from bcct_app.patients.models import Assessment, Visit
 from bcct_app.patients.presenters import Outcome
 from bcct_app.patients.wording import how_marked
@@ -44,6 +46,7 @@ def produce(
     rows = [
         [Section("about", "", list(_about(assessment)))],
         [Section("grade", "", list(_grade(outcome)))],
+        [Section("change", "", list(_change(actor, outcome)))],
         [Section("measures", "", list(_measures(outcome)))],
         [Section("visits", "", list(_other_visits(actor, assessment.visit)))],
     ]
@@ -117,8 +120,14 @@ def _grade(outcome: Outcome) -> Iterator[Block]:
     label = f"Score {explanation.score}"
     draw = partial(charts.threshold_scale, bands, scale.marker["position"], label)
     yield Picture("scale", label, cache(draw))
-    if warnings := [*outcome.warnings, *outcome.marking_queries]:
+    if warnings := [*outcome.rounded_warnings, *outcome.marking_queries]:
         yield Text(" ".join(warnings), "warning")
+
+
+def _change(actor: trail.Actor, outcome: Outcome) -> Iterator[Block]:
+    since = SinceLastVisit.of(actor, outcome.assessment, outcome.active)
+    if since and since.change:
+        yield Text(f"Since {_day(since.change.earlier.date)}: {since.headline}. {since.grades}")
 
 
 def _measures(outcome: Outcome) -> Iterator[Block]:
@@ -156,14 +165,15 @@ def _other_visits(actor: trail.Actor, visit: Visit) -> Iterator[Block]:
 
 
 def _through_one_model(actor: trail.Actor, visit: Visit, others: list[Visit]) -> Iterator[Block]:
-    hers = Assessment.objects.visible_to(actor).filter(visit__patient=visit.patient)
-    course = Course.of(hers.by_date().for_grading(), Grader.active())
+    """Of the visits that are printed: a later one must not force a cruder model."""
+    printed = Assessment.objects.visible_to(actor).filter(visit__in=[visit, *others])
+    course = Course.of(printed.by_date().for_grading(), Grader.active())
     if course is None:
         return
     grades = [
         f"{_name(each.visit.title)}: {each.scoring.grade.label}."
         for each in course.readings
-        if each.scoring and each.visit in (visit, *others)
+        if each.scoring
     ]
     yield Text(" ".join(["These grades come from different models.", course.explanation, *grades]))
     if course.model and course.model.caveat:
@@ -194,8 +204,7 @@ def _model(explanation: Explanation) -> Iterator[Block]:
         f"Score = {model.rule.formula}, cut at {cuts}."
     )
     limits = [explanation.track_record, local_record(model), explanation.single_rater_note]
-    limits.append("The grade supports clinical judgement and does not replace it.")
-    yield Text(" ".join(limits), "hint")
+    yield Text(" ".join([*limits, LIMIT]), "hint")
 
 
 def _photographs(actor: trail.Actor, assessment: Assessment) -> list[Section]:

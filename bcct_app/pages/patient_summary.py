@@ -16,12 +16,14 @@ from bcct_app.grading.grader import Grader
 from bcct_app.panels import provenance
 from bcct_app.patients.course import Course
 from bcct_app.patients.course_chart import SHORT_NAMES, CourseChart
+from bcct_app.patients.last_visit import SinceLastVisit
 from bcct_app.patients.models import Assessment, Patient, Visit
+from bcct_app.patients.presenters import Outcome
 
 RECENT_VISITS = 3
 MAIN_MEASURES = ("lbc", "bra", *SCORES)
 # Text in a drawing shrinks with it, so a narrow screen gets a drawing of its own.
-CHART_SIZES = {"narrow": (316, 240), "wide": (600, 300)}
+CHART_SIZES = {"narrow": (316, 240), "medium": (440, 280), "wide": (600, 300)}
 
 _SIDES: dict[str, str] = {
     Side.LEFT: "Left breast",
@@ -38,7 +40,8 @@ class AssessmentLine(NamedTuple):
         """The few that clinicians know by name, or failing those the first that it has."""
         inputs = self.assessment.inputs
         names = [name for name in MAIN_MEASURES if name in inputs] or list(inputs)[:3]
-        return [(MEASURES[name].label, MEASURES[name].format(inputs[name])) for name in names]
+        outcome = Outcome(self.assessment)
+        return [(MEASURES[n].label, outcome.shown(MEASURES[n], inputs[n])) for n in names]
 
 
 class VisitCard(NamedTuple):
@@ -63,6 +66,7 @@ class PatientSummary:
     patient: Patient
     cards: Sequence[VisitCard]  # Newest first, and then the undated.
     course: Course | None
+    since: SinceLastVisit | None  # As the result of her latest graded visit tells it.
 
     @classmethod
     def of(cls, actor: Actor, patient: Patient) -> Self:
@@ -74,13 +78,17 @@ class PatientSummary:
             "former_identifiers",
             Prefetch("visits", patient.visits_by_date),
             Prefetch("visits__assessments", assessments.order_by("pk")),
+            "visits__assessments__prediction__model",
             "visits__photographs",
         )
         visits = list(patient.visits.all())
         rated = provenance.of_visits(visits)
         cards = [VisitCard(each, rated[each]) for each in reversed(visits)]
         hers = [each for visit in visits for each in visit.assessments.all()]
-        return cls(patient, cards, Course.of(hers, Grader.active(), fewest=1))
+        graded, grader = [each for each in hers if each.prediction], Grader.active()
+        live = [each for each in hers if not each.withdrawn_at]
+        since = SinceLastVisit(graded[-1], live, grader) if graded else None
+        return cls(patient, cards, Course.of(hers, grader, fewest=1), since)
 
     @property
     def recent(self) -> Sequence[VisitCard]:

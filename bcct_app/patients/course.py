@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from bcct_app.clinical.measures import SCORES, labels
-from bcct_app.clinical.yardsticks import marking_error
 from bcct_app.grading.grader import Grader, Scoring
 from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.presenters import Scale
@@ -90,17 +89,12 @@ class Course:
         return any(each.differs_from_record for each in self.readings)
 
     @property
-    def last_turn_is_within_error(self) -> bool:
-        """Whether her last two grades differ by no more than marking alone could explain."""
-        if self.model is None or len(self.dated) < 2:
-            return False
-        rule, then, now = self.model.rule, self.dated[-2].score, self.dated[-1].score
-        has_turned = rule.grade(then) != rule.grade(now)
-        return has_turned and abs(now - then) <= marking_error(rule.weights)
-
-    @property
     def model(self) -> ModelVersion | None:
         return self.readings[0].model if self.readings else None
+
+    @property
+    def scale(self) -> Scale | None:
+        return Scale(self.model.rule) if self.model else None
 
     @property
     def explanation(self) -> str:

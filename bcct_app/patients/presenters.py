@@ -82,7 +82,11 @@ class Outcome:
 
     @property
     def warnings(self) -> list[str]:
-        """In the order that the API has always given them."""
+        """In the order, and with the digits, that the API has always given them."""
+        return [caution.unrounded for caution in self._about_the_grade()]
+
+    @property
+    def rounded_warnings(self) -> list[str]:
         return [caution.text for caution in self._about_the_grade()]
 
     @property
@@ -102,12 +106,12 @@ class Outcome:
     def measures(self) -> Iterator[tuple[Measure, str]]:
         entered, panel = self.assessment.measures, self.assessment.visit.panel_scores
         for name, measure in MEASURES.items():
-            text = self._shown(measure, entered[name]) if name in entered else ""
+            text = self.shown(measure, entered[name]) if name in entered else ""
             if text and name in SCORES and float(entered[name]).is_integer():
                 text = f"{text} ({GRADES[int(entered[name])].label})"
             if name in panel:
                 instead = f", used instead of the {text} entered" if text else ""
-                text = f"{self._shown(measure, panel[name])} (the panel's mean{instead})"
+                text = f"{self.shown(measure, panel[name])} (the panel's mean{instead})"
             if text:
                 yield measure, text
 
@@ -115,7 +119,7 @@ class Outcome:
     def active(self) -> Grader:
         return self.grader or Grader.active()
 
-    def _shown(self, measure: Measure, value: float) -> str:
+    def shown(self, measure: Measure, value: float) -> str:
         """A value that the grade rests on is rounded no further than the grade allows."""
         if self.explanation and self.explanation.result.inputs.get(measure.name) == value:
             return measure.with_unit(self.explanation.rounded[measure.name])

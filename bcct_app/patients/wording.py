@@ -61,7 +61,9 @@ def in_words(name: str, value: Any, digits: int = _USUAL_DIGITS) -> str:
         return as_stored(name, value, digits)
     if name in SCORES and float(value).is_integer():
         return GRADES[int(value)].label
-    return measure.with_unit(measure.rounded(value, finer=digits - _USUAL_DIGITS))
+    # A record of what was entered, so it is not rounded as a result is.
+    number = as_stored(name, value, digits).removesuffix(".0")
+    return f"{number} {measure.unit}".strip()
 
 
 def told_apart(name: str, one: Any, other: Any) -> tuple[str, str]:

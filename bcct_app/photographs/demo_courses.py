@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from bcct_app.audit import trail
 from bcct_app.clinical import asymmetry
@@ -78,10 +78,6 @@ def _photograph_and_mark(actor: trail.Actor, shot: Shot) -> None:
 def _as_taken(figure: Figure, shot: Shot) -> tuple[Image.Image, dict[str, Any]]:
     """The drawing and its true marking, magnified and tilted about the drawing's top centre."""
     drawn = figure.draw()
-    # The usual label is below her waist, where a page that shows only her breasts would lose it.
-    font = ImageFont.load_default(drawings.PIXELS_PER_CM)
-    x, y = drawings.pixel((-9, 4))
-    ImageDraw.Draw(drawn).text((x, y), "Synthetic drawing", "black", font, "mm")
     pivot = (drawings.SIZE[0] / 2, 0)
     offset = asymmetry.turned([each / shot.magnification for each in pivot], shot.tilt_degrees)
     corner = (pivot[0] - offset[0], pivot[1] - offset[1])  # Of the new picture, in the drawing.

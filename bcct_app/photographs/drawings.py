@@ -85,7 +85,9 @@ class Figure:
             _from_the_side(sheet, self.image_right, forwards=-1)
         else:
             _from_the_side(sheet, self.image_left, forwards=1)
-        sheet.text((0, 40), "Synthetic drawing, not a person")
+        # On her chest, since a page may show no more than what was marked.
+        sheet.text((-8, 4), "Synthetic drawing,")
+        sheet.text((8, 4), "not a person")
         return sheet.image.reduce(_SMOOTHING)
 
     def _from_the_front(self, sheet: "_Sheet", *, arms_up: bool) -> None:

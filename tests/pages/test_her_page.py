@@ -118,11 +118,11 @@ def test_the_page_says_when_the_charts_grade_is_not_the_one_on_record(clinician)
     assert note in page_of(clinician, first).text
 
 
-@pytest.mark.parametrize(("lbc", "is_said"), [(1.99, False), (2.05, True), (4, False)])
+@pytest.mark.parametrize(("lbc", "is_said"), [(1.99, True), (2.05, True), (4, False)])
 def test_a_change_of_grade_that_marking_could_explain_is_no_clear_change(clinician, lbc, is_said):
     factories.model(position=0)  # Good up to an LBC of 2 cm.
     assess(assessed_on=date(2023, 3, 3), lbc=1.95)
-    assert ("within measuring error" in page_of(clinician, assess(lbc=lbc)).text) == is_said
+    assert ("No clear change" in page_of(clinician, assess(lbc=lbc)).text) == is_said
 
 
 def test_a_withdrawn_assessment_leaves_the_chart_and_its_visit_asks_for_measures(clinician):

@@ -1,5 +1,6 @@
 """What a result says of the change since her last visit."""
 
+import html
 import re
 from datetime import date
 
@@ -20,7 +21,7 @@ SHAPE_ALONE = {"scar": None, "colour": None}  # For porto-lbc-1, cut at 0.637, 2
 def change(client, assessment):
     page = client.get(assessment.get_absolute_url()).text
     block = re.search(r'<div id="change">(.*?)</p>', page, re.DOTALL)[1]
-    return " ".join(re.sub(r"<[^>]+>", " ", block).split())
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", block)).split())
 
 
 @pytest.mark.parametrize(
@@ -84,8 +85,9 @@ def test_a_change_of_model_is_not_taken_for_a_change_in_her(clinician):
     this = assess(lbc=2.5, scar=0, colour=0)
     next_year = assess(assessed_on=date(2025, 3, 3), lbc=2.5, **SHAPE_ALONE)
     assert this.prediction.grade == "excellent"
-    assert change(clinician, this).endswith("clear change in shape. By another model: both Fair.")
-    assert change(clinician, next_year).endswith("in shape. By this model: both Fair.")
+    said = "No clear change in shape. On measures taken both times: both Fair."
+    assert change(clinician, this).endswith(said)
+    assert change(clinician, next_year).endswith(said)
     assert "so it may hide a change" in words(clinician.get(this.get_absolute_url()))
 
 
@@ -93,10 +95,17 @@ def test_a_mean_of_operators_that_is_not_the_grade_shown_says_why(clinician):
     assess(assessed_on=LAST_YEAR, lbc=1, **SHAPE_ALONE)
     kinder = assess(lbc=2, operator="a", **SHAPE_ALONE)
     harsher = assess(lbc=3, operator="b", **SHAPE_ALONE)
-    assert change(clinician, kinder).endswith("Worse. Averaging operators: Good, now Fair.")
+    assert change(clinician, kinder).endswith("Averaging everyone's measurements: Good, now Fair.")
     assert change(clinician, harsher).endswith("Worse. Was Good.")
     withdraw(harsher)
     assert change(clinician, kinder).endswith("Worse. Still Good.")
+
+
+def test_a_grade_that_awaits_regrading_is_not_blamed_on_her_measures(clinician):
+    assess(assessed_on=LAST_YEAR)
+    this = assess()
+    factories.model(thresholds=(0.1, 0.2, 0.3), position=0)
+    assert change(clinician, this).endswith("If graded again today: both Poor.")
 
 
 def test_visits_that_no_one_model_fits_are_not_compared(clinician):

@@ -330,4 +330,4 @@ def test_a_form_left_open_through_a_rename_queries_the_old_identifier(clinician)
 
 def test_her_history_rounds_long_numbers(clinician):
     patient = assess(scar=7 / 6).visit.patient
-    assert "Scar: 1.2;" in clinician.get(f"{patient.get_absolute_url()}history/").text
+    assert "Scar: 1.1667" in clinician.get(f"{patient.get_absolute_url()}history/").text

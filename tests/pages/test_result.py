@@ -48,6 +48,7 @@ def test_the_most_serious_caution_is_shown_and_the_api_keeps_its_order(clinician
     reply = graded(Outcome(assessment))
     starts = [warning[:10] for warning in reply["warnings"][1:]]
     assert starts == ["The active", "An LBC of ", "This visit"]
+    assert reply["warnings"][2].startswith("An LBC of 3.2998 cm is typical")
     assert reply["prediction"]["inputs"]["lbc"] == 3.2998
     assert 'value="3.2998"' in clinician.get(f"{assessment.get_absolute_url()}correct/").text
 
@@ -94,8 +95,8 @@ def test_a_long_message_is_said_once_and_folds_after_its_first_sentence(clinicia
     ("measures", "said"),
     [
         ({"lbc": 3.2998}, "Lower breast outline: 3.3 cm apart"),
-        ({"lbc": 1.2, "scar": 2, "colour": 1}, "Scar: scored Fair"),
-        ({"lbc": 0.2, "scar": 0, "colour": 1.67}, "Skin colour: scored 1.7 out of 3"),
+        ({"lbc": 1.2, "scar": 2, "colour": 1}, "Scar: clearly visible"),
+        ({"lbc": 0.2, "scar": 0, "colour": 1.67}, "Skin colour: clearly different (1.7 of 3)"),
         ({"lbc": 4, "scar": 0, "colour": 0}, "Lower breast outline: 4.0 cm apart"),
         ({"lbc": 0.5, "scar": 0, "colour": 0}, "No measure weighs much"),
         ({"lbc": 0.8}, "Lower breast outline: 0.8 cm apart"),
@@ -123,11 +124,28 @@ def test_the_largest_term_is_not_always_what_weighs_most(weights, measures):
 def test_a_measure_is_not_rounded_across_a_threshold(clinician):
     assert explain(lbc=2.24).heaviest.endswith("2.24 cm apart")  # 2.2 would be Good.
     assert explain(lbc=2.26).heaviest.endswith("2.3 cm apart")
-    assert "LBC of 7.03 cm is outside" in explain(lbc=7.03).warnings[0]
+    assert "LBC of 7.03 cm is outside" in next(explain(lbc=7.0312).cautions).text
     assess(assessed_on=date(2023, 1, 1), lbc=2.23, scar=None)
     page = words(clinician.get(assess(lbc=2.24, scar=None).get_absolute_url()))
     assert "LBC 2.23 cm 2.24 cm" in page
     assert "2.2 cm" not in page
+
+
+def test_a_page_rounds_a_caution_whose_digits_the_api_keeps(clinician):
+    assessment = assess(lbc=13.0412, scar=None)
+    assert "13.04" not in words(clinician.get(assessment.get_absolute_url())).split("Arithmetic")[0]
+    sent = " ".join(graded(Outcome(assessment))["warnings"])
+    assert "LBC of 13.041 cm is unusually large" in sent
+    assert "LBC of 13.041 cm is outside" in sent
+
+
+def test_the_first_screen_has_no_score_and_the_limit_of_a_grade_is_not_folded_away(clinician):
+    page = clinician.get(assess().get_absolute_url()).text
+    glance, folds = re.sub(r"<[^>]+>", "", page).split("Arithmetic")
+    for figure in ("Score 1.71", "2.52"):
+        assert figure in folds
+        assert figure not in glance
+    assert "supports clinical judgement" in page.rpartition("</details>")[2]
 
 
 def test_a_query_about_the_scale_is_not_rounded_into_what_is_usual():
@@ -155,5 +173,5 @@ def test_values_that_round_alike_are_still_told_apart(clinician):
     correct(assessment, lbc=1.24)
     history = words(clinician.get(f"{assessment.visit.patient.get_absolute_url()}history/"))
     assert "LBC: 1.21 cm → 1.24 cm" in history
-    assert "BRA: 2.3 cm" in history
+    assert "BRA: 2.2998 cm" in history
     assert told_apart("panel_scar", 1.31, 1.33) == ("1.31", "1.33")

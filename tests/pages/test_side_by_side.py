@@ -52,7 +52,7 @@ def test_the_latest_two_marked_visits_are_compared_and_no_photograph_is_viewed(c
     assess(assessed_on=YEAR_3)
     response = clinician.get(address(later))
     text = words(response)
-    assert re.search("Earlier 14 Mar 2022 Good Score .* Later 14 Mar 2023 Fair Score", text)
+    assert re.search("Earlier 14 Mar 2022 Good .*Later 14 Mar 2023 Fair ", text)
     assert "LBC Lower breast contour 1.0 cm 4.3 cm +3.3 cm " in text
     assert "Colour difference 1 1 None" in text
     assert all(part in text for part in ("At one scale", "one model", "She has a later visit"))
@@ -113,7 +113,7 @@ def test_both_grades_come_from_one_model_or_neither_is_shown(clinician):
     later = assess(assessed_on=YEAR_2, scar=3)
     assert later.prediction.grade == "fair"
     text = words(clinician.get(address(later)))
-    assert text.count("Excellent Score 1.2") == 2
+    assert re.search("2022 Excellent .* 2023 Excellent .* score: 1.20. Later score: 1.20.", text)
     assert all(part in text for part in ("differs from the one on record", "no account of Scar"))
     model({"bra": 1.0}, position=2)
     only_bra = assess(assessed_on=YEAR_3, lbc=None, bra=1)
@@ -126,7 +126,7 @@ def test_a_third_visit_with_fewer_measures_does_not_change_the_model(clinician):
     assess(assessed_on=YEAR_1, scar=None, colour=None)
     assess(assessed_on=YEAR_2)
     text = words(clinician.get(address(assess(assessed_on=YEAR_3, scar=2))))
-    assert re.search("Good Score 1.71 .* Fair Score 2.71", text)
+    assert re.search("2023 Good .* Fair .* score: 1.71. Later score: 2.71", text)
 
 
 def test_it_tells_of_what_came_between(clinician):
@@ -135,7 +135,7 @@ def test_it_tells_of_what_came_between(clinician):
     add_operation(actor=ACTOR, patient=before.visit.patient, procedure="revision", date=YEAR_2)
     text = words(clinician.get(address(before), between(before, second)))
     assert "first operation came between" in text
-    assert re.search("No grade Before surgery .* Good Score [\\d.]+ Early", text)
+    assert re.search("No grade Before surgery .* Good Early", text)
     assert "revision" not in text
     assert "revision of the treated breast, 14 Mar 2023" in words(clinician.get(address(third)))
     undated = assess(assessed_on=None)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 from django.utils import formats
 
@@ -11,7 +13,9 @@ from bcct_app.clinical.eligibility import Standing
 from bcct_app.clinical.measures import MEASURES, RATIOS, Family, Measure
 from bcct_app.clinical.yardsticks import yardstick
 from bcct_app.grading.grader import Grader
-from bcct_app.pages.side_by_side.choosing import BEFORE_SURGERY, Pair
+from bcct_app.grading.presenters import Explanation
+from bcct_app.pages.side_by_side.choosing import BEFORE_SURGERY, Candidate, Pair
+from bcct_app.patients.change import Change
 from bcct_app.patients.course import Course, Reading
 
 _STANDINGS = {
@@ -23,11 +27,16 @@ _STANDINGS = {
 NOT_MEASURED = "–"
 
 
+class Value(NamedTuple):
+    exact: float
+    shown: Decimal
+
+
 @dataclass(frozen=True)
 class Row:
     measure: Measure
-    before: float | None
-    after: float | None
+    before: Value | None
+    after: Value | None
 
     @property
     def is_complete(self) -> bool:
@@ -37,11 +46,11 @@ class Row:
     def cells(self) -> list[str]:
         """Before, after and the change."""
         measure, before, after = self.measure, self.before, self.after
-        cells = [NOT_MEASURED if each is None else measure.format(each) for each in (before, after)]
+        cells = [measure.with_unit(one.shown) if one else NOT_MEASURED for one in (before, after)]
         if before is None or after is None:
             return [*cells, NOT_MEASURED]
         # Of the figures as they are shown, so that the row adds up.
-        change = measure.rounded(after) - measure.rounded(before)
+        change = after.shown - before.shown
         if not change:
             return [*cells, "None"]
         sign = "+" if change > 0 else "−"
@@ -50,10 +59,9 @@ class Row:
     @property
     def is_slight(self) -> bool:
         """Whether it shows a change that the marking alone could account for."""
-        if self.before is None or self.after is None:
+        if self.before is None or self.after is None or self.before.shown == self.after.shown:
             return False
-        is_shown = self.measure.rounded(self.before) != self.measure.rounded(self.after)
-        return is_shown and abs(self.after - self.before) < yardstick(self.measure.name).error
+        return abs(self.after.exact - self.before.exact) <= yardstick(self.measure.name).error
 
 
 @dataclass(frozen=True)
@@ -61,12 +69,13 @@ class Changes:
     pair: Pair
     grader: Grader
 
-    @cached_property
+    @property
     def readings(self) -> list[Reading | None]:
-        """Each visit's grade, if it has one that can stand beside the other's."""
-        readings = self._course.readings if self._course else ()
-        by_visit = {each.visit: each for each in readings if each.scoring}
-        return [by_visit.get(each.visit) for each in self.pair]
+        return self._change.readings
+
+    @property
+    def verdict(self) -> str:
+        return self._change.verdict
 
     @property
     def tags(self) -> list[str]:
@@ -108,14 +117,18 @@ class Changes:
         return note
 
     @cached_property
+    def _change(self) -> Change:
+        earlier, later = self.pair
+        assessments = [*earlier.assessments, *later.assessments]
+        return Change(earlier.visit, later.visit, assessments, self.grader)
+
+    @property
     def _course(self) -> Course | None:
-        """Of these two alone, as on the result: a third visit must not force a cruder model."""
-        assessments = [one for each in self.pair for one in each.assessments]
-        return Course.of(assessments, self.grader, fewest=1)
+        return self._change.course
 
     @cached_property
     def _rows(self) -> list[Row]:
-        before, after = (each.means for each in self.pair)
+        before, after = map(_values, self.pair, self.readings)
         names = [name for name in MEASURES if name in before or name in after]
         return [Row(MEASURES[name], before.get(name), after.get(name)) for name in names]
 
@@ -137,12 +150,19 @@ class Changes:
             yield "A visit has no date, so their order is unknown, and so is what came between."
         elif earlier.date == later.date:
             yield "These visits were on the same day."
-        if not (earlier.date and later.date):
-            if any(self.readings) and not her.standing_on(date.max).is_graded:
-                yield "A grade holds only if its visit came before her later surgery: add its date."
-            return
-        for operation in her.operations.all():
-            # A visit on the day of an operation is taken to come before it.
-            if earlier.date <= operation.date < later.date:
-                day = formats.date_format(operation.date)
-                yield f"Between these visits: {str(operation).lower()}, {day}."
+        is_undated = not (earlier.date and later.date)
+        if is_undated and any(self.readings) and not her.standing_on(date.max).is_graded:
+            yield "A grade holds only if its visit came before her later surgery: add its date."
+        for operation in self._change.operations:
+            day = formats.date_format(operation.date)
+            yield f"Between these visits: {str(operation).lower()}, {day}."
+
+
+def _values(candidate: Candidate, reading: Reading | None) -> dict[str, Value]:
+    """What its grade rests on is averaged and rounded as on the result."""
+    exact = candidate.means
+    shown = {name: MEASURES[name].rounded(value) for name, value in exact.items()}
+    if reading and reading.scoring:
+        exact |= reading.scoring.inputs
+        shown |= Explanation.of_visit(reading.model, reading.scoring).rounded
+    return {name: Value(exact[name], shown[name]) for name in exact}

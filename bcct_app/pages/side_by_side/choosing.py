@@ -11,6 +11,7 @@ from bcct_app.accounts.models import User
 from bcct_app.audit import trail
 from bcct_app.clinical.eligibility import Standing
 from bcct_app.core.forms import Form
+from bcct_app.patients.change import last_graded_before
 from bcct_app.patients.models import Assessment, Patient, Visit
 from bcct_app.photographs import measured
 from bcct_app.photographs.models import Photograph, View
@@ -45,10 +46,6 @@ class Candidate:
         inputs = [each.inputs for each in self.assessments]
         names = {name for each in inputs for name in each}
         return {name: fmean(each[name] for each in inputs if name in each) for name in names}
-
-    def is_graded_before(self, other: Visit) -> bool:
-        is_earlier = self.visit.date and other.date and self.visit.date < other.date
-        return bool(is_earlier) and any(each.prediction for each in self.assessments)
 
 
 Pair = tuple[Candidate, Candidate]
@@ -85,7 +82,9 @@ def with_visit_before(candidates: Sequence[Candidate], assessment: Assessment) -
         if place and assessment in later.assessments:
             before = candidates[:place]
             measured = [each for each in before if each.assessments]
-            graded = [each for each in measured if each.is_graded_before(later.visit)]
+            theirs = [one for each in before for one in each.assessments]
+            last = last_graded_before(later.visit, theirs)
+            graded = [each for each in measured if each.visit == last]
             return (graded or measured or before)[-1], later
     return None
 

@@ -9,6 +9,7 @@ from PIL import Image
 
 from bcct_app.accounts.models import User
 from bcct_app.audit import trail
+from bcct_app.clinical.cautions import LIMIT
 from bcct_app.grading.grader import Grader
 from bcct_app.outcomes import files
 from bcct_app.pages.side_by_side import choosing, printing
@@ -135,14 +136,15 @@ def _drawn(scene: Scene, image: Image.Image | None) -> Picture:
 
 
 def _changes(changes: Changes) -> Iterator[Block]:
+    if changes.verdict:
+        yield Text(changes.verdict, "lead")
     if rows := [[row.measure.label, *row.cells] for row in changes.main_rows]:
         yield Table("", ("Measure", "Earlier", "Later", "Change"), rows)
         yield Text(changes.table_note, "hint")
     else:
         yield Text("No asymmetry, scar or colour was measured at both visits.")
     if changes.model_note:
-        limit = "The grade supports clinical judgement and does not replace it."
-        yield Text(f"{changes.model_note} {limit}", "hint")
+        yield Text(f"{changes.model_note} {LIMIT}", "hint")
 
 
 def _row(*blocks: Block) -> list[Section]:

@@ -42,12 +42,14 @@ def page(request: UserRequest, public_id: UUID) -> HttpResponse:
         pictures = Pictures(form.pair, form.preferred)
         changes = Changes(form.pair, Grader.active())
         query = query_for(form.pair, form.preferred)
+        earlier, later = map(candidates.index, form.pair)
         context |= {
             "form": PairForm(query, candidates) if len(candidates) > 2 else None,
             "pictures": pictures,
             "changes": changes,
             "columns": zip(pictures.panes, changes.readings, changes.tags, strict=True),
-            "has_later_visit": form.pair[1] != candidates[-1],
+            "has_later_visit": later < len(candidates) - 1,
+            "has_visit_between": later - earlier > 1,
             "query": urlencode(query),
         }
     return render(request, "pages/side_by_side.html", context)

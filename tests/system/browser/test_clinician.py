@@ -69,7 +69,7 @@ def test_a_clinician_on_a_tablet_grades_corrects_and_withdraws(installation, pag
     page.get_by_label("Reason").fill("The panel has scored her")
     press_twice = "button => { button.click(); setTimeout(() => button.click(), 30) }"
     page.get_by_role("button", name="Save correction").evaluate(press_twice)
-    expect(page.locator("#result")).to_contain_text("Score 3.11")
+    expect(page.locator("#arithmetic")).to_contain_text("Score 3.11")
     page.get_by_text("As recorded").click()
     expect(page.get_by_role("row", name="1.706")).to_contain_text("Good")
 

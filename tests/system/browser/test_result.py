@@ -50,7 +50,7 @@ def test_a_hard_result_is_on_the_first_screen_in_under_a_hundred_words(installat
     # Then each answer is wholly on the first screen, beside one caution
     answers = {
         ".verdict": "Good to Fair",
-        ".scale": "Score",
+        "#result .scale": "Excellent",
         ".own-view": "Poor",
         ".marked": "Show photograph",
         "#change": re.compile("Since 1 Sep 2023.*Revision in between", re.DOTALL),
