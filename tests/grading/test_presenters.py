@@ -47,7 +47,7 @@ def test_the_marker_lies_in_the_band_of_the_grade_however_extreme_the_score():
 @pytest.mark.parametrize(
     ("measures", "warning"),
     [
-        ({"lbc": 3, "scar": 0, "colour": 0}, "An LBC of 3.0 cm"),
+        ({"lbc": 3, "scar": 0, "colour": 0}, "An LBC of 3 cm"),
         ({"lbc": 0, "scar": 0, "colour": 3}, "The colour is scored Poor"),
         ({"lbc": 13, "scar": 0, "colour": 0}, "millimetres"),
     ],

@@ -127,6 +127,7 @@ def test_a_third_visit_with_fewer_measures_does_not_change_the_model(clinician):
     assess(assessed_on=YEAR_2)
     text = words(clinician.get(address(assess(assessed_on=YEAR_3, scar=2))))
     assert re.search("2023 Good .* Fair .* score: 1.71. Later score: 2.71", text)
+    assert "Coding assumed, not validated here" in text
 
 
 def test_it_tells_of_what_came_between(clinician):

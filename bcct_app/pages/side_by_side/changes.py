@@ -96,10 +96,13 @@ class Changes:
     def model_note(self) -> str:
         if not (self._course and self._course.model):
             return ""
-        note = f"Read through one model: {self._course.model.title}."
+        model = self._course.model
+        sentences = [f"Read through one model: {model.title}."]
         if self._course.differs_from_record:
-            return f"{note} So a grade here differs from the one on record."
-        return note
+            sentences.append("So a grade here differs from the one on record.")
+        if model.caveat:
+            sentences.append(f"{model.caveat}.")
+        return " ".join(sentences)
 
     @property
     def main_rows(self) -> list[Row]:
