@@ -15,4 +15,5 @@ urlpatterns = [
     path("imports/template/", imports.template, name="import_template"),
     path("imports/<uuid:public_id>/", include(one_import)),
     path("export/", exports.export, name="export"),
+    path("patients/<uuid:public_id>/export/", exports.export_patient, name="export_patient"),
 ]

@@ -10,4 +10,5 @@ TABLE = {
     "/imports/{import}/discard/": CLINICIANS,
     "/imports/{import}/undo/": CLINICIANS,
     "/export/": DATA_MANAGERS,
+    "/patients/{patient}/export/": DATA_MANAGERS,
 }

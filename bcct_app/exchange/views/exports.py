@@ -1,14 +1,17 @@
 import codecs
 import tempfile
+from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import FileResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit import trail
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import posted
@@ -16,6 +19,7 @@ from bcct_app.exchange import exporting
 from bcct_app.exchange.export_form import ExportForm
 from bcct_app.grading import regrading
 from bcct_app.patients.forms.search import PatientFilter
+from bcct_app.patients.models import Patient
 
 
 @allow(DATA_MANAGERS)
@@ -24,7 +28,26 @@ def export(request: UserRequest) -> HttpResponseBase:
     back = reverse("patients", query=request.GET)
     if not chosen.is_valid():
         return redirect(back)
-    patients, form = chosen.patients(), ExportForm(posted(request))
+    patients = chosen.patients()
+    count = patients.count()
+    which = " that the list's filter chose" if chosen.has_changed() else ""
+    whom = f"the {count:,} patient{pluralize(count)}{which}"
+    return _page(request, patients, whom=whom, back=back)
+
+
+@allow(DATA_MANAGERS)
+def export_patient(request: UserRequest, public_id: UUID) -> HttpResponseBase:
+    patients = Patient.objects.visible_to(request.user).filter(public_id=public_id)
+    patient = get_object_or_404(patients)
+    trail.record_read(actor=request.user, action="patient.viewed", subject=patient, patient=patient)
+    whom = f"patient {patient.identifier}"
+    return _page(request, patients, whom=whom, back=patient.get_absolute_url())
+
+
+def _page(
+    request: UserRequest, patients: QuerySet[Patient], *, whom: str, back: str
+) -> HttpResponseBase:
+    form = ExportForm(posted(request))
     if form.is_valid():
         only_codebook = "codebook" in request.POST
         with form.catching_errors():
@@ -36,12 +59,7 @@ def export(request: UserRequest) -> HttpResponseBase:
             )
             return _download(table, coded=form.cleaned_data["coded"], only_codebook=only_codebook)
 
-    count = patients.count()
-    which = " that the list's filter chose" if chosen.has_changed() else ""
-    lead = (
-        f"The treatment, assessments and grades of the {count:,} patient{pluralize(count)}{which}. "
-        "Withdrawn assessments are left out."
-    )
+    lead = f"The treatment, assessments and grades of {whom}. Withdrawn assessments are left out."
     if notice := regrading.notice():
         messages.warning(request, notice)
     context = {"title": "Export assessments", "lead": lead, "form": form, "back": back}

@@ -35,9 +35,10 @@ def test_a_large_file_is_questioned_imported_exported_and_undone(installation, p
     result = page.url
 
     page.get_by_role("link", name="See the patients").click()
-    page.get_by_label("Identifier, or part of it").fill("00 007")  # The exact one opens her page.
+    page.get_by_label("Identifier, or part of it").fill("00007")
     page.get_by_role("button", name="Search").click()
-    page.get_by_role("link", name="Export their assessments").click()
+    press("Correct or add")
+    page.get_by_role("link", name="Export her assessments").click()
     with page.expect_download() as download:
         press("Download")
     download.value.save_as(tmp_path / "export.xlsx")
