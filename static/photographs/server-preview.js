@@ -8,6 +8,7 @@ const CAUSES = {
   "signed-out": "You had been signed out.",
   "two-factor": "You have to set up two-factor sign-in first, in another tab.",
   403: "You do not have access to this.",
+  404: "The record has been merged or removed.",
   413: "It is larger than the server accepts.",
 };
 

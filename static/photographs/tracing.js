@@ -6,7 +6,7 @@ const PAUSE_MS = 200; // A drag is one question, not a hundred.
 const ANSWER_WITHIN_MS = 20_000;
 const FAILURE = {
   landmarks: {},
-  doubts: [{ part: "picture", sentence: "The server could not propose points. Go on by hand, or move a nipple to try again." }],
+  doubts: [{ part: "picture", sentence: "The server could not propose points. Go on by hand. It tries again when you place or move a nipple." }],
 };
 
 export function followTracing(form, address, history, unstored) {

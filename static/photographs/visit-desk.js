@@ -50,7 +50,8 @@ function offerToAccept(button, history) {
   const { form } = button;
   const isOnOffer = () => Boolean(history.marks.proposal?.isUnchecked);
   function show() {
-    button.textContent = isOnOffer() ? "Accept and save" : "Save";
+    const { verb } = form.dataset;
+    button.textContent = isOnOffer() ? `Accept and ${verb.toLowerCase()}` : verb;
     button.ariaDisabled = isDue(history.marks) || !toMarking(history.marks);
   }
   history.addEventListener("change", show);

@@ -97,3 +97,4 @@ document.addEventListener("click", ({ target }) => {
 // Back must not bring an uncut picture out of the browser's memory.
 addEventListener("pageshow", ({ persisted }) => persisted && showOnDesk && location.reload());
 document.querySelectorAll(".start-visit [type=file]").forEach(takeFrom); // Chosen before this script arrived.
+if (location.hash === "#drawing") find("[data-drawing]")?.click(); // Chosen before her consent was asked.

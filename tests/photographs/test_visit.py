@@ -3,6 +3,7 @@
 import io
 import json
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.utils import timezone
@@ -185,6 +186,43 @@ def test_a_second_picture_today_corrects_ones_own_assessment(clinician, patient,
     assessment = Assessment.objects.get()
     assert assessment.measures["lbc"] == 1
     assert measured.marked_photograph(assessment) == Photograph.objects.latest("pk")
+
+
+def confirmed(post, question):
+    """Saves only once `question` has been asked and answered."""
+    asked = post()
+    assert question in asked.text
+    assert "HX-Redirect" in post(confirmed=asked.context["form"].confirmation)
+
+
+def test_typed_measures_are_replaced_only_on_confirming_and_the_scores_stay(clinician, send):
+    today, operator = timezone.localdate(), clinician.user.username
+    assess(assessed_on=today, operator=operator, lbc=3.5, scar=2, colour=1.5)
+    post = send()
+    confirmed(partial(post, scar_word="2", colour_mean="1.5"), "measures that were typed")
+    measures = Assessment.objects.get().measures
+    assert (measures["lbc"], measures["scar"], measures["colour"]) == (2, 2, 1.5)
+
+
+def test_a_page_left_open_overnight_asks_before_using_yesterday(monkeypatch, send):
+    today, first = timezone.localdate(), send()
+    monkeypatch.setattr(timezone, "localdate", lambda *_: today + timedelta(days=1))
+    confirmed(first, "when this page was opened")
+    assert Visit.objects.get().date == today
+
+
+def test_a_retake_left_open_overnight_asks_before_replacing(monkeypatch, send):
+    send()()
+    today, again = timezone.localdate(), send()
+    monkeypatch.setattr(timezone, "localdate", lambda *_: today + timedelta(days=1))
+    confirmed(again, "which is not today")
+
+
+def test_the_demonstration_offers_its_drawing_before_consent_is_asked(settings, clinician):
+    her_page = register("P1").get_absolute_url()
+    assert "synthetic drawing" not in clinician.get(her_page).text
+    settings.DEMO = True
+    assert f'{her_page}photograph/#drawing"' in clinician.get(her_page).text
 
 
 def test_two_visits_are_read_through_one_model_though_only_one_was_scored(send):

@@ -1,16 +1,17 @@
 """The marking forms, for a picture that the page holds until the marking is saved with it."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django import forms
 from django.db import transaction
 from django.http import HttpRequest
-from django.utils import timezone
+from django.utils import formats, timezone
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.clinical import landmarks
+from bcct_app.clinical.measures import SCORES
 from bcct_app.core.pages import posted
 from bcct_app.imaging.pixels import Pixels
 from bcct_app.patients import fields
@@ -103,8 +104,11 @@ class PictureForm(MarkingForm):
 class VisitForm(PictureForm, NewMarkingForm):
     """For today, and for the `visit` that she has today, if any."""
 
+    opened_on = forms.DateField(widget=forms.HiddenInput, required=False)
+
     def __init__(self, request: UserRequest, patient: Patient, visit: Visit | None) -> None:
         initial: dict[str, Any] = {
+            "opened_on": timezone.localdate(),
             "assessed_on": timezone.localdate(),
             "visit": visit.label if visit else "",
             "operator": request.user.username,
@@ -120,6 +124,15 @@ class VisitForm(PictureForm, NewMarkingForm):
     def save(self) -> Saved | None:
         return self._save_with_picture(super().save)
 
+    def _queries(self) -> Iterator[str]:
+        yield from super()._queries()
+        day = self.values.get("assessed_on")
+        if day and day == self.cleaned_data.get("opened_on") and day != timezone.localdate():
+            yield (
+                f"The visit is dated {formats.date_format(day)}, when this page was opened. "
+                "If the picture was taken since, change the date."
+            )
+
 
 class RetakeForm(PictureForm, EditMarkingForm):
     """For a visit that this person has measured already."""
@@ -134,3 +147,17 @@ class RetakeForm(PictureForm, EditMarkingForm):
 
     def save(self) -> Saved | None:
         return self._save_with_picture(super().save)
+
+    def _queries(self) -> Iterator[str]:
+        yield from super()._queries()
+        assessment = self.assessment
+        if assessment.visit.date != timezone.localdate():
+            yield (
+                f"This replaces the measures of {assessment.visit.title}, which is not today. "
+                "For a new visit, choose Cancel and photograph her again."
+            )
+        if not assessment.landmarks and assessment.measures.keys() - SCORES:
+            yield (
+                "This replaces the measures that were typed for this visit. "
+                "Scar and colour scores stay, unless you have changed them."
+            )

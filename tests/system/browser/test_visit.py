@@ -2,7 +2,14 @@
 
 from playwright.sync_api import expect
 
-from tests.fixtures.browser import TABLET, assert_accessible, create_account, new_page
+from tests.fixtures.browser import (
+    PHONE,
+    TABLET,
+    assert_accessible,
+    create_account,
+    new_page,
+    running_off,
+)
 from tests.photographs.torsos import torso
 
 LANDSCAPE = {"width": 1024, "height": 700}  # What a browser's own bars leave.
@@ -72,6 +79,9 @@ def make_the_visit(browser, installation):
     expect(accept).to_be_enabled()
     expect(page.locator("#stage .point")).to_have_count(38)
     expect(page.locator("#preview .badge")).to_have_count(0)  # An own grade can still be given.
+    expect(page.get_by_role("heading", name="Predicted grade")).to_be_hidden()
+    page.set_viewport_size(PHONE)
+    assert not running_off(page)
     for size in (LANDSCAPE, TABLET):
         page.set_viewport_size(size)
         page.locator(".visit-bar").evaluate("bar => bar.scrollIntoView()")  # As it does on opening.
