@@ -9,8 +9,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from bcct_app.outcomes import counting
 from bcct_app.outcomes.bands import Bands
-from bcct_app.outcomes.charts.labels import short_names
-from bcct_app.outcomes.charts.shapes import Bars
+from bcct_app.outcomes.charts.labels import labelled, short_names
+from bcct_app.outcomes.charts.shapes import Bars, Point
 from bcct_app.outcomes.forms import ComparisonForm
 from bcct_app.patients.actions.variables import delete_variable
 from bcct_app.patients.models import Patient, Source, Visit
@@ -187,7 +187,7 @@ def test_a_funnel_is_in_order_of_name_and_never_flags_or_names_a_small_group():
     assert "not a ranking" in chart.notes[1].text
 
 
-def test_those_within_the_limits_are_named_all_or_none():
+def test_those_within_the_limits_are_named_all_or_none(clinician):
     def names():
         return [
             point.label and point.label.text for point in report().chart("centre").drawing.points
@@ -202,7 +202,9 @@ def test_those_within_the_limits_are_named_all_or_none():
     assert len({north.leader, south.leader} - {None}) == 2
     # Shortened, these two cannot be told apart.
     store("centre", **{f"Hospital de Santa Maria {n}": (25, 40) for n in (1, 2)})
-    assert names() == [None] * 5
+    assert names() == ["a", "b", "c", "d", "e"]
+    text = pdf_text(clinician.get("/outcomes/report.pdf?section=centre").getvalue())
+    assert "(c) Hospital de Santa Maria 2: 25 of 40" in text
 
 
 @pytest.mark.parametrize("good", [0, 30])
@@ -232,6 +234,13 @@ def test_of_fifty_surgeons_only_those_outside_are_named_and_any_name_prints(clin
     assert "Below the 99.8%" in pdf_text(
         clinician.get("/outcomes/report.pdf?section=surgeon").getvalue()
     )
+
+
+def test_a_name_keeps_clear_of_a_neighbours_point():
+    left, right = Point(83, 20.5, "", "", "plain"), Point(87, 22, "", "", "plain")
+    for point in labelled([left, right], {0: "Surgeon A", 1: "Surgeon B"}):
+        assert point.label.leader
+        assert abs(point.label.down - 4) >= 17  # Level with them, it would lie over the other.
 
 
 def test_a_name_is_shortened_only_as_far_as_it_stays_unmistakable():

@@ -59,7 +59,7 @@ def test_the_page_and_the_pdf_say_the_same_and_name_nobody(thirty, clinician, se
     operate("SECRET-29", "revision", 50)
     treat("SECRET-removed", 24, "good")
     operate("SECRET-removed", "mastectomy", 14)
-    register("SECRET-unseen", technique=TECHNIQUE, centre="Porto")
+    register("SECRET-unseen", technique=TECHNIQUE, centre="Lisbon")
     seen("SECRET-other", 24, "poor", technique="Another")
     query = f"?technique={term(TECHNIQUE)}"
     page, pdf = page_and_pdf(clinician, query)

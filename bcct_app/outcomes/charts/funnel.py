@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from string import ascii_lowercase
 
 from bcct_app.clinical.funnel import INNER, OUTER, limits
 from bcct_app.clinical.measures import listed
@@ -76,17 +77,18 @@ class Funnel:
         largest = max(len(group.graded) for _, group in self.rows)
         widest = largest + 1 + largest // 8
         ticks = range(0, widest + 1, max(int(round_step(widest / 5)), 1))
+        points, letters = self._labelled(list(self._points(widest)))
         plot = Plot(
             across="Graded patients",
             ticks=[(100 * size / widest, f"{size:,}") for size in ticks],
-            points=self._labelled(list(self._points(widest))),
+            points=points,
             small=f"Under {SMALL_GROUP} graded: not judged",
             bands=[
                 Band("outer", "99.8% limits", self._corners(OUTER, widest)),
                 Band("inner", "95% limits", self._corners(INNER, widest)),
             ],
             overall=(height_of(self.overall), f"All shown here: {percent(self.overall)}"),
-            key=self._key(),
+            key=self._key(letters),
         )
         title = f"Excellent or Good, by {self.heading.lower()}"
         return Chart(title, plot, [Text(self._finding()), Text(MEANING, "hint")])
@@ -111,14 +113,17 @@ class Funnel:
         within = f"All with {SMALL_GROUP} or more graded patients are within the limits."
         return " ".join(sentences) or within
 
-    def _key(self) -> list[Link]:
+    def _key(self, letters: dict[int, str]) -> list[Link]:
         """Counts and not shares, which would invite a ranking."""
         if len(self.rows) > MOST_NAMED:
             return []
-        return [
-            Link(f"{name}: {len(group.acceptable):,} of {len(group.graded):,}", group.graded.url)
-            for name, group in self.rows
-        ]
+        links = []
+        for at, (name, group) in enumerate(self.rows):
+            text = f"{name}: {len(group.acceptable):,} of {len(group.graded):,}"
+            if at in letters:
+                text = f"({letters[at]}) {text}"
+            links.append(Link(text, group.graded.url))
+        return links
 
     def _points(self, widest: int) -> Iterator[Point]:
         for (name, group), place in zip(self.rows, self.places, strict=True):
@@ -132,16 +137,22 @@ class Funnel:
             )
             yield point._replace(style="small") if place is Place.TOO_FEW else point
 
-    def _labelled(self, points: list[Point]) -> list[Point]:
-        """No small group is named, and those within the limits all or none: one would stand out."""
+    def _labelled(self, points: list[Point]) -> tuple[list[Point], dict[int, str]]:
+        """With the letters that stand for names, by position, where the names have no room.
+
+        No small group is marked, and those within the limits all or none: one would stand out.
+        """
         names = labels.short_names([name for name, _ in self.rows])
         outside = {at: names[at] for at, place in enumerate(self.places) if place.is_outside}
         within = {at: names[at] for at, place in enumerate(self.places) if place is Place.WITHIN}
         if len(self.rows) <= MOST_NAMED:
-            named = labels.labelled(points, outside | within)
-            if all(named[at].label for at in within):
-                return named
-        return labels.labelled(points, outside)
+            judged = outside | within
+            letters = dict(zip(sorted(judged), ascii_lowercase, strict=False))
+            for in_use in ({}, letters):
+                marked = labels.labelled(points, judged | in_use)
+                if all(marked[at].label for at in judged):
+                    return marked, in_use
+        return labels.labelled(points, outside), {}
 
     def _corners(self, level: float, widest: int) -> list[tuple[float, float]]:
         """Each group's own size is among them, so that its point is drawn on the right side."""

@@ -1,17 +1,19 @@
-"""Names beside a plot's points, wherever a phone has room for them."""
+"""Names beside a plot's points, wherever every screen has room for them."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 from bcct_app.outcomes.charts.shapes import Label, Point
 
 LONGEST = 14
-WIDTH, HEIGHT, LETTER, LINE, DOT = 270, 256, 7.5, 14, 6  # In pixels, on a phone.
-CROWDED = 4 * DOT
-LEADERS = (24, 40, 58, 80)  # Their lengths.
-DIRECTIONS = (45, -45, 135, -135, 90, -90, 20, -20, 160, -160, 70, -70, 110, -110)  # In degrees.
+# In pixels. The widths run from a phone's to a desktop's.
+WIDTHS, HEIGHT, HEADROOM = (270, 400, 600, 816), 256, 28
+LETTER, LINE, DOT = 7.5, 14, 5
+CROWDED, CLEAR = 24, 16  # From a point to the next, and from a name to another's point.
+LEADERS = range(24, 170, 16)  # Their lengths.
+DIRECTIONS = (-90, 90, -45, 45, -135, 135, 70, 110, -20, 20, -160, 160)  # In degrees.
 
 
 class _Box(NamedTuple):
@@ -19,11 +21,6 @@ class _Box(NamedTuple):
     top: float
     right: float
     bottom: float
-
-    @property
-    def is_on_the_plot(self) -> bool:
-        is_across = self.left >= 0 and self.right <= WIDTH
-        return is_across and self.top >= -2 * LINE and self.bottom <= HEIGHT
 
     def meets(self, other: "_Box") -> bool:
         is_beside = self.right <= other.left or other.right <= self.left
@@ -43,35 +40,59 @@ def short_names(names: Sequence[str]) -> list[str]:
 def labelled(points: Sequence[Point], names: Mapping[int, str]) -> list[Point]:
     """`names` is by each point's position. Where room runs out, the first in it are served."""
     points = list(points)
-    centres = [_pixels(point) for point in points]
-    taken = [_Box(x - DOT, y - DOT, x + DOT, y + DOT) for x, y in centres]
-    written: list[_Box] = []
+    screens = [_Screen(points, width) for width in WIDTHS]
     for position, name in names.items():
         if not name:
             continue
-        centre = centres[position]
         places = list(_led_away(name))
         # In a crowd, a name with no line to its point could be read as another's.
-        if sum(math.dist(centre, other) < CROWDED for other in centres) == 1:
+        if not screens[0].is_crowded(position):
             places = [*_beside(name), *places]
         for label in places:
-            box, line = _box(centre, label), _line(centre, label)
-            if not box.is_on_the_plot or any(map(box.meets, taken)):
-                continue
-            if not any(part.meets(other) for part in line for other in written):
+            if all(screen.has_room(position, label) for screen in screens):
                 points[position] = points[position]._replace(label=label)
-                taken += [box, *line]
-                written.append(box)
+                for screen in screens:
+                    screen.write(position, label)
                 break
     return points
+
+
+class _Screen:
+    """What is where, on a plot of one width. Points spread with the width, and names do not."""
+
+    def __init__(self, points: Sequence[Point], width: int) -> None:
+        self.width = width
+        self.centres = [(point.x * width / 100, point.y * HEIGHT / 100) for point in points]
+        self.names: list[_Box] = []
+        self.lines: list[_Box] = []
+
+    def is_crowded(self, position: int) -> bool:
+        centre = self.centres[position]
+        return sum(math.dist(centre, other) < CROWDED for other in self.centres) > 1
+
+    def has_room(self, position: int, label: Label) -> bool:
+        centre = self.centres[position]
+        box = _box(centre, label)
+        if box.left < 0 or box.right > self.width or box.top < -HEADROOM or box.bottom > HEIGHT:
+            return False
+        others = [_around(other, CLEAR) for other in self.centres if other != centre]
+        if any(map(box.meets, [*others, *self.names, *self.lines])):
+            return False
+        apart = [_around(other, DOT) for other in self.centres if math.dist(centre, other) > CLEAR]
+        return not any(starmap(_Box.meets, product(_line(centre, label), [*self.names, *apart])))
+
+    def write(self, position: int, label: Label) -> None:
+        self.names.append(_box(self.centres[position], label))
+        self.lines += _line(self.centres[position], label)
 
 
 def _cut(name: str) -> str:
     return name if len(name) <= LONGEST else f"{name[: LONGEST - 1].rstrip()}…"
 
 
-def _pixels(point: Point) -> tuple[float, float]:
-    return point.x * WIDTH / 100, point.y * HEIGHT / 100
+def _around(centre: tuple[float, float], reach: float) -> _Box:
+    x, y = centre
+    return _Box(x - reach, y - reach, x + reach, y + reach)
 
 
 def _beside(name: str) -> Iterator[Label]:
@@ -85,9 +106,11 @@ def _led_away(name: str) -> Iterator[Label]:
     for length, degrees in product(LEADERS, DIRECTIONS):
         angle = math.radians(degrees)
         right, down = round(length * math.cos(angle)), round(length * math.sin(angle))
+        if right == 0:
+            yield Label(name, 0, down + (12 if down > 0 else -4), "middle", (0, down))
         if right >= 0:
             yield Label(name, right + 3, down + 4, "start", (right, down))
-        else:
+        if right <= 0:
             yield Label(name, right - 3, down + 4, "end", (right, down))
 
 
@@ -104,5 +127,6 @@ def _line(centre: tuple[float, float], label: Label) -> list[_Box]:
     if not label.leader:
         return []
     (x, y), (right, down) = centre, label.leader
-    specks = [(x + right * tenth / 10, y + down * tenth / 10) for tenth in range(1, 11)]
-    return [_Box(x - 1, y - 1, x + 1, y + 1) for x, y in specks]
+    count = math.ceil(math.hypot(right, down) / (2 * DOT))
+    specks = [(x + right * step / count, y + down * step / count) for step in range(1, count + 1)]
+    return [_around(speck, 1) for speck in specks]

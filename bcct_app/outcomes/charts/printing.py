@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Polygon
 
 from bcct_app.outcomes.charts.shapes import Bars, Chart, Plot
-from bcct_app.reports.blocks import Block, Picture
+from bcct_app.reports.blocks import Block, Picture, Text
 from bcct_app.reports.charts import COLOURS, INK, QUIET, chart
 
 _LAST_LETTER = "\u04ff"  # The chart's font has Latin, Greek and Cyrillic.
@@ -29,6 +29,8 @@ def blocks(shown: Chart) -> Iterator[Block]:
     stamp = "Synthetic data" if settings.DEMO else ""
     picture = partial(draw, shown.title, shown.drawing, stamp=stamp)
     yield Picture("chart", shown.title, picture, millimetres_high=200)
+    if isinstance(shown.drawing, Plot) and shown.drawing.key:
+        yield Text(" · ".join(map(str, shown.drawing.key)), "hint")
     yield from shown.notes
 
 

@@ -169,7 +169,7 @@ class Sheet:
         )
 
     def _where(self) -> Iterator[str]:
-        centres = {each.patient.listed["centre"] for each in self.women.results}
+        centres = {each.patient.listed["centre"] for each in self.women.graded.results}
         names = sorted(str(centre) for centre in centres if centre)
         if len(names) > MOST_CENTRES_NAMED:
             yield f"They come from {len(names)} centres."
