@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -67,6 +68,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
         if "db" in item.fixturenames or item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.database)
+
+
+def pytest_collection_finish():
+    """Or the garbage collector would spend a tenth of the run searching the imported modules."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

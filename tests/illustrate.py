@@ -31,7 +31,7 @@ def illustrate(page: Page) -> None:
     take(page, "home", 720)
     follow(page, "DEMO-201")
     her_page = page.url
-    take(page, "patient", 860)
+    take(page, "patient", 940)
 
     page.locator(".her-visits a:has(.badge)").first.click()
     page.get_by_role("button", name="Show photograph").click()
