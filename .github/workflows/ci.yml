@@ -21,6 +21,7 @@ jobs:
       image: debian:12
       options: --init # Reaps the processes that tests orphan.
     env:
+      BCCT_TEST_PATIENCE: 2
       LANG: C.UTF-8
     steps:
       - name: Install what the bare image lacks
