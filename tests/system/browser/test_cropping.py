@@ -1,8 +1,6 @@
 """What is seen inside the frame is what is stored, however the file says that it is turned."""
 
 import io
-import sqlite3
-from contextlib import closing
 
 import pytest
 from PIL import ExifTags, Image
@@ -12,7 +10,12 @@ from tests.fixtures.browser import assert_accessible, create_account
 from tests.fixtures.waiting import wait_for
 from tests.photographs.camera_files import difference, heic_file, long_orientation, quarters
 from tests.photographs.factories import image_file
-from tests.system.browser.test_sending_forms import notice, press, sign_in_again
+from tests.system.browser.test_sending_forms import (
+    end_session_at_next_request,
+    notice,
+    press,
+    sign_in_again,
+)
 
 FRONT = "Facing, arms down"
 PREVIEW = "**/photographs/preview/"
@@ -117,8 +120,7 @@ def test_nothing_is_stored_until_its_picture_has_been_shown(
     expect(notice(page, "has not been shown yet")).to_be_visible()
 
     # Signed out, the page is hidden, and keeps the file until she is back
-    with closing(sqlite3.connect(installation.data_dir / "bcct.sqlite3")) as database, database:
-        database.execute("DELETE FROM django_session")
+    end_session_at_next_request(installation, page)
     press(page, "Try again")
     sign_in_again(page)
     expect(notice(page, "You had been signed out")).to_be_visible()

@@ -38,6 +38,20 @@ def sql(installation, statement):
         return database.execute(statement).fetchall()
 
 
+def end_session_at_next_request(installation, page):
+    """Any sooner, and the page's own poll might notice first and hide what is to be pressed."""
+    pending = ["DELETE FROM django_session"]
+
+    def end_session(route, request):
+        # Only a form that is about to be sent asks about the session with a plain GET.
+        is_plain_get = request.method == "GET" and "hx-request" not in request.headers
+        if pending and (is_plain_get or not request.url.endswith("/accounts/session/")):
+            sql(installation, pending.pop())
+        route.fallback()
+
+    page.route("**/*", end_session)
+
+
 def press(page, name):
     page.get_by_role("button", name=name).click()
 
@@ -100,7 +114,7 @@ def test_a_typed_assessment_outlives_every_failure_and_is_saved_once(installatio
     sql(installation, "DROP TRIGGER broken")
 
     # When her session is ended elsewhere, Save hides the page until she has signed in again
-    sql(installation, "DELETE FROM django_session")
+    end_session_at_next_request(installation, page)
     press(page, "Save assessment")
     expect(page.get_by_label("Patient identifier")).to_be_hidden()
     sign_in_again(page)
@@ -177,7 +191,7 @@ def test_the_ticks_on_a_sheet_of_ratings_outlive_an_ended_session(installation, 
     expect(page.get_by_text("Store 1 rating in round 1")).to_be_visible()
 
     # When she ticks the other after her session has ended, both ticks are there on her return
-    sql(installation, "DELETE FROM django_session")
+    end_session_at_next_request(installation, page)
     page.get_by_label("Simulated C").click()
     sign_in_again(page)
     expect(notice(page, "You had been signed out.")).to_be_visible()
