@@ -15,7 +15,7 @@ from bcct_app.core.filenames import download_name
 from bcct_app.grading import portable
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.report import Report
-from bcct_app.reports import blocks, pdf
+from bcct_app.reports import blocks
 from bcct_app.reports.blocks import Section, Text
 from bcct_app.tables import csv_lines
 
@@ -30,6 +30,8 @@ def footer(actor: trail.Actor) -> str:
 
 
 def as_pdf(actor: trail.Actor, title: str, sections: Iterable[Section]) -> bytes:
+    from bcct_app.reports import pdf
+
     return pdf.render(title=title, sections=sections, footer=footer(actor))
 
 

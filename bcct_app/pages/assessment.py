@@ -18,7 +18,6 @@ from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
 from bcct_app.grading import regrading
-from bcct_app.pages import assessment_pdf
 from bcct_app.patients import leaving, variables
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.assessment import HerAssessmentForm, NewAssessmentForm
@@ -99,6 +98,8 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 @allow(CLINICIANS)
 def pdf(request: UserRequest, public_id: UUID) -> FileResponse:
+    from bcct_app.pages import assessment_pdf
+
     assessment = get_object_or_404(
         Assessment.objects.visible_to(request.user).for_grading(), public_id=public_id
     )

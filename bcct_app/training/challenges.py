@@ -15,7 +15,8 @@ from bcct_app.grading.grader import Grader
 from bcct_app.grading.models import ModelVersion
 from bcct_app.training import activation
 from bcct_app.training.agreement import gain, kappa_lead
-from bcct_app.training.figures import Rival, familiarity
+from bcct_app.training.familiarity import familiarity
+from bcct_app.training.figures import Rival
 from bcct_app.training.fitting import Fit
 from bcct_app.training.models import Cell, Kind
 from bcct_app.training.report.verdict import RARELY

@@ -1,9 +1,9 @@
 """A report's figures about the whole cohort: the model beside its rivals on the same patients."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from bcct_app.cohorts.cohort import Cohort, Sample
 from bcct_app.cohorts.inclusion import Inclusion
 from bcct_app.cohorts.rows import Row
 from bcct_app.grading.grader import Grader
-from bcct_app.grading.models import ModelVersion, Origin
+from bcct_app.grading.models import ModelVersion
 from bcct_app.patients.models import Source
 from bcct_app.training.agreement import agreement, gain
-from bcct_app.training.models import Case
-from bcct_app.training.shapes import ActiveFigures, Familiarity, RunFigures
+from bcct_app.training.familiarity import familiarity
+from bcct_app.training.shapes import ActiveFigures, RunFigures
 
 
 @dataclass(frozen=True)
@@ -61,28 +61,6 @@ def figures(
     }
 
 
-def familiarity(
-    models: Sequence[ModelVersion],
-    patients: Iterable[int],
-    by_grade: Mapping[str, int],
-    may_lack: float = 0,
-) -> Familiarity:
-    """Whether these models were trained on these patients, which would flatter them.
-
-    A model from elsewhere cannot name its patients, but it does say how many had each grade.
-    These may lack that share of them, and still seem to be the same women.
-    """
-    lineage = list(_with_their_bases(models))
-    cases = Case.objects.unscoped().filter(run__model__in=lineage, trained_on=True)
-    seen = cases.values_list("assessment__visit__patient_id", flat=True).distinct()
-    summaries = [model.summary for model in lineage if model.origin != Origin.TRAINED]
-    cohorts = [cohort for each in summaries for cohort in (each, *each.get("cohorts", ()))]
-    return {
-        "trained_on": len(set(seen).intersection(patients)),
-        "seems_trained_on": any(_seems_same(each, by_grade, may_lack) for each in cohorts),
-    }
-
-
 def against(rival: Rival, tests: Sample, predicted: np.ndarray) -> ActiveFigures | None:
     if not rival.models:
         return None
@@ -94,22 +72,6 @@ def against(rival: Rival, tests: Sample, predicted: np.ndarray) -> ActiveFigures
         "gain": gain(shared, ours, rival.ranks),
         "this_model": None if rival.graded.all() else agreement(shared, ours),
     }
-
-
-def _seems_same(summary: Mapping[str, Any], by_grade: Mapping[str, int], may_lack: float) -> bool:
-    theirs = summary.get("patients_by_grade")
-    if not theirs or theirs.keys() != by_grade.keys():
-        return False
-    lacking = [theirs[grade] - by_grade[grade] for grade in theirs]
-    return min(lacking) >= 0 and sum(lacking) <= may_lack * sum(theirs.values())
-
-
-def _with_their_bases(models: Iterable[ModelVersion]) -> Iterator[ModelVersion]:
-    """An adapted model keeps the weights that other patients gave its base."""
-    for model in models:
-        yield model
-        if model.base:
-            yield from _with_their_bases([model.base])
 
 
 def _same_raters(inclusion: Inclusion) -> dict[str, int]:

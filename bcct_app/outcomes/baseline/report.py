@@ -15,7 +15,7 @@ from bcct_app.clinical import intervals
 from bcct_app.clinical.eligibility import Procedure
 from bcct_app.clinical.measures import labels
 from bcct_app.outcomes import counting
-from bcct_app.outcomes.baseline import chart, patients
+from bcct_app.outcomes.baseline import patients
 from bcct_app.outcomes.baseline.endpoint import Endpoint
 from bcct_app.outcomes.baseline.pairing import REASONS, Baseline, Change, Pairing, precedes_surgery
 from bcct_app.outcomes.counting import Result
@@ -158,6 +158,8 @@ class ChangeFromBaseline(TwoGroups):
 
     @property
     def picture(self) -> Picture | None:
+        from bcct_app.outcomes.baseline import chart
+
         if not self._paired:
             return None
         sides = [_measured(side) for side in self.sides("effects")]

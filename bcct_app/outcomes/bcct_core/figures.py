@@ -7,8 +7,7 @@ from typing import NamedTuple, Self
 
 from bcct_app.grading.models import ModelVersion
 from bcct_app.outcomes.bcct_core.pairs import Pair, ranks, sample
-from bcct_app.training.agreement import agreement, gain, kappa_lead
-from bcct_app.training.figures import familiarity
+from bcct_app.training.familiarity import familiarity
 from bcct_app.training.shapes import Agreement, Estimate, Familiarity
 
 # A cohort is still the same one without the few rows that an import refuses.
@@ -17,6 +16,8 @@ _REFUSED_ROWS = 0.01
 
 def between_programs(pairs: Sequence[Pair]) -> Agreement:
     """The rows of its table are BCCT.core's grades."""
+    from bcct_app.training.agreement import agreement
+
     return agreement(sample(pairs, "theirs"), ranks(pairs, "ours"))
 
 
@@ -32,6 +33,8 @@ class AgainstReference:
 
     @classmethod
     def of(cls, pairs: Sequence[Pair]) -> Self:
+        from bcct_app.training.agreement import agreement, gain, kappa_lead
+
         reference = sample(pairs, "reference")
         theirs, ours = ranks(pairs, "theirs"), ranks(pairs, "ours")
         return cls(

@@ -2,13 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
-
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Polygon
+from typing import ClassVar
 
 from bcct_app.clinical.harris import GRADES, Grade
-from bcct_app.reports.charts import COLOURS, INK, QUIET, chart
 
 FIGURES, IN_A_ROW = 100, 10
 # A figure stands in a square of this side, with y downwards.
@@ -87,33 +83,3 @@ class Pictogram:
     def description(self) -> str:
         shares = ", ".join(f"{each.number} {each.grade.label}" for each in self.shares)
         return f"Of {FIGURES} women: {shares}."
-
-
-@chart
-def as_png(figure: Figure, pictogram: Pictogram) -> None:
-    """With its key beside it."""
-    figure.set_size_inches(7.5, 4.2)
-    figure.set_dpi(240)
-    figure.set_layout_engine("none")
-    height = pictogram.width
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, height * 7.5 / 4.2), ylim=(height, 0))
-    axes.set_axis_off()
-    for grade, left, top in pictogram.figures:
-        _draw_woman(axes, grade, left, top)
-    left = pictogram.width + 8
-    for row, share in enumerate(pictogram.shares):
-        top = 12 + 48 * row
-        _draw_woman(axes, share.grade, left, top)
-        heading, indent = f"{share.number} {share.grade.label}", left + SIDE + 3
-        axes.text(indent, top + 10, heading, size=19, weight="bold", color=INK)
-        axes.text(indent, top + 15, share.meaning, size=12, color=QUIET, va="top", wrap=True)
-
-
-def _draw_woman(axes: Any, grade: Grade, left: float, top: float) -> None:
-    style: dict[str, Any] = {"facecolor": COLOURS[grade], "edgecolor": INK, "linewidth": 0.6}
-    x, y, radius = HEAD
-    axes.add_artist(Circle((left + x, top + y), radius, **style))
-    axes.add_artist(Polygon([(left + x, top + y) for x, y in BODY], **style))
-    colour = "white" if grade is Grade.POOR else INK
-    for x1, y1, x2, y2 in STRIPES.get(grade, ()):
-        axes.plot([left + x1, left + x2], [top + y1, top + y2], colour, solid_capstyle="butt")

@@ -14,7 +14,6 @@ from django.conf import settings
 from bcct_app.clinical import intervals
 from bcct_app.clinical.measures import listed
 from bcct_app.outcomes import counting, reading
-from bcct_app.outcomes.own_view import pictogram
 from bcct_app.outcomes.own_view.pictogram import Pictogram
 from bcct_app.outcomes.question import OutcomesQuestion
 from bcct_app.outcomes.reading import Occasion
@@ -109,11 +108,13 @@ class Sheet:
 
     def printed(self) -> list[list[Section]]:
         """The rows of its one page."""
+        from bcct_app.outcomes.own_view import printing
+
         top: list[Block] = [Text(SYNTHETIC, "warning")] if settings.DEMO else []
         if not self.pictogram:
             top += [Text(self.why_withheld, "lead"), *map(Text, self.remedies())]
             return [[Section("withheld", "", top)]]
-        draw = partial(pictogram.as_png, self.pictogram)
+        draw = partial(printing.as_png, self.pictogram)
         top.append(Text(self.lead, "lead"))
         if self.scope:
             top.append(Text(self.scope))

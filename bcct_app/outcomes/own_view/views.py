@@ -16,7 +16,6 @@ from bcct_app.outcomes.own_view.forms import OwnViewForm, SheetForm
 from bcct_app.outcomes.own_view.sheet import Sheet
 from bcct_app.outcomes.question import Window
 from bcct_app.outcomes.views import PAGE_SIZE
-from bcct_app.reports import pdf
 
 
 @allow(CLINICIANS)
@@ -51,6 +50,8 @@ def sheet_page(request: UserRequest) -> HttpResponse:
 
 @allow(CLINICIANS)
 def sheet_pdf(request: UserRequest) -> HttpResponseBase:
+    from bcct_app.reports import pdf
+
     if not (form := SheetForm(request.GET, request.user)).is_valid():
         return redirect(f"{reverse('patient_sheet')}?{form.query}")
     rows, footer = form.sheet().printed(), files.footer(request.user)

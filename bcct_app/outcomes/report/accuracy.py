@@ -9,7 +9,7 @@ from bcct_app.grading.models import ModelVersion, Origin
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, shares
 from bcct_app.reports.blocks import Block, Text
-from bcct_app.training.figures import familiarity
+from bcct_app.training.familiarity import familiarity
 
 
 def blocks(model: ModelVersion, everyone: Group) -> Iterator[Block]:

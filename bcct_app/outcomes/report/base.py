@@ -11,7 +11,6 @@ from django.conf import settings
 
 from bcct_app.clinical.measures import labels, listed
 from bcct_app.outcomes import counting, listing, reading
-from bcct_app.outcomes.charts import printing
 from bcct_app.outcomes.charts.shapes import Chart, Plot
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.dates import ANY_DATE
@@ -79,6 +78,8 @@ class Report(ABC):
 
     def sections(self, only: str = "") -> list[Section]:
         """For a file. One section goes nowhere without what is needed to read it."""
+        from bcct_app.outcomes.charts import printing
+
         sections = []
         if headline := self.answer():
             sections.append(Section("headline", "", list(headline.blocks())))

@@ -11,7 +11,6 @@ from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.grading.grader import Grader
-from bcct_app.pages.side_by_side import sheet
 from bcct_app.pages.side_by_side.changes import Changes
 from bcct_app.pages.side_by_side.choosing import (
     BLINDED,
@@ -58,6 +57,8 @@ def page(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(CLINICIANS)
 @require_safe
 def pdf(request: UserRequest, public_id: UUID) -> HttpResponse | FileResponse:
+    from bcct_app.pages.side_by_side import sheet
+
     patient = get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
     candidates = candidates_of(request.user, patient)
     form = PairForm(request.GET, candidates)
