@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.utils import check_scalar, gen_batches
 
+from ordinal import _table_metrics
 from ordinal._labels import class_order, declared_order, group_numbers, rank, row_weights
 
 __all__ = [
@@ -58,7 +59,7 @@ def error_rate(
 ) -> float:
     """The share of wrong predictions, which is one minus the accuracy."""
     table = confusion_matrix(y_true, y_pred, classes=classes, sample_weight=sample_weight)
-    return float(table[~np.eye(len(table), dtype=bool)].sum() / table.sum())
+    return float(_table_metrics.error_rate(table, _distances(y_true, y_pred, classes)))
 
 
 def mean_absolute_error(
@@ -82,10 +83,7 @@ def bounded_loss(
 ) -> float:
     """The mean of min(|predicted − true|, s): the oSVM paper's equation 5. None is no bound."""
     table = confusion_matrix(y_true, y_pred, classes=classes, sample_weight=sample_weight)
-    distances = _distances(y_true, y_pred, classes)
-    if s is not None:
-        distances = distances.clip(max=check_scalar(s, "s", Integral, min_val=1))
-    return float((table * distances).sum() / table.sum())
+    return float(_table_metrics.bounded_loss(table, _distances(y_true, y_pred, classes), s))
 
 
 def recall_per_class(
@@ -97,8 +95,7 @@ def recall_per_class(
 ) -> np.ndarray:
     """The share of each class that was recognised, of shape (k,); NaN for an absent class."""
     table = confusion_matrix(y_true, y_pred, classes=classes, sample_weight=sample_weight)
-    with np.errstate(invalid="ignore"):
-        return table.diagonal() / table.sum(axis=1)
+    return _table_metrics.recall_per_class(table, _distances(y_true, y_pred, classes))
 
 
 def weighted_kappa(
@@ -113,13 +110,19 @@ def weighted_kappa(
 
     It is NaN when both arguments hold one and the same class throughout.
     """
-    powers = {"linear": 1, "quadratic": 2}
-    if weights not in powers:
-        raise ValueError(f"weights must be 'linear' or 'quadratic'; got {weights!r}.")
     table = confusion_matrix(y_true, y_pred, classes=classes, sample_weight=sample_weight)
-    disagreement = _distances(y_true, y_pred, classes) ** powers[weights]
-    chance = table.sum(axis=1) @ disagreement @ table.sum(axis=0) / table.sum()
-    return float(1 - (table * disagreement).sum() / chance) if chance else np.nan
+    distances = _distances(y_true, y_pred, classes)
+    return float(_table_metrics.weighted_kappa(table, distances, weights))
+
+
+# Calling a metric for each resample would spend nearly all the time on checking its labels.
+_FORMULAS: list[tuple[Callable[..., Any], Callable[..., np.ndarray]]] = [
+    (error_rate, _table_metrics.error_rate),
+    (mean_absolute_error, _table_metrics.bounded_loss),
+    (bounded_loss, _table_metrics.bounded_loss),
+    (recall_per_class, _table_metrics.recall_per_class),
+    (weighted_kappa, _table_metrics.weighted_kappa),
+]
 
 
 def bootstrap_interval(
@@ -171,7 +174,12 @@ def bootstrap_interval(
 
     value = evaluate(tables.sum(axis=0))
     resampled = _resample(tables, n_resamples, np.random.default_rng(random_state))
-    values = np.array([evaluate(table) for table in resampled], dtype=float)
+    # By identity, since a caller's own metric may be an object that cannot be hashed.
+    if formula := next((formula for ours, formula in _FORMULAS if ours is metric), None):
+        distances = _distances(true, predicted, declared)
+        values = formula(resampled.reshape(-1, k, k), distances, **options)
+    else:
+        values = np.array([evaluate(table) for table in resampled], dtype=float)
     defined = ~np.isnan(values).all(axis=0) & (len(tables) > 1)
     tails = [(1 - confidence) / 2, (1 + confidence) / 2]
     ends = np.where(defined, np.nanquantile(np.where(defined, values, 0), tails, axis=0), np.nan)

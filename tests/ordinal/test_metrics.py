@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,6 +72,26 @@ def test_the_interval_is_scipys_percentile_bootstrap(ratings, metric):
     expected = bootstrap(ratings, metric, random_state=0, **options).confidence_interval
     assert estimate.value == metric(*ratings)
     assert_allclose(estimate[1:], expected, atol=0.01)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("classes", [None, [7, 0, 1, 3]])
+@pytest.mark.parametrize(
+    ("metric", "options"),
+    [
+        (metrics.error_rate, {}),
+        (metrics.mean_absolute_error, {}),
+        (metrics.bounded_loss, {"s": 2}),
+        (metrics.recall_per_class, {}),
+        (metrics.weighted_kappa, {"weights": "quadratic"}),
+    ],
+)
+def test_our_metrics_get_the_interval_that_a_call_for_each_resample_gives(metric, options, classes):
+    # So few that some resamples lack a class, or have no kappa.
+    data = [0, 0, 0, 1, 7], [0, 0, 0, 7, 1]
+    options = options | {"classes": classes, "n_resamples": 200, "confidence": 0.5}
+    at_once = metrics.bootstrap_interval(metric, *data, **options)
+    assert_allclose(at_once, metrics.bootstrap_interval(partial(metric), *data, **options))
 
 
 def test_measuring_each_patient_eight_times_does_not_narrow_the_interval(ratings):
