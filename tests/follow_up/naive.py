@@ -10,8 +10,8 @@ DAY = timedelta(days=1)
 
 
 def months_on(day, months):
-    month = np.datetime64(day, "M") + months
-    days = np.arange(month, month + 1, dtype="datetime64[D]").tolist()
+    month = np.datetime64(day, "M") + np.timedelta64(months, "M")
+    days = np.arange(month, month + np.timedelta64(1, "M"), dtype="datetime64[D]").tolist()
     return [each for each in days if each.day <= day.day][-1]
 
 

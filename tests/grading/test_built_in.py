@@ -1,6 +1,7 @@
 import json
 from importlib import import_module
 
+import numpy as np
 import pytest
 from django.apps import apps
 from sklearn.metrics import cohen_kappa_score
@@ -97,10 +98,20 @@ WRITERS = dict.fromkeys(two_cohort.NAMES, _two_cohort_models) | dict.fromkeys(
 )
 
 
+def allow_for_other_resamples(figures):
+    """NumPy 2.4 wrote the files. Later ones draw a few resamples differently from the same seed."""
+    if np.lib.NumpyVersion(np.__version__) < "2.5.0":
+        return figures
+    ends = figures.keys() & {"low", "high"} if "value" in figures else ()
+    return figures | {end: pytest.approx(figures[end], abs=0.001) for end in ends}
+
+
+@pytest.mark.one_database
 @pytest.mark.parametrize("name", WRITERS)
 def test_the_shipped_file_is_valid_and_is_what_the_command_writes(name, reference_dir):
     shipped = (_model_files.FOLDER / f"{name}.json").read_bytes()
-    assert portable.parse_model(shipped) == json.loads(WRITERS[name].model_file(name))
+    written = json.loads(WRITERS[name].model_file(name), object_hook=allow_for_other_resamples)
+    assert portable.parse_model(shipped) == written
     assert portable.as_file(ModelVersion.objects.get(name=name)) == json.loads(shipped)
 
 
