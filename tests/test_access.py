@@ -130,6 +130,7 @@ def faults_before_enrolment(table, newcomer):
                     yield f"{method} {address} opens without a second factor"
 
 
+@pytest.mark.one_database
 def test_every_route_lets_in_exactly_those_whom_its_table_names(site):
     table, people, keys = site
     check_that_the_tables_name_every_route(table)

@@ -153,6 +153,7 @@ def test_a_limited_actor_sees_counts_and_changes_its_own_centres_patients_and_no
     assert "get /api/v1/photographs/*/picture/" in places(replies, "photographs", shows_ours)
 
 
+@pytest.mark.one_database
 def test_the_walk_finds_each_kind_of_fault_when_there_is_no_limit(centres):
     wanted = re.compile(
         r"/(patients|assessments/\*/report.pdf|patients/\*/operation|api/v1/removals"

@@ -57,7 +57,12 @@ assessments = st.fixed_dictionaries(
 )
 
 
-@pytest.mark.parametrize("kind", FORMATS)
+def on_one_database_if_slow(kind):
+    """An SPSS or Stata file is read by a new process, and then stored as any other file is."""
+    return pytest.param(kind, marks=pytest.mark.one_database) if kind in ("sav", "dta") else kind
+
+
+@pytest.mark.parametrize("kind", [on_one_database_if_slow(kind) for kind in FORMATS])
 @settings(max_examples=15, derandomize=True, deadline=None, database=None)
 @given(st.lists(assessments, min_size=1, max_size=3, unique_by=lambda a: a["patient_id"].strip()))
 @example([{"patient_id": each, "operator": each, "notes": each} for each in AWKWARD])

@@ -95,6 +95,7 @@ def test_a_page_counts_only_the_grouping_that_it_shows(trial, clinician, monkeyp
 
 
 @pytest.mark.parametrize("by", ["all", "surgeon", "arm", "year", "time", "change"])
+@pytest.mark.one_database
 def test_each_chart_and_headline_leads_to_patients_and_is_in_the_pdf(trial, clinician, by):
     seen("other", 14, "good", surgeon="Dr Two", patient_opinion="good")
     page = clinician.get("/outcomes/", {"by": by}).text
@@ -224,6 +225,7 @@ def test_a_user_limited_to_centres_is_set_only_against_those(limited):
     assert "needs two centres" in one.notes[0].text
 
 
+@pytest.mark.one_database
 def test_of_fifty_surgeons_only_those_outside_are_named_and_any_name_prints(clinician):
     odd = "$\\x$ <i>"
     store("surgeon", **{f"{'Long ' * 15}{n}": (20 + n % 5, 30) for n in range(48)})

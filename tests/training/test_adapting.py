@@ -154,6 +154,7 @@ def test_a_four_grade_model_drops_a_measure_that_pulls_the_wrong_way():
     assert given == Counter(row["grade"] for row in rows)
 
 
+@pytest.mark.one_database
 def test_on_porto_the_forms_defaults_give_every_grade(reference_dir, data_manager):
     cohorts.store(cohorts.porto_rows(reference_dir))
     form = data_manager.get("/admin/models/train/").context["form"]
