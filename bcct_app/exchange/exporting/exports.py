@@ -13,6 +13,7 @@ from bcct_app.audit import trail
 from bcct_app.cohorts.visits import live_visits
 from bcct_app.exchange.exporting import codebook, coding, wide
 from bcct_app.exchange.exporting.columns import column_names
+from bcct_app.exchange.exporting.progress import Progress, Tally
 from bcct_app.exchange.exporting.records import Records
 from bcct_app.exchange.models import CodeKey
 from bcct_app.grading.models import ModelVersion
@@ -53,11 +54,15 @@ def export(
     landmarks: bool = False,
     variables: bool = False,
     only_codebook: bool = False,
+    progress: Progress | None = None,
 ) -> Export:
     """Every one of these patients, without her withdrawn assessments. The export is audited.
 
     With a model, its scores and grades stand in place of the stored ones. `variables` keeps the
     unit's own in a coded export; any other has them anyway.
+
+    `progress` is called now and then as the rows are read, and may raise to stop the export. A
+    step is a patient. Where the columns depend on the rows she is two, and the first is done here.
     """
     averaged = rows != "assessment"
     if model and model.cannot_grade_because:
@@ -68,11 +73,14 @@ def export(
     own = defined() if variables or not coded else {}
     names = column_names(coded=coded, averaged=averaged, variables=own)
     records = Records(actor, averaged=averaged, model=model, landmarks=landmarks)
-    by_patient: Iterable[list[FlatRecord]] = _by_patient(records, patients, coded)
+    passes = 2 if landmarks or rows == "patient" else 1
+    tally = Tally(progress, total=passes * patients.count())
+    by_patient: Iterable[list[FlatRecord]] = tally.counting(_by_patient(records, patients, coded))
     if landmarks:
         by_patient = list(by_patient)
         filled = {name for hers in by_patient for row in hers for name in row}
         names += [name for name in points.COLUMNS if name in filled]
+        by_patient = tally.counting(by_patient)
     columns = codebook.describe(
         names, own, coded=coded, averaged=averaged, has_one_model=model is not None
     )
@@ -84,6 +92,7 @@ def export(
             label_in="shared_label" if coded else "visit",
             longest_name=LONGEST_STATA_NAME if format == "dta" else LONGEST_SPSS_NAME,
         )
+        flat = tally.counting(flat)
 
     choices = {"format": format, "rows": rows, "coded": coded, "landmarks": landmarks}
     choices["variables"] = bool(own)
