@@ -15,7 +15,8 @@ import platformdirs
 import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
-# Longer than an import of the most rows allowed holds SQLite's one write lock.
+# Longer than an import of the most rows allowed holds SQLite's one write lock. It is for workers
+# and commands: `core.busy` says how long a web request waits.
 SQLITE_WAIT_SECONDS = 300
 BROKER_TIMEOUT_SECONDS = 2
 SHORTEST_SECRET_KEY = 50

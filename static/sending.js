@@ -27,6 +27,7 @@ const CAUSES = {
   0: "The server could not be reached.",
   "signed-out": "You had been signed out.",
   "two-factor": "You have to set up two-factor sign-in first, in another tab.",
+  busy: "The database is busy with a long task, such as an import.",
   403: "You do not have access to this.",
   404: "The record has been merged or removed, or a consent withdrawn.",
   413: "That is more than the server accepts at once. Send fewer or smaller files.",

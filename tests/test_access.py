@@ -12,9 +12,11 @@ from django.urls import URLResolver, get_resolver, path, resolve
 from bcct_app.audit.models import Event
 from tests.accounts.people import person
 from tests.exchange.files import command
+from tests.locks import waiting_for_locks
 from tests.routes import ANYONE, KEY, NOWHERE, SIGNED_IN, _world
 
 BEFORE_ENROLMENT = {"/accounts/", "/accounts/password/confirm/", "/accounts/two-factor/set-up/"}
+STARTS_A_TIMED_READING = "/read/"
 HOLDS_NO_DATA = {"/imports/template/"}
 
 
@@ -43,7 +45,9 @@ class Visitor:
         self.client.cookies.clear()
         self.client.cookies.load(self.cookies)
         with transaction.atomic():
-            response = getattr(self.client, method)(address)
+            with waiting_for_locks() as waits:
+                response = getattr(self.client, method)(address)
+            response.would_wait_for_an_import = any(waits)
             is_file = "Content-Disposition" in response
             response.is_unaudited_file = is_file and Event.objects.count() == self.events
             transaction.set_rollback(True)
@@ -105,6 +109,9 @@ def faults_of_people(table, visitors):
                     yield f"{address} has no content security policy"
                 if response.is_unaudited_file and who != ANYONE and address not in HOLDS_NO_DATA:
                     yield f"{address} gives out a file with no audit event"
+                is_reading = method == "get" and not address.startswith(STARTS_A_TIMED_READING)
+                if is_reading and response.would_wait_for_an_import:
+                    yield f"{address} cannot be read while an import is being stored"
 
 
 def faults_of_keys(table, holders):

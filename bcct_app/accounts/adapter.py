@@ -41,10 +41,10 @@ class AccountAdapter(DefaultAccountAdapter):
         after = {"address": throttling.address(request), "two_factor": user.has_two_factor}
         trail.record(actor=user, action="user.signed_in", subject=user, after=after)
 
-    @transaction.atomic
     def logout(self, request: HttpRequest) -> None:
+        """It waits for no import, since whoever signs out walks away."""
         if request.user.is_authenticated:
-            trail.record(actor=request.user, action="user.signed_out", subject=request.user)
+            trail.record_read(actor=request.user, action="user.signed_out", subject=request.user)
         super().logout(request)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:

@@ -1,5 +1,6 @@
 """Sessions that end when idle, and after a fixed time however active they are."""
 
+import threading
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends import db
+from django.db import connection
 from django.utils import timezone
 
-from bcct_app.core.sqlite.busy import Busy, without_waiting
+from bcct_app.core.busy import Busy, without_waiting
 
 SIGNED_IN_AT = "signed_in_at"
 WORTH_A_WRITE = timedelta(seconds=10)
@@ -27,6 +29,15 @@ class SessionStore(db.SessionStore):
         if SESSION_KEY in self:
             self.setdefault(SIGNED_IN_AT, timezone.now().isoformat())
         super().save(must_create)
+
+    def delete(self, session_key: str | None = None) -> None:
+        """During an import the browser loses its cookie at once, and the row goes afterwards."""
+        key = session_key or self.session_key
+        try:
+            with without_waiting():
+                super().delete(key)
+        except Busy:
+            threading.Thread(target=_delete_when_free, args=[key], daemon=True).start()
 
     def get_expiry_date(self, **kwargs: Any) -> datetime:
         return min(timezone.now() + timedelta(minutes=settings.IDLE_MINUTES), self.last_moment)
@@ -52,3 +63,10 @@ class SessionStore(db.SessionStore):
     @property
     def can_extend(self) -> bool:
         return self.deadline is None or self.last_moment - self.deadline > WORTH_A_WRITE
+
+
+def _delete_when_free(session_key: str) -> None:
+    try:
+        db.SessionStore().delete(session_key)
+    finally:
+        connection.close()

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from bcct_app.accounts.models import Failure, User
 from bcct_app.audit import trail
+from bcct_app.core import busy
 
 WINDOW = timedelta(minutes=15)
 FROM_ONE_ADDRESS = 5
@@ -27,9 +28,12 @@ def guessing(request: HttpRequest, username: str, secret: Failure.Secret) -> Ite
     """Guard a check that raises ValidationError at a wrong guess. Use it outside a transaction."""
     user = User.objects.filter(username__iexact=username).first()
     # Counted before it is checked, so that guesses made all at once cannot pass the limit.
-    guess = Failure.objects.create(
-        account=_account(user, username), secret=secret, address=address(request)
-    )
+    try:
+        guess = Failure.objects.create(
+            account=_account(user, username), secret=secret, address=address(request)
+        )
+    except busy.Busy:
+        raise ValidationError(busy.MESSAGE) from None
     anywhere = Failure.objects.filter(
         account=guess.account, secret=secret, at__gt=guess.at - WINDOW
     )

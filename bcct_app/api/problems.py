@@ -11,6 +11,7 @@ from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.settings import api_settings
 
+from bcct_app.core import busy
 from bcct_app.core.models import Conflict
 
 logger = logging.getLogger(__name__)
@@ -42,6 +43,9 @@ class Problem(Exception):
 
 
 def problem_from(error: Exception) -> Problem:
+    if busy.is_cause_of(error):
+        wait = {"Retry-After": str(busy.RETRY_SECONDS)}
+        return Problem(503, f"Nothing was saved. {busy.MESSAGE}", headers=wait)
     match error:
         case Problem():
             return error

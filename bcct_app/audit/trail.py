@@ -14,9 +14,9 @@ from django.utils import timezone
 
 from bcct_app.audit import backlog
 from bcct_app.audit.models import Detail, Event
+from bcct_app.core.busy import Busy, without_waiting
 from bcct_app.core.models import Public
 from bcct_app.core.rows import PLAIN, Rows
-from bcct_app.core.sqlite.busy import Busy, without_waiting
 
 _READINGS = r"\.(viewed|viewed_for_review|read|listed|downloaded)$|^api\."
 _AT_ONCE = 900

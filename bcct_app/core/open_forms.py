@@ -17,6 +17,7 @@ REASON_HEADER = "Not-Saved"
 class Reason(StrEnum):
     SIGNED_OUT = "signed-out"
     TWO_FACTOR = "two-factor"
+    BUSY = "busy"
 
 
 def stays_open(request: HttpRequest) -> bool:

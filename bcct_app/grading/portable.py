@@ -26,7 +26,7 @@ def as_file(model: ModelVersion) -> dict[str, Any]:
 
 
 def export_model(*, actor: trail.Actor, model: ModelVersion) -> str:
-    trail.record(actor=actor, action="model.exported", subject=model)
+    trail.record_read(actor=actor, action="model.exported", subject=model)
     return json.dumps(as_file(model), indent=2, ensure_ascii=False) + "\n"
 
 

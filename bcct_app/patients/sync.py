@@ -6,6 +6,7 @@ kept with a time taken after its commit, and counts as new until then.
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from django.utils import timezone
 
 from bcct_app.audit.models import Event
 from bcct_app.audit.trail import Actor
+from bcct_app.core.busy import Busy, without_waiting
 from bcct_app.core.models import Conflict
 from bcct_app.core.staleness import fingerprint
 from bcct_app.patients.models import Assessment, Patient, Removal, Stamp, Term
@@ -39,9 +41,10 @@ def stamp() -> datetime:
 
 
 def settle() -> None:
-    """Workers call it too, for a process that died just after its commit."""
+    """Workers call it too, for a process that died, or found an import, just after its commit."""
     if committed := list(Stamp.objects.filter(committed_by=None).values_list("pk", flat=True)):
-        Stamp.objects.filter(pk__in=committed).update(committed_by=timezone.now())
+        with suppress(Busy), without_waiting():
+            Stamp.objects.filter(pk__in=committed).update(committed_by=timezone.now())
 
 
 def since(moment: datetime) -> Q:

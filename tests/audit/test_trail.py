@@ -8,7 +8,7 @@ import pytest
 from bcct_app.audit import backlog, trail
 from bcct_app.audit.models import Event
 from bcct_app.audit.wording import Entry
-from bcct_app.core.sqlite.busy import Busy
+from bcct_app.core.busy import Busy
 from bcct_app.patients.history import ids_in_trail
 from tests.factories import ACTOR, assess
 

@@ -35,6 +35,7 @@ _ISSUE_TYPES = {
     415: "not-supported",
     422: "processing",
     429: "throttled",
+    503: "transient",
 }
 
 

@@ -32,6 +32,7 @@ _ERRORS = {
     422: "There is no grade to give, or the Idempotency-Key was used for a different call.",
     428: "If-Match is missing.",
     429: "The key has made too many calls this minute.",
+    503: "The database is busy with a long task. Nothing was saved.",
 }
 _HEADER: Final = OpenApiParameter.HEADER
 _IF_MATCH = OpenApiParameter(
@@ -122,7 +123,7 @@ class AutoSchema(openapi.AutoSchema):
         statuses = {400, 401, 429}
         statuses |= {404, 410} if "{" in self.path else set()
         statuses |= {413, 415, 422} if self.method != "GET" else set()
-        statuses |= {403, 409, 410} if self._scope != Scope.READ else set()
+        statuses |= {403, 409, 410, 503} if self._scope != Scope.READ else set()
         statuses |= {409} if "cursor" in names else set()
         statuses |= {412, 428} if _IF_MATCH.name in names else set()
         problem = {"schema": self.resolve_serializer(Problem(), "response").ref}
@@ -132,7 +133,8 @@ class AutoSchema(openapi.AutoSchema):
                 "content": {"application/problem+json": problem},
             }
         wait = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
-        described["responses"]["429"]["headers"] = {"Retry-After": wait}
+        for status in statuses & {429, 503}:
+            described["responses"][str(status)]["headers"] = {"Retry-After": wait}
         if self._scope != Scope.READ:
             described["description"] += f"\n\nNeeds a key of scope `{self._scope}`."
         if "requestBody" in described:

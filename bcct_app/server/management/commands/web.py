@@ -5,18 +5,13 @@ from argparse import ArgumentParser
 from ipaddress import ip_address
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 
 from bcct_app.accounts.users import invite_first_administrator
 from bcct_app.core.commands import BaseCommand
-
-THREADS = 8
-LARGEST_REQUEST = 105 * 2**20  # Four photographs of the largest size.
-# The proxy's address varies, so the manual has it be the only one that can reach our port.
-PROXY_TRUST = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+from bcct_app.server import http
 
 
 class Command(BaseCommand):
@@ -50,17 +45,7 @@ class Command(BaseCommand):
 
         from bcct_app.wsgi import application
 
-        proxy_options = {}
-        if settings.BEHIND_PROXY:
-            proxy_options = PROXY_TRUST
-        server = waitress.create_server(
-            application,
-            sockets=[listener],
-            threads=THREADS,
-            ident="",
-            max_request_body_size=LARGEST_REQUEST,
-            **proxy_options,
-        )
+        server = http.create_server(application, listener)
         # SIGTERM from a service manager must stop the server as cleanly as Ctrl-C does.
         # SIGINT is set too, because a shell may have started us with it ignored.
         for stop in (signal.SIGINT, signal.SIGTERM):
