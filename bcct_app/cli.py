@@ -8,6 +8,7 @@ from django.core.management import BaseCommand, ManagementUtility
 from django.db import DatabaseError
 
 from bcct_app import __version__
+from bcct_app.core import disk, drafts
 
 # Django has many more, which would change accounts and data without a word in the audit trail.
 COMMANDS = (
@@ -55,10 +56,13 @@ def _run() -> None:
     try:
         from bcct_app import settings  # noqa: F401  (Django would hide why they fail to load)
 
-        _Program().execute()
+        with drafts.own_temporary_folder():
+            drafts.sweep()
+            _Program().execute()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except DatabaseError as error:
+        _exit_if_disk_is_full(error)
         sys.exit(
             f"Cannot use the database: {error}\nCheck DATABASE_URL and BCCT_DATA_DIR. "
             "If it is locked, try again when the import or other work has finished. "
@@ -70,3 +74,11 @@ def _run() -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
+    except Exception as error:
+        _exit_if_disk_is_full(error)
+        raise
+
+
+def _exit_if_disk_is_full(error: Exception) -> None:
+    if reason := disk.report(error):
+        sys.exit(reason)

@@ -3,6 +3,8 @@ from django.urls import include, path
 
 from bcct_app.server.health import health
 
+handler500 = "bcct_app.server.errors.server_error"
+
 urlpatterns = [
     path("health/", health, name="health"),
     path("api/v1/", include("bcct_app.api.urls")),

@@ -31,6 +31,7 @@ const CAUSES = {
   403: "You do not have access to this.",
   404: "The record has been merged or removed, or a consent withdrawn.",
   413: "That is more than the server accepts at once. Send fewer or smaller files.",
+  507: "The server's disk is full, so tell an administrator.",
 };
 const LASTING_CAUSES = ["403", "404", "413"];
 

@@ -11,7 +11,7 @@ from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.settings import api_settings
 
-from bcct_app.core import busy
+from bcct_app.core import busy, disk
 from bcct_app.core.models import Conflict
 
 logger = logging.getLogger(__name__)
@@ -65,6 +65,8 @@ def problem_from(error: Exception) -> Problem:
         case SuspiciousOperation():
             return Problem(400, "The request is malformed, or has too many parts.")
     logger.error("A call to the API failed", exc_info=error)
+    if reason := disk.report(error):
+        return Problem(507, reason)
     return Problem(500, "An unexpected error stopped the call. The server's log has the details.")
 
 

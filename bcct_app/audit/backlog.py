@@ -1,15 +1,15 @@
 """Events that found SQLite busy wait on disk, one to a file, so that a crash loses none."""
 
 import json
-import os
-import tempfile
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.conf import settings
+
+from bcct_app.core import drafts
 
 
 class Reading(NamedTuple):
@@ -24,11 +24,14 @@ class Reading(NamedTuple):
 
 def keep(reading: Reading) -> None:
     _folder().mkdir(mode=0o700, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=_folder(), suffix=".draft", delete=False) as draft:
-        json.dump(reading, draft, default=str)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).rename(Path(draft.name).with_suffix(".json"))
+    with drafts.whole_file(_folder() / f"{uuid4().hex}.json") as file:
+        file.write(json.dumps(reading, default=str).encode())
+
+
+def discard_old_drafts() -> None:
+    """Release 1.0.0 left them when it failed to keep a reading, which it then did not allow."""
+    for draft in _folder().glob("*.draft"):
+        draft.unlink(missing_ok=True)
 
 
 def files() -> list[Path]:

@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Sequence
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any, TypedDict
 from uuid import UUID
 
@@ -46,6 +47,13 @@ def _row_count(manifest: Manifest, table: str) -> int:
 
 def table_entry(name: str) -> str:
     return f"tables/{name}.jsonl"
+
+
+def begins_as_backup(path: Path) -> bool:
+    """Whether its first entry is a table. A zip names that entry from its 31st byte."""
+    with path.open("rb") as file:
+        start = file.read(64)
+    return start.startswith(b"PK") and start[30:].startswith(b"tables/")
 
 
 def file_entry(name: str) -> str:

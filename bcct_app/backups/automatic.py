@@ -1,14 +1,14 @@
 """Backups that the product makes by itself before a risky step, and deletes later."""
 
-import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
 from django.utils import timezone
 
-from bcct_app.backups.writing import write_backup
+from bcct_app.backups.writing import discard_unmarked_drafts, write_backup
 
 # Erasure does not reach into a backup, so it must not be kept for ever.
 LIFETIME = timedelta(days=30)
@@ -24,14 +24,11 @@ def back_up(*, before: str, note: Callable[[str], None]) -> None:
 def delete_expired() -> None:
     cutoff = (timezone.now() - LIFETIME).timestamp()
     # Only files with our own names: someone may keep backups of their own here.
-    for pattern in ("????-??-??-??????-before-*.zip", ".unfinished-*"):
-        for path in _folder().glob(pattern):
-            if path.stat().st_mtime >= cutoff:
-                continue
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+    for path in _folder().glob("????-??-??-??????-before-*.zip"):
+        with suppress(FileNotFoundError):  # Another process sweeps too.
+            if path.stat().st_mtime < cutoff:
+                path.unlink()
+    discard_unmarked_drafts(_folder())
 
 
 def _folder() -> Path:

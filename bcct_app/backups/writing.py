@@ -1,10 +1,9 @@
 """Making a backup while others go on writing."""
 
 import json
-import os
-import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -15,7 +14,7 @@ from django.db import connection
 from django.utils import timezone
 
 from bcct_app.backups import archive, schema
-from bcct_app.core import upgrades
+from bcct_app.core import drafts, upgrades
 
 # What expires within a day must not live on in a backup.
 SHORT_LIVED = {
@@ -27,6 +26,8 @@ SHORT_LIVED = {
     "folders_storedfile",
     "jobs_worker",
 }
+ERASURES = ("patient.erased", "variable.deleted")
+DRAFT_IDLE_SECONDS = 3600
 
 
 class Written(NamedTuple):
@@ -39,11 +40,9 @@ def write_backup(path: Path, *, note: Callable[[str], None]) -> Written:
     if path.exists() and (not path.is_file() or path.stat().st_size):
         raise ValidationError(f"{path} already exists. Give the backup a new name.")
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".unfinished-") as folder:
-            draft = Path(folder, path.name)
-            draft.touch(mode=0o600)
-            written = _write_consistent(draft, note)
-            draft.replace(path)
+        discard_unmarked_drafts(path.parent)
+        with drafts.whole_file(path) as file:
+            written = _write_consistent(file, note)
     except OSError as error:
         raise ValidationError(
             f"Cannot write {path}: {error.strerror}. No backup was made. "
@@ -52,23 +51,39 @@ def write_backup(path: Path, *, note: Callable[[str], None]) -> Written:
     return written
 
 
-def _write_consistent(path: Path, note: Callable[[str], None]) -> Written:
-    """Files are outside the snapshot, so if one is deleted meanwhile we begin again.
+def discard_unmarked_drafts(folder: Path) -> None:
+    """Those that `drafts.sweep` cannot find: of release 1.0.0, or begun on a full data folder."""
+    for draft in folder.glob(f"{drafts.PREFIX}*/*"):
+        with suppress(OSError):  # It may be another account's.
+            is_idle = time.time() - draft.stat().st_mtime > DRAFT_IDLE_SECONDS
+            if is_idle and draft.is_file() and archive.begins_as_backup(draft):
+                draft.unlink()
+                draft.parent.rmdir()
+
+
+def _write_consistent(file: IO[bytes], note: Callable[[str], None]) -> Written:
+    """Begin again after an erasure, which a backup that ends later must respect, and after the
+    deletion of a file, since files are outside the snapshot.
 
     A file that is missing from two snapshots was lost earlier, and is no reason to lose the rest.
     """
     missed_before: set[str] = set()
     while True:
-        with path.open("wb") as file:
-            manifest, missing = _write(file, note)
-            file.flush()
-            os.fsync(file.fileno())
-        if missing <= missed_before:
+        erasures = _count_erasures()
+        manifest, missing = _write(file, note)
+        if missing <= missed_before and _count_erasures() == erasures:
             break
         missed_before |= missing
+        file.seek(0)
+        file.truncate()
     for name in sorted(missing):
         note(f"Warning: {default_storage.path(name)} is missing, so the backup lacks it.")
     return Written(manifest, missing)
+
+
+def _count_erasures() -> int:
+    events = schema.tables(upgrades.applied()).get("audit_event")
+    return events.objects.filter(action__in=ERASURES).count() if events else 0
 
 
 def _write(file: IO[bytes], note: Callable[[str], None]) -> Written:

@@ -5,6 +5,8 @@ import traceback
 from copy import copy
 from typing import Any
 
+from bcct_app.core import disk
+
 # These quote only the request's origin or host, which whoever sets up a proxy has to see.
 _SAFE_REFUSALS = ("django.security.csrf", "django.security.DisallowedHost")
 
@@ -17,6 +19,10 @@ class DiscreetFormatter(logging.Formatter):
             record.args = tuple(map(_without_text, record.args))
         if request := getattr(record, "request", None):
             record.msg, record.args = _about_request(record, request), ()
+        # One line, since a traceback for every failure would bury the cause.
+        if record.exc_info and (cause := disk.why_full(record.exc_info[1])):
+            record.exc_info = None
+            return f"{super().format(record).removesuffix('.')}. {cause}"
         return super().format(record)
 
     def formatException(self, exc_info: Any) -> str:

@@ -3,6 +3,7 @@
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from bcct_app.core import disk
 from bcct_app.core.access import public
 from bcct_app.jobs.queue import broker_answers
 from bcct_app.jobs.recovery import worker_is_running
@@ -10,13 +11,14 @@ from bcct_app.jobs.recovery import worker_is_running
 
 @public
 def health(request: HttpRequest) -> HttpResponse:
-    """Only the database decides the status, since grading needs neither broker nor worker."""
+    """The database and the disk decide the status: grading needs neither broker nor worker."""
     try:
         database, worker = "ok", _state(worker_is_running())
     except Error:
         database, worker = "down", "unknown"  # Workers report through the database.
     report = {"database": database, "broker": _state(broker_answers()), "worker": worker}
-    if database != "ok":
+    report["disk"] = disk.state()
+    if "down" in (report["database"], report["disk"]):
         return JsonResponse(report, status=503)
     return JsonResponse(report)
 

@@ -16,7 +16,7 @@ def test_a_silent_worker_is_reported_but_the_site_stays_up(client, silent_second
     Worker.objects.create(name="1@here", heartbeat_at=last)
     response = client.get("/health/")
     assert response.status_code == 200
-    assert response.json() == {"database": "ok", "broker": "ok", "worker": worker}
+    assert response.json() == {"database": "ok", "broker": "ok", "worker": worker, "disk": "ok"}
 
 
 def test_an_embedded_queue_that_has_gone_is_down(client, monkeypatch, tmp_path):
@@ -31,4 +31,9 @@ def test_a_database_failure_is_503_and_keeps_its_text_to_itself(client):
     with connection.execute_wrapper(refuse):
         response = client.get("/health/")
     assert response.status_code == 503
-    assert response.json() == {"database": "down", "broker": "ok", "worker": "unknown"}
+    assert response.json() == {
+        "database": "down",
+        "broker": "ok",
+        "worker": "unknown",
+        "disk": "ok",
+    }

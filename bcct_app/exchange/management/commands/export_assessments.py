@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from django.core.management import CommandError
 
+from bcct_app.core import drafts
 from bcct_app.exchange import exporting
 from bcct_app.exchange.commands import PrintingCommand
 from bcct_app.grading import regrading, versions
@@ -118,17 +119,11 @@ def _format_of(output: Path | None) -> str:
 
 @contextmanager
 def _whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears only once it is whole, and only its owner can read it."""
     try:
         if path.exists() and not path.is_file():
             raise CommandError(f"{path} is not an ordinary file. Give the name of a file.")
-        target = path.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".unfinished-") as folder:
-            draft = Path(folder, target.name)
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                yield file
-            draft.replace(target)
+        with drafts.whole_file(path.resolve()) as file:
+            yield file
     except OSError as error:
         raise CommandError(
             f"Cannot write {path}: {error.strerror}. "
