@@ -40,7 +40,7 @@ def upload():
 def test_nothing_of_hers_is_left_in_any_table_or_file(
     client, administrator, settings, django_capture_on_commit_callbacks, monkeypatch
 ):
-    monkeypatch.setattr("bcct_app.patients.actions.erasure._rewrite_sqlite", lambda: None)
+    monkeypatch.setattr("bcct_app.patients.fragments._overwrite_if_quick", lambda: None)
     cohorts.store(cohorts.synthetic_rows((4, 4, 4, 4)))
     load(text("patient_id,assessed_on,lbc,notes", f"{HER},{DAY},{MEASURE},{NOTE}"))
     picture = photograph(HER, consents=list(Purpose), colour="#123456")

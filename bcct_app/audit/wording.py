@@ -19,6 +19,7 @@ _ACTOR_KINDS = {
 }
 # Any other action reads well enough as it is named: "patient.merged" is "Patient merged".
 _ACTIONS = {
+    "files.unowned_deleted": "Files with no record deleted",
     "follow_up.ended": "Follow-up ended",
     "follow_up.endings_merged": "One of two records' endings of follow-up kept",
     "follow_up.exported": "Follow-up list exported",

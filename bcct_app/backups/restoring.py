@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,8 @@ from django.db import DataError, IntegrityError, connection, connections, transa
 from bcct_app.audit import trail
 from bcct_app.backups import archive, schema
 from bcct_app.core import triggers, upgrades
+from bcct_app.patients import fragments
+from bcct_app.photographs import files
 
 ROWS_AT_A_TIME = 1000
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, SuspiciousFileOperation)
@@ -47,27 +49,32 @@ class Backup:
     def restore(self, *, actor: trail.Actor, note: Callable[[str], None]) -> None:
         """New files come first and old ones go last, so no row is ever without its file."""
         with self._opened() as zipped:
-            files = self.manifest["files"]
             # Any other file may be another database's, as on the way from SQLite to PostgreSQL.
-            ours = _files_in_use() | _absent(files)
-            try:
-                _add_files(zipped, files)
-                note("Restoring the database…")
-                self._replace_rows(zipped, actor)
-            finally:
-                # Only the database knows whether an interrupted commit went through.
-                for name in ours - _files_in_use():
-                    default_storage.delete(name)
+            new = _absent(self.manifest["files"])
+            with closing(files.announce(new)) as marker:
+                try:
+                    _add_files(zipped, self.manifest["files"])
+                    note("Restoring the database…")
+                    self._replace_rows(zipped, actor)
+                finally:
+                    # Only the database knows whether an interrupted commit went through.
+                    for name in new - _files_in_use():
+                        default_storage.delete(name)
+                    marker.remove()
+        fragments.overwrite()
         for name in sorted(_absent(_files_in_use())):
             note(f"Warning: {default_storage.path(name)} is missing, as the backup lacks it.")
 
     def _replace_rows(self, zipped: ZipFile, actor: trail.Actor) -> None:
         # SQLite can switch its key checks off only outside a transaction.
         with connection.constraint_checks_disabled(), transaction.atomic():
+            replaced = _files_in_use()
             schema.drop()
             schema.create(self.steps)
             self._load(zipped)
             call_command("migrate", verbosity=0, skip_checks=True)
+            files.delete_on_commit(replaced - _files_in_use())
+            fragments.overwrite_on_commit()  # An erasure here may still have been waiting for it.
             trail.record(actor=actor, action="backup.restored", after={"made_at": self.made_at})
 
     def _load(self, zipped: ZipFile) -> None:

@@ -25,6 +25,8 @@ SHORT_LIVED = {
     "folders_batch",
     "folders_storedfile",
     "jobs_worker",
+    "patients_pendingoverwrite",
+    "photographs_discardedfile",
 }
 ERASURES = ("patient.erased", "variable.deleted")
 DRAFT_IDLE_SECONDS = 3600

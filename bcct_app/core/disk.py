@@ -55,12 +55,17 @@ def report(error: BaseException | None) -> str:
 
 
 def state() -> State:
-    free = free_bytes()
-    if free < FULL_BELOW or not _can_write() or _postgresql_was_just_full():
+    if not (has_room_for(0) and _can_write()) or _postgresql_was_just_full():
         return State.FULL
-    if free < LOW_BELOW + sqlite_bytes():  # An erasure needs room for a copy of SQLite's file.
-        return State.LOW
-    return State.OK
+    return State.LOW if is_low() else State.OK
+
+
+def is_low() -> bool:
+    return free_bytes() < LOW_BELOW + sqlite_bytes()  # An erasure needs a copy of SQLite's file.
+
+
+def has_room_for(size: int) -> bool:
+    return free_bytes() >= size + FULL_BELOW
 
 
 def free_bytes() -> int:

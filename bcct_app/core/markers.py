@@ -6,6 +6,7 @@ marker that nobody holds names things that were abandoned, and any process may c
 
 import fcntl
 import os
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ class Marker:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self.path = Path(file.name)
+        weakref.finalize(self, file.close)  # One that is forgotten is abandoned too.
 
     @property
     def names(self) -> list[str]:

@@ -7,10 +7,11 @@ from django.shortcuts import render
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
-from bcct_app.core.access import ALL_ROLES, CLINICIANS, allow, holds
+from bcct_app.core.access import ADMINISTRATORS, ALL_ROLES, CLINICIANS, allow, holds
 from bcct_app.grading.grader import Grader
 from bcct_app.jobs.models import UNFINISHED
 from bcct_app.jobs.views import visible_jobs
+from bcct_app.pages import upkeep
 from bcct_app.panels.models import Panel, State
 from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient
 from bcct_app.photographs import proposals
@@ -40,6 +41,7 @@ def home(request: UserRequest) -> HttpResponse:
     # Nobody waits for a proposal's job: the marking page does not.
     jobs = visible_jobs(request).filter(state__in=UNFINISHED).exclude(task=proposals.TASK)
     context = {
+        "upkeep": list(upkeep.warnings()) if holds(request, ADMINISTRATORS) else [],
         "has_patients": Patient.objects.visible_to(request.user).exists(),
         "worklists": worklists,
         "unmarked": to_mark,

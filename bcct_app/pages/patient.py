@@ -10,6 +10,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import ADMINISTRATORS, CLINICIANS, allow
 from bcct_app.core.pages import posted
+from bcct_app.pages import upkeep
 from bcct_app.pages.patient_summary import PatientSummary
 from bcct_app.patients import variables
 from bcct_app.patients.actions import erasure, later_operations, merging, records
@@ -143,6 +144,8 @@ def erase(request: UserRequest, public_id: UUID) -> HttpResponse:
         with form.catching_errors():
             erasure.erase_patient(actor=request.user, patient=patient)
             messages.success(request, "The patient has been erased.")
+            for warning in upkeep.beyond_erasure():
+                messages.warning(request, warning)
             return redirect("patients")
     return _form_page(
         request,

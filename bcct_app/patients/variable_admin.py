@@ -12,6 +12,7 @@ from bcct_app.core.access import ADMINISTRATORS, DATA_MANAGERS, allow, holds
 from bcct_app.core.admin_site import ReadOnlyAdmin, link
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
+from bcct_app.patients import fragments
 from bcct_app.patients.actions.variables import delete_variable, has_been_used, holders
 from bcct_app.patients.forms.variables import EditVariableForm, VariableErasureForm, VariableForm
 from bcct_app.patients.models import Variable
@@ -62,6 +63,8 @@ def delete(request: UserRequest, public_id: UUID) -> HttpResponse:
         with form.catching_errors():
             delete_variable(actor=request.user, variable=variable, erasing=erasing)
             messages.success(request, f"{variable} has been deleted.")
+            if erasing and fragments.remain():
+                messages.warning(request, fragments.REMAIN)
             return redirect(_LIST)
     context = {
         "title": f"Delete {variable}",

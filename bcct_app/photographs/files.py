@@ -1,64 +1,94 @@
-"""Writing a picture's file so that it is never left without its row, however the process ends."""
+"""Writing and deleting pictures' files so that none outlives its row, however the process ends."""
 
-import fcntl
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import Error, connection, transaction
 
-from bcct_app.photographs.models import Photograph
+from bcct_app.core import markers
+from bcct_app.photographs.models import DiscardedFile, Photograph
 from bcct_app.photographs.pictures import Picture
+
+FOLDER = "photographs"
 
 Writer = Callable[[Picture], str]  # Returns the file's name, for its row.
 
 
 @contextmanager
 def atomic() -> Iterator[Writer]:
-    """A transaction, and a way to write files that go again if it fails.
+    """A transaction, and a way to write files that go again if it fails."""
+    held: list[markers.Marker] = []
 
-    Each file is announced by an empty marker, locked until the transaction has ended. A marker
-    that nobody holds was left by a process that was killed.
-    """
-    with ExitStack() as afterwards:
+    def write(picture: Picture) -> str:
+        name = f"{FOLDER}/{uuid4().hex}.{picture.extension}"
+        held.append(announce([name]))
+        return default_storage.save(name, ContentFile(picture.content))
 
-        def write(picture: Picture) -> str:
-            marker = _markers() / f"{uuid4().hex}.{picture.extension}"
-            marker.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            fcntl.flock(afterwards.enter_context(marker.open("x")), fcntl.LOCK_EX)
-            afterwards.callback(_settle, marker)
-            return default_storage.save(_announced_by(marker), ContentFile(picture.content))
+    def settle() -> None:
+        for marker in held:
+            with closing(marker), suppress(Error):  # A sweep will ask the database again.
+                _settle(marker)
 
+    try:
         with transaction.atomic():
             yield write
+    except BaseException:
+        settle()
+        raise
+    # If an enclosing transaction fails, Django drops this, and so the markers are abandoned.
+    transaction.on_commit(settle)
 
 
-def delete(names: Iterable[str]) -> None:
-    for name in names:
-        default_storage.delete(name)
+def announce(names: Iterable[str]) -> markers.Marker:
+    """Files that are about to be written, and that must go unless they come to have rows."""
+    return markers.hold(_markers(), names)
 
 
-def discard_abandoned() -> None:
-    for marker in _markers().glob("*"):
-        with suppress(BlockingIOError, FileNotFoundError), marker.open("r+") as held:
-            fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            _settle(marker)
+def delete_on_commit(names: Iterable[str]) -> None:
+    """Call it in the transaction that deletes their rows."""
+    DiscardedFile.objects.bulk_create(DiscardedFile(name=name) for name in names)
+    transaction.on_commit(_delete_discarded, robust=True)
 
 
-def _settle(marker: Path) -> None:
+def in_hand() -> set[str]:
+    """The files that are on their way in or out."""
+    return markers.all_names(_markers()) | set(DiscardedFile.objects.values_list("name", flat=True))
+
+
+def sweep() -> None:
+    """Finish what killed processes began."""
+    for marker in markers.abandoned(_markers()):
+        _settle(marker)
+    _delete_discarded()
+
+
+def _settle(marker: markers.Marker) -> None:
+    for name in marker.names:
+        _delete_unless_owned(name)
+    marker.remove()
+
+
+def _delete_discarded() -> None:
+    discarded = list(DiscardedFile.objects.all())
+    for each in discarded:  # Before any write, which a full disk would refuse.
+        _delete_unless_owned(each.name)
+    for each in discarded:
+        each.delete()
+
+
+def _delete_unless_owned(name: str) -> None:
     """The database is asked, since an interruption can come just after the commit."""
-    name = _announced_by(marker)
     if not Photograph.objects.unscoped().filter(file=name).exists():
         default_storage.delete(name)
-    marker.unlink(missing_ok=True)
 
 
 def _markers() -> Path:
-    return Path(default_storage.path("arriving"))
-
-
-def _announced_by(marker: Path) -> str:
-    return f"photographs/{marker.name}"
+    """Each database has its own, so that one used by mistake does not judge another's files."""
+    address = "{HOST}:{PORT}/{NAME}".format(**connection.settings_dict)
+    return settings.DATA_DIR / "arriving" / hashlib.sha256(address.encode()).hexdigest()[:16]

@@ -134,3 +134,12 @@ class ProposalReport(Public):
 
     def __str__(self) -> str:
         return f"Proposal report {self.public_id}"
+
+
+class DiscardedFile(models.Model):
+    """A file whose row has been deleted, until it has gone too."""
+
+    name = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return self.name

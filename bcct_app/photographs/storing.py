@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from datetime import date
-from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -14,7 +13,7 @@ from bcct_app.patients import centres, fields, terms
 from bcct_app.patients.actions import records, visits
 from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.models import Patient, Visit
-from bcct_app.photographs import consent, files, proposals
+from bcct_app.photographs import consent, files, proposals, unowned
 from bcct_app.photographs.models import Photograph, Purpose, View
 from bcct_app.photographs.pictures import Picture
 
@@ -89,15 +88,16 @@ def delete_photograph(*, actor: trail.Actor, photograph: Photograph, reason: str
         return
     audit(actor, "photograph.deleted", photograph, reason=reason)  # While it is one of the takes.
     visit.photographs.filter(pk=photograph.pk).delete()
-    transaction.on_commit(partial(files.delete, [str(photograph.file)]))
+    files.delete_on_commit([str(photograph.file)])
     visits.remove_if_empty(visit)
 
 
 def erase_photographs(patient: Patient) -> None:
     photographs = Photograph.objects.unscoped().filter(visit__patient=patient)
     trail.forget([each.public_id for each in photographs])
-    transaction.on_commit(partial(files.delete, [str(each.file) for each in photographs]))
-    files.discard_abandoned()  # One of them may be hers.
+    files.delete_on_commit(str(each.file) for each in photographs)
+    for sweep in (files.sweep, unowned.sweep):  # A file that never had a row may be hers.
+        transaction.on_commit(sweep, robust=True)
 
 
 def audit(actor: trail.Actor, action: str, photograph: Photograph, reason: str = "") -> None:

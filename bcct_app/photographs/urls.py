@@ -1,6 +1,6 @@
 from django.urls import path
 
-from bcct_app.photographs.views import evidence, marking, photographs, visit
+from bcct_app.photographs.views import evidence, marking, photographs, unowned, visit
 
 urlpatterns = [
     path("photographs/new/", photographs.add, name="add_photographs"),
@@ -31,4 +31,5 @@ urlpatterns = [
     ),
     path("assessments/<uuid:public_id>/unmark/", marking.unmark, name="unmark"),
     path("admin/proposals/", evidence.report, name="proposal_report"),
+    path("photographs/unowned/", unowned.review, name="unowned_files"),
 ]

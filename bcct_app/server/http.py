@@ -4,12 +4,14 @@ import resource
 import socket
 import time
 from typing import Any
+from weakref import WeakSet
 
 import waitress
 from django.conf import settings
 from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 
-from bcct_app.core import busy
+from bcct_app.core import busy, disk
 
 THREADS = busy.MOST_WAITING + 8
 MOST_CONNECTIONS = 1000
@@ -18,6 +20,7 @@ FILES_FOR_EACH = 4  # Its socket, a large request, a large answer, and a share o
 CROWD = 250
 IDLE_SECONDS_IN_A_CROWD = 2
 LARGEST_REQUEST = 105 * 2**20  # Four photographs of the largest size.
+MOST_IN_MEMORY = 4  # Large requests for which the disk has no room.
 # The proxy's address varies, so the manual has it be the only one that can reach our port.
 PROXY_TRUST = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
 
@@ -41,7 +44,23 @@ def create_server(application: Any, listener: socket.socket) -> Any:
     return server
 
 
+class _Request(HTTPRequestParser):
+    """Waitress keeps a large body in a file, and hangs up without a word if the disk is full."""
+
+    _in_memory: WeakSet[Any] = WeakSet()
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.content_length < self.adj.inbuf_overflow or len(self._in_memory) >= MOST_IN_MEMORY:
+            return
+        if self.body_rcv is not None and not disk.has_room_for(self.content_length):
+            self.body_rcv.buf.overflow = LARGEST_REQUEST
+            self._in_memory.add(self)
+
+
 class _Connection(HTTPChannel):
+    parser_class = _Request
+
     def writable(self) -> bool:
         """Waitress asks this of every connection at least once a second."""
         if len(self.server.active_channels) > CROWD and self._is_idle():

@@ -66,11 +66,19 @@ HOOKS = {
         "bcct_app.accounts.tidying.clear_expired",
         "bcct_app.audit.trail.catch_up",
         "bcct_app.patients.sync.settle",
-        "bcct_app.photographs.files.discard_abandoned",
         "bcct_app.folders.batches.discard_old",
         "bcct_app.exchange.uploads.discard_old",
         "bcct_app.api.idempotency.discard_old",
+    ],
+    # () Removing what nothing owns any more. The web server and every worker do it every few
+    # seconds, perhaps at the same time.
+    "sweep": [
+        "bcct_app.core.drafts.sweep",
+        "bcct_app.audit.backlog.discard_old_drafts",
+        "bcct_app.photographs.files.sweep",
+        "bcct_app.photographs.unowned.sweep_now_and_then",
         "bcct_app.backups.automatic.delete_expired",
+        "bcct_app.patients.fragments.overwrite",
     ],
 }
 

@@ -24,6 +24,10 @@ BROKER_URL, BROKER_TRANSPORT_OPTIONS = installation.broker(_broker_url, DATA_DIR
 
 MEDIA_ROOT = DATA_DIR / "files"  # No URL serves it.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # An import's page has two for each column of its file.
+FILE_UPLOAD_HANDLERS = [
+    "bcct_app.core.uploads.InMemoryIfNeedBe",
+    "django.core.files.uploadhandler.TemporaryFileUploadHandler",
+]
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 

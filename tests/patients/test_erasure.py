@@ -53,11 +53,11 @@ def test_erasure_leaves_no_trace_of_her_in_any_table(patient):
     assert [table for trace in traces for table in tables_holding(trace)] == []
 
 
-def test_a_file_that_cannot_be_rewritten_is_reported(administrator, patient, monkeypatch):
-    """Inside a test's transaction SQLite refuses to, as it would on a full disk."""
-    monkeypatch.setattr("django.db.transaction.on_commit", lambda step, **_: step())
-    page = administrator.post(f"{patient.get_absolute_url()}erase/", {"identifier": HER})
-    assert ("fragments may remain" in page.text) == (connection.vendor == "sqlite")
+def test_fragments_are_reported_for_as_long_as_they_remain(administrator, patient):
+    """Nothing overwrites them here, since a test's transaction never commits."""
+    url = f"{patient.get_absolute_url()}erase/"
+    for page in (administrator.post(url, {"identifier": HER}, follow=True), administrator.get("/")):
+        assert ("Fragments of what was erased" in page.text) == (connection.vendor == "sqlite")
 
 
 def test_erasure_keeps_the_trail_whole_and_other_patients_as_they_were(patient):

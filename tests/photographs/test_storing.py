@@ -81,7 +81,7 @@ def test_erasure_reaches_her_files_consents_and_trail_and_no_one_elses(
     stored_files, django_capture_on_commit_callbacks, monkeypatch
 ):
     # SQLite cannot do this inside the transaction that wraps a test.
-    monkeypatch.setattr("bcct_app.patients.actions.erasure._rewrite_sqlite", lambda: None)
+    monkeypatch.setattr("bcct_app.patients.fragments._overwrite_if_quick", lambda: None)
     hers, other = photograph(visit="her label"), photograph("P2")
     with django_capture_on_commit_callbacks(execute=True):
         erase_patient(actor=ACTOR, patient=hers.visit.patient)

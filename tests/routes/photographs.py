@@ -1,4 +1,4 @@
-from tests.routes import CLINICIANS, DATA_MANAGERS
+from tests.routes import ADMINISTRATORS, CLINICIANS, DATA_MANAGERS
 
 TABLE = {
     "/photographs/new/": CLINICIANS,
@@ -22,5 +22,6 @@ TABLE = {
     "/patients/{patient}/photograph/": CLINICIANS,
     "/patients/{patient}/photograph/consent/": CLINICIANS,
     "/assessments/{assessment}/photograph/": CLINICIANS,
+    "/photographs/unowned/": ADMINISTRATORS,
     "/admin/proposals/": DATA_MANAGERS,
 }

@@ -34,6 +34,7 @@ UNSCOPED = {
     "patients/admin.py": "It counts the uses of a list's entries, for a data manager.",
     "photographs/backlog.py": "One job proposes for everyone's photographs, and shows nothing.",
     "photographs/files.py": "A file stays if anyone's row names it.",
+    "photographs/unowned.py": "A file stays if anyone's row names it.",
     "photographs/consent.py": "It decides by consent alone. Its callers narrow the result.",
     "photographs/measured.py": "It looks within the record of a patient who was found already.",
     "photographs/moving.py": "It looks within the record of a patient who was found already.",

@@ -26,7 +26,7 @@ class WriteLock:
         started, wait_ms = monotonic(), 0
         while True:
             try:
-                with _busy_timeout(wait_ms):
+                with busy_timeout(wait_ms):
                     result = statement()
             except OperationalError as error:
                 if not is_refusal(error):
@@ -47,7 +47,7 @@ def is_refusal(error: BaseException) -> bool:
 
 
 @contextmanager
-def _busy_timeout(milliseconds: int) -> Iterator[None]:
+def busy_timeout(milliseconds: int) -> Iterator[None]:
     database = connection.connection
     (usual,) = database.execute("PRAGMA busy_timeout").fetchone()
     database.execute(f"PRAGMA busy_timeout = {milliseconds}")

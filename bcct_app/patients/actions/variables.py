@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, OperationalError, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
 from bcct_app.audit import trail
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.patients import fields, variable_names, variables
+from bcct_app.patients import fields, fragments, variable_names, variables
 from bcct_app.patients.actions import steps
-from bcct_app.patients.actions.erasure import overwrite_fragments
 from bcct_app.patients.actions.locks import lock_patients
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.entries import CHUNK
@@ -99,7 +98,7 @@ def delete_variable(*, actor: trail.Actor, variable: Variable, erasing: bool = F
         _remove_values(actor, variable)
         trail.forget_value(variable.name)
         hooks.run("variable_erased", variable.name)
-        transaction.on_commit(_overwrite_fragments)
+        fragments.overwrite_on_commit()
     trail.record(actor=actor, action="variable.deleted", subject=variable, after=after)
     variable.delete()
 
@@ -153,13 +152,3 @@ def _remove_values(actor: trail.Actor, variable: Variable) -> None:
         for patient in Patient.objects.unscoped().filter(pk__in=locked):
             write.audit("variable.value_removed", patient, patient, after={"name": variable.name})
         write.save()
-
-
-def _overwrite_fragments() -> None:
-    try:
-        overwrite_fragments()
-    except OperationalError as error:
-        raise Conflict(
-            "The variable has been deleted, but fragments may remain in the database's file, which "
-            "could not be rewritten. The disk may be full. Erasing any patient rewrites it again."
-        ) from error

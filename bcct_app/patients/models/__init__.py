@@ -13,6 +13,7 @@ from bcct_app.patients.models.definitions import (
     Term,
     Variable,
 )
+from bcct_app.patients.models.erasure import PendingOverwrite
 from bcct_app.patients.models.patients import FormerIdentifier, Operation, Patient
 from bcct_app.patients.models.sync import Removal, Stamp
 from bcct_app.patients.models.visits import Source, Visit
@@ -26,6 +27,7 @@ __all__ = [
     "FormerIdentifier",
     "Operation",
     "Patient",
+    "PendingOverwrite",
     "Prediction",
     "Removal",
     "Source",

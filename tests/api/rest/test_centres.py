@@ -75,7 +75,7 @@ def change_something(chance, number):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_copy_holds_exactly_its_centres_records_whatever_moves(committed, monkeypatch, seed):
-    monkeypatch.setattr("bcct_app.patients.actions.erasure.overwrite_fragments", lambda: None)
+    monkeypatch.setattr("bcct_app.patients.fragments._overwrite_if_quick", lambda: None)
     chance, mirrors = random.Random(seed), [Mirror("Porto"), Mirror("Porto", "Braga"), Mirror()]
     for number in range(45):
         with committed():

@@ -1,13 +1,16 @@
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
+from django.db import Error
 
 from bcct_app.audit import trail
 from bcct_app.backups.archive import contents
 from bcct_app.backups.writing import write_backup
-from bcct_app.core import upgrades
+from bcct_app.core import disk, upgrades
 from bcct_app.core.commands import BaseCommand
 
 
@@ -26,10 +29,12 @@ class Command(BaseCommand):
             )
         can_audit = not upgrades.are_pending()
         if can_audit:
-            trail.catch_up()
+            with self._despite_full_disk("Some viewings have yet to enter the audit trail."):
+                trail.catch_up()
         manifest, missing = write_backup(file, note=self.note)
         if can_audit:
-            trail.record(actor=self, action="backup.made")
+            with self._despite_full_disk("The audit trail could not record this backup."):
+                trail.record(actor=self, action="backup.made")
         self.stdout.write(f"Backed up {contents(manifest)} to {file}.")
         self.note("The file holds patient data and is not encrypted. Keep it somewhere that is.")
         if missing:  # A nightly job has only the status to tell it.
@@ -37,3 +42,13 @@ class Command(BaseCommand):
                 f"Photographs missing from this backup: {len(missing):,}. It holds all the rest. "
                 "Check BCCT_DATA_DIR, or put the files back from an earlier backup."
             )
+
+    @contextmanager
+    def _despite_full_disk(self, consequence: str) -> Iterator[None]:
+        """A backup to another disk is then wanted more than ever."""
+        try:
+            yield
+        except Error as error:
+            if not (cause := disk.why_full(error)):
+                raise
+            self.note(f"Warning: {cause} {consequence}")

@@ -88,7 +88,7 @@ class Command(BaseCommand):
         self.note(f"Nothing was stored. Files ready: {ready:,}. New patients: {new:,}.")
 
     def _store(self, folder: Path, files: Sequence[File], batch: Batch, purpose: Purpose) -> None:
-        stored_files.discard_abandoned()
+        stored_files.sweep()
         ready = planning.placed(files)
         counts: Counter[Outcome | None] = Counter()
         next_report = 0.0

@@ -14,6 +14,7 @@ from bcct_app.core import hooks
 from bcct_app.core.commands import BaseCommand
 from bcct_app.jobs import recovery
 from bcct_app.jobs.heartbeat import beating
+from bcct_app.jobs.sweeping import sweeping
 
 
 class Command(BaseCommand):
@@ -44,7 +45,7 @@ class Command(BaseCommand):
         # It warns anyone in the sudo group of a danger from pickle, which this worker refuses.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         recovery.announce(name)
-        with beating(beat), beating(recovery.run_overdue):
+        with beating(beat), beating(recovery.run_overdue), sweeping():
             app.Worker(
                 hostname=name,
                 pool_cls="solo",

@@ -11,6 +11,7 @@ from django.db import connection
 
 from bcct_app.accounts.users import invite_first_administrator
 from bcct_app.core.commands import BaseCommand
+from bcct_app.jobs.sweeping import sweeping
 from bcct_app.server import http
 
 
@@ -58,7 +59,8 @@ class Command(BaseCommand):
             )
         self.stdout.write(f"Running at {address}/  (Ctrl-C stops it)")
         self.stdout.flush()
-        server.run()
+        with sweeping():
+            server.run()
         self.note("Stopped.")
 
 
