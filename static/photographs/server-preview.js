@@ -7,6 +7,7 @@ const CAUSES = {
   0: "The server could not be reached.",
   "signed-out": "You had been signed out.",
   "two-factor": "You have to set up two-factor sign-in first, in another tab.",
+  busy: "The database is busy with a long task, such as an import.",
   403: "You do not have access to this.",
   404: "The record has been merged or removed.",
   413: "It is larger than the server accepts.",

@@ -113,6 +113,12 @@ def test_a_typed_assessment_outlives_every_failure_and_is_saved_once(installatio
     expect(notice(page, "Not saved. The server answered with error 500.")).to_be_visible()
     sql(installation, "DROP TRIGGER broken")
 
+    # When an import holds the database, she is told so and the page stays
+    with closing(sqlite3.connect(installation.data_dir / "bcct.sqlite3")) as importer:
+        importer.execute("BEGIN IMMEDIATE")
+        press(page, "Save assessment")
+        expect(notice(page, "Not saved. The database is busy")).to_be_in_viewport()
+
     # When her session is ended elsewhere, Save hides the page until she has signed in again
     end_session_at_next_request(installation, page)
     press(page, "Save assessment")
