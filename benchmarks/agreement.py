@@ -15,6 +15,8 @@ import benchmarks._installation
 from bcct_app.accounts.models import User
 from bcct_app.clinical import landmarks
 from bcct_app.clinical.measures import COLOURS
+from bcct_app.jobs.models import Job
+from bcct_app.jobs.queue import work_on
 from bcct_app.patients import identifiers
 from bcct_app.patients.models import Patient, Visit
 from bcct_app.photographs.drawings import SIZE, Figure
@@ -95,5 +97,9 @@ def _pages(queue: Queue) -> dict[str, str]:
 
 
 def _open(client: Client, url: str) -> None:
-    if client.get(url).status_code != 200:
+    response = client.get(url)
+    if response.status_code == 302:  # A long file is a job, and its time counts.
+        work_on(Job.objects.latest("pk").pk)
+        response = client.get(response["Location"], follow=True)
+    if response.status_code != 200 or b"It failed" in response.getvalue():
         raise RuntimeError(f"{url} did not open.")

@@ -20,6 +20,7 @@ from django.db import DataError, IntegrityError, connection, connections, transa
 from bcct_app.audit import trail
 from bcct_app.backups import archive, schema
 from bcct_app.core import triggers, upgrades
+from bcct_app.downloads import keeping
 from bcct_app.patients import fragments
 from bcct_app.photographs import files
 
@@ -61,6 +62,7 @@ class Backup:
                     for name in new - _files_in_use():
                         default_storage.delete(name)
                     marker.remove()
+        keeping.delete_unowned_files()  # No backup holds a download.
         fragments.overwrite()
         for name in sorted(_absent(_files_in_use())):
             note(f"Warning: {default_storage.path(name)} is missing, as the backup lacks it.")

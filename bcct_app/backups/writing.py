@@ -21,6 +21,7 @@ SHORT_LIVED = {
     "accounts_failure",
     "api_reply",
     "django_session",
+    "downloads_download",
     "exchange_upload",
     "folders_batch",
     "folders_storedfile",

@@ -4,8 +4,7 @@ from django import forms
 from django.db.models import F
 
 from bcct_app.core.forms import DescribedRadios, Form
-from bcct_app.exchange.exporting import FORMATS, LAYOUTS
-from bcct_app.grading import versions
+from bcct_app.exchange.exporting import FORMATS, LAYOUTS, check_layout
 from bcct_app.grading.models import ModelVersion
 from bcct_app.patients.models import Variable
 
@@ -19,7 +18,7 @@ def _scoring_choices() -> list[tuple[str, str]]:
 
 
 class ExportForm(Form):
-    """Its fields are the choices that `exporting.export` takes."""
+    """Its fields are the choices that `downloads.Assessments` takes."""
 
     format = forms.ChoiceField(
         label="Format",
@@ -38,12 +37,10 @@ class ExportForm(Form):
         ),
         required=False,
     )
-    model = forms.TypedChoiceField(
+    model = forms.ChoiceField(
         label="Predicted grades",
         help_text="Scores can be compared only within one model. A row may lack its measures.",
         choices=_scoring_choices,
-        coerce=versions.named,
-        empty_value=None,
         required=False,
     )
     landmarks = forms.BooleanField(label="Add landmarks to each assessment", required=False)
@@ -67,3 +64,8 @@ class ExportForm(Form):
 
     def clean_rows(self) -> str:
         return self.cleaned_data["rows"] or "assessment"
+
+    def clean(self) -> None:
+        """Here, since a job that refused them would lose the other choices."""
+        if "rows" in self.cleaned_data:
+            check_layout(self.cleaned_data["rows"], landmarks=self.cleaned_data["landmarks"])

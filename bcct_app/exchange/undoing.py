@@ -8,6 +8,7 @@ from django.db import transaction
 from bcct_app.audit import trail
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
+from bcct_app.downloads import keeping
 from bcct_app.exchange import erasure, mappings, undo_notes, undoing_rosters, undoing_rows
 from bcct_app.exchange.models import Import, State
 from bcct_app.patients import terms
@@ -51,6 +52,7 @@ def undo_import(
     run.state = State.UNDONE
     run.save(update_fields=["state", "file_name"])
     mappings.forget(run)
+    keeping.discard_all()  # Its patients are gone, and so could not be erased from a download.
     trail.record(actor=actor, action="import.undone", subject=run)
 
 

@@ -26,6 +26,7 @@ LANES = {
     "bcct_app.exchange.tasks.store": IMPORTS,
     "bcct_app.exchange.tasks.undo": IMPORTS,
     "bcct_app.training.activation.rescore": REGRADING,
+    "bcct_app.downloads.tasks.make": DOWNLOADS,
     "bcct_app.photographs.backlog.take_turn": FOLDERS,
     "bcct_app.photographs.evidence.make_report": TRAINING,
     "bcct_app.training.parallel_folds.help_with": TRAINING,

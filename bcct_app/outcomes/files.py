@@ -41,7 +41,7 @@ def as_csv(actor: trail.Actor, title: str, sections: Iterable[Section]) -> bytes
 
 def export_rows(*, actor: trail.Actor, report: Report, results: Sequence[Result]) -> bytes:
     """A row for each patient, the missing too. The export is audited."""
-    trail.record(actor=actor, action="outcomes.exported", after={"patients": len(results)})
+    trail.record_read(actor=actor, action="outcomes.exported", after={"patients": len(results)})
     return _csv(report.rows(results), is_data=True)
 
 

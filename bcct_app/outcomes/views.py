@@ -1,7 +1,5 @@
-import io
-
 from django.core.paginator import Paginator
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -9,13 +7,13 @@ from django.urls import reverse
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
-from bcct_app.core.filenames import download_name
-from bcct_app.outcomes import files
+from bcct_app.downloads.recipes import ChoiceGone
+from bcct_app.downloads.sending import send
+from bcct_app.outcomes import downloads
 from bcct_app.outcomes.bcct_core import BcctCoreComparison, graded_by_bcct_core
 from bcct_app.outcomes.dated_form import DatedForm
 from bcct_app.outcomes.forms import BaselineForm, ComparisonForm, QuestionForm
 from bcct_app.patients.models import Patient
-from bcct_app.reports.blocks import Section
 
 PAGE_SIZE = 50
 
@@ -51,11 +49,11 @@ def download(request: UserRequest, form_class: type[QuestionForm], kind: str) ->
     """The figures, which name no patient."""
     if not (form := form_class(request.GET, request.user)).is_valid():
         return redirect(form.address)
-    report, section = form.report(), request.GET.get("section", "")
-    if section and section not in report.parts:
-        raise Http404
-    stem = "-".join(filter(None, (report.name, section)))
-    return _figures(request, report.title, report.sections(section), stem, kind)
+    report, section = form.report_class.name, request.GET.get("section", "")
+    try:
+        return send(request, downloads.Figures(request.user, report, form.query, section, kind))
+    except ChoiceGone:
+        raise Http404 from None
 
 
 @allow(CLINICIANS)
@@ -91,19 +89,18 @@ def patients(request: UserRequest, form_class: type[QuestionForm]) -> HttpRespon
 def rows(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponseBase:
     if not (form := form_class(request.GET, request.user)).is_valid():
         return redirect(form.address)
-    report = form.report()
-    if not (group := report.behind(request.GET.get("figure", ""))):
+    report, figure = form.report_class.name, request.GET.get("figure", "")
+    try:
+        return send(request, downloads.Rows(request.user, report, form.query, figure))
+    except ChoiceGone:
         return redirect(form.address)
-    content = files.export_rows(actor=request.user, report=report, results=group.results)
-    return _file(content, "patients", "csv")
 
 
 @allow(DATA_MANAGERS)
 def bundle(request: UserRequest) -> HttpResponseBase:
     if not (form := ComparisonForm(request.GET, request.user)).is_valid():
         return redirect(form.address)
-    report = form.report()
-    return _file(files.export_bundle(actor=request.user, report=report), report.name, "zip")
+    return send(request, downloads.Bundle(request.user, form.report_class.name, form.query))
 
 
 @allow(CLINICIANS)
@@ -122,19 +119,4 @@ def bcct_core_page(request: UserRequest) -> HttpResponse:
 def bcct_core_download(request: UserRequest, kind: str) -> HttpResponseBase:
     if not (form := DatedForm(request.GET, request.user)).is_valid():
         return redirect(f"{reverse(BcctCoreComparison.name)}?{form.query}")
-    report = BcctCoreComparison(request.user, form.subset, form.seen)
-    return _figures(request, report.title, report.sections(), report.name, kind)
-
-
-def _figures(
-    request: UserRequest, title: str, sections: list[Section], stem: str, kind: str
-) -> FileResponse:
-    write = files.as_pdf if kind == "pdf" else files.as_csv
-    content = write(request.user, title, sections)
-    trail.record_read(actor=request.user, action="outcomes.downloaded", after={"format": kind})
-    return _file(content, stem, kind)
-
-
-def _file(content: bytes, stem: str, extension: str) -> FileResponse:
-    name = download_name(stem.replace("_", "-"), extension)
-    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
+    return send(request, downloads.BcctCoreFigures(request.user, form.query, kind))

@@ -8,6 +8,7 @@ from django.shortcuts import render
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import ADMINISTRATORS, ALL_ROLES, CLINICIANS, allow, holds
+from bcct_app.downloads import keeping
 from bcct_app.grading.grader import Grader
 from bcct_app.jobs.models import UNFINISHED
 from bcct_app.jobs.views import visible_jobs
@@ -49,6 +50,7 @@ def home(request: UserRequest) -> HttpResponse:
         "rows": rows,
         "ungraded": [(each, grader.why_not(each.inputs)) for each in wanting],
         "jobs": jobs.order_by("pk")[:SHOWN],
+        "downloads": keeping.ready_for(request.user),
         "panels": Panel.objects.filter(state=State.RUNNING).order_by("-pk")[:SHOWN],
         "has_models": bool(grader.models),
         "longest_identifier": NAME_LENGTH,

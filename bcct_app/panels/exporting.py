@@ -121,7 +121,7 @@ NAMING_PATIENTS = ("cases.csv", "ratings.csv")
 def export(*, actor: trail.Actor, panel: Panel, name: str) -> bytes:
     """One of FILES, for a panel with a closed round."""
     content = FILES[name](actor, Report(panel))
-    trail.record(actor=actor, action="panel.exported", subject=panel, after={"file": name})
+    trail.record_read(actor=actor, action="panel.exported", subject=panel, after={"file": name})
     return content
 
 

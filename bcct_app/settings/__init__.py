@@ -19,6 +19,7 @@ INSTALLED_APPS = [
     "bcct_app.jobs",
     "bcct_app.grading",
     "bcct_app.patients",
+    "bcct_app.downloads",
     "bcct_app.photographs",
     "bcct_app.exchange",
     "bcct_app.folders",

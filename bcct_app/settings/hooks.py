@@ -11,11 +11,13 @@ HOOKS = {
         "bcct_app.exchange.erasure.forget_former_values",
         "bcct_app.exchange.erasure.forget_file_names",
         "bcct_app.api.idempotency.blank_replies",
+        "bcct_app.downloads.keeping.discard_all",
     ],
     # (name) A variable is being deleted with its values. For any copies of them.
     "variable_erased": [
         "bcct_app.exchange.erased_variables.forget_copies",
         "bcct_app.api.idempotency.blank_replies_holding",
+        "bcct_app.downloads.keeping.discard_all",
     ],
     # (actor, duplicate, into) For rows that cannot simply be pooled. No row has moved yet.
     "merge": [
@@ -74,6 +76,7 @@ HOOKS = {
     # seconds, perhaps at the same time.
     "sweep": [
         "bcct_app.core.drafts.sweep",
+        "bcct_app.downloads.keeping.sweep",
         "bcct_app.audit.backlog.discard_old_drafts",
         "bcct_app.photographs.files.sweep",
         "bcct_app.photographs.unowned.sweep_now_and_then",

@@ -7,7 +7,7 @@ import pytest
 
 from bcct_app.audit import trail
 from bcct_app.audit.models import Event
-from bcct_app.pages.trail import views
+from bcct_app.pages.trail import downloads
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.actions.merging import merge_patients
@@ -77,7 +77,7 @@ def test_a_bad_filter_shows_and_downloads_nothing(administrator, query):
 def test_pages_and_the_file_miss_and_repeat_nothing_among_simultaneous_events(
     administrator, monkeypatch
 ):
-    monkeypatch.setattr(views, "READ_AT_ONCE", 40)
+    monkeypatch.setattr(downloads, "READ_AT_ONCE", 40)
     batch = trail.Batch()
     for _ in range(120):
         trail.record(actor=ACTOR, action="x.done", batch=batch)

@@ -42,6 +42,13 @@ except IntegrityError:
     print("append-only")
 """
 
+MAKE_A_DOWNLOAD = """
+from bcct_app.downloads.sending import ask_for
+from bcct_app.follow_up.downloads import FollowUpList
+from bcct_app.jobs.queue import work_on
+work_on(ask_for(FollowUpList(User.objects.create(username="ana"), {})).job.pk)
+"""
+
 WHILE_OTHERS_WRITE = """
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -114,8 +121,10 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
         "from tests.factories import ACTOR, assess\n"
         "from tests.photographs.factories import photograph\n"
         "photograph('HERE'); erase_patient(actor=ACTOR, patient=assess('GONE').visit.patient)"
+        + MAKE_A_DOWNLOAD
     )
     files = stored_files(installation)
+    [download] = (installation.data_dir / "downloads").iterdir()
 
     refused = installation.run("restore", BACKUP, check=False)
     assert refused.returncode == 1
@@ -137,7 +146,9 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
     assert ("DEMO-001" in restored, "HERE" in restored) == (True, False)
     assert works == ["good", "append-only"]
     assert not files.keys() & stored_files(installation).keys()
+    assert not download.exists()
     with ZipFile(max((installation.data_dir / "automatic-backups").iterdir())) as replaced:
+        assert not [name for name in replaced.namelist() if "download" in name]
         assert b"HERE" in replaced.read("tables/patients_patient.jsonl")
 
 

@@ -221,7 +221,7 @@ def test_its_own_training_patients_do_not_validate_an_imported_model():
 
 def test_the_summary_is_one_page_and_names_no_patient(clinician):
     url = cohorts.train("bra").run.get_absolute_url()
-    [page] = PdfReader(io.BytesIO(clinician.get(f"{url}summary.pdf").content)).pages
+    [page] = PdfReader(io.BytesIO(clinician.get(f"{url}summary.pdf").getvalue())).pages
     for text in page.extract_text(), clinician.get(f"{url}summary/").text:
         assert "Keep published-rule" in text
         assert "Confusion matrix" in text

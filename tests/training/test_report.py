@@ -40,7 +40,7 @@ def warned(report, words):
 
 
 def pdf_text(response):
-    pages = PdfReader(io.BytesIO(response.content)).pages
+    pages = PdfReader(io.BytesIO(response.getvalue())).pages
     return [" ".join(page.extract_text().split()) for page in pages]
 
 
@@ -141,7 +141,7 @@ def test_the_page_and_both_files_show_an_identifier_as_text(with_an_odd_patient,
     assert data_manager.get(url).text.count(link) == 2
     assert data_manager.get(url + "patients/").text.count('href="/patients/') == 1 + 41
     assert "=ODD<b>" in " ".join(pdf_text(data_manager.get(url + "report.pdf")))
-    content = data_manager.get(url + "patients.csv").content.decode("utf-8-sig")
+    content = data_manager.get(url + "patients.csv").getvalue().decode("utf-8-sig")
     rows = {row["patient_id"]: row for row in csv.DictReader(io.StringIO(content))}
     odd = rows["'=ODD<b>"]
     assert (len(rows), odd["lbc"], odd["contradicts_measures"]) == (41, "3.4444", "yes")
@@ -203,7 +203,7 @@ def test_a_synthetic_model_says_so_in_every_download(cohort, data_manager):
     url = run.get_absolute_url()
 
     assert all("synthetic data" in page for page in pdf_text(data_manager.get(url + "report.pdf")))
-    assert data_manager.get(url + "patients.csv").text.count("synthetic-osvm-1,yes") == 40
+    assert data_manager.get(url + "patients.csv").getvalue().count(b"synthetic-osvm-1,yes") == 40
     exported = json.loads(data_manager.get("/admin/models/synthetic-osvm-1/export/").content)
     assert exported["summary"]["synthetic"]
     assert Report(run).as_json()["warnings"][0].startswith("Synthetic data")

@@ -67,9 +67,7 @@ def export(
     averaged = rows != "assessment"
     if model and model.cannot_grade_because:
         raise ValidationError(f"{model.name} cannot grade patients. {model.cannot_grade_because}")
-    if landmarks and averaged:
-        fault = "Landmarks cannot be averaged. Choose a row for each assessment, or leave them out."
-        raise ValidationError({"landmarks": fault})
+    check_layout(rows, landmarks=landmarks)
     own = defined() if variables or not coded else {}
     names = column_names(coded=coded, averaged=averaged, variables=own)
     records = Records(actor, averaged=averaged, model=model, landmarks=landmarks)
@@ -99,10 +97,16 @@ def export(
     if model:
         choices["model"] = model.name
     if only_codebook:
-        trail.record(actor=actor, action="codebook.exported", after=choices)
+        trail.record_read(actor=actor, action="codebook.exported", after=choices)
         return Export(format, columns, iter(()))
     _audit(actor, patients, choices)
     return Export(format, columns, ([row.get(each.name) for each in columns] for row in flat))
+
+
+def check_layout(rows: str, *, landmarks: bool) -> None:
+    if landmarks and rows != "assessment":
+        fault = "Landmarks cannot be averaged. Choose a row for each assessment, or leave them out."
+        raise ValidationError({"landmarks": fault})
 
 
 def _by_patient(
@@ -125,4 +129,4 @@ def _by_patient(
 def _audit(actor: trail.Actor, patients: QuerySet[Patient], choices: dict[str, Any]) -> None:
     theirs = Assessment.objects.visible_to(actor).live().filter(visit__patient__in=patients)
     counts = {"patients": patients.count(), "assessments": theirs.count()}
-    trail.record(actor=actor, action="assessments.exported", after=counts | choices)
+    trail.record_read(actor=actor, action="assessments.exported", after=counts | choices)

@@ -1,7 +1,5 @@
-import io
-
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -9,8 +7,8 @@ from django.urls import reverse
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
-from bcct_app.core.filenames import download_name
-from bcct_app.outcomes import files
+from bcct_app.downloads.sending import send
+from bcct_app.outcomes import downloads
 from bcct_app.outcomes.own_view import unhappy
 from bcct_app.outcomes.own_view.forms import OwnViewForm, SheetForm
 from bcct_app.outcomes.own_view.sheet import Sheet
@@ -50,12 +48,6 @@ def sheet_page(request: UserRequest) -> HttpResponse:
 
 @allow(CLINICIANS)
 def sheet_pdf(request: UserRequest) -> HttpResponseBase:
-    from bcct_app.reports import pdf
-
     if not (form := SheetForm(request.GET, request.user)).is_valid():
         return redirect(f"{reverse('patient_sheet')}?{form.query}")
-    rows, footer = form.sheet().printed(), files.footer(request.user)
-    content = pdf.render_sheet(title=Sheet.title, rows=rows, footer=footer, zoom=1.2)
-    trail.record_read(actor=request.user, action="outcomes.downloaded", after={"format": "pdf"})
-    name = download_name("sheet-for-a-patient", "pdf")
-    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
+    return send(request, downloads.PatientSheet(request.user, form.query))

@@ -10,9 +10,14 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from bcct_app.accounts.models import User
+from bcct_app.audit import trail
 from bcct_app.audit.models import Event
 from bcct_app.audit.wording import action_in_words, actor_in_words
 from bcct_app.core.forms import DateField, Form
+from bcct_app.panels import blindness
+from bcct_app.patients.history import ids_in_trail
+from bcct_app.patients.models import Patient
 
 Events = QuerySet[Event]
 
@@ -55,6 +60,12 @@ class TrailFilter(Form):
         if until:
             conditions["at__lte"] = _moment(until, time.max)
         return events.filter(**conditions)
+
+
+def chosen_events(reader: User, patient: Patient | None, form: TrailFilter) -> Events:
+    """Those that the filter chose, of the whole trail or of one patient's."""
+    among = trail.about(ids_in_trail(patient)) if patient else Event.objects.all()
+    return blindness.without_own_viewings(reader, form.narrow(among))
 
 
 def page(events: Events, size: int, after: Event | None = None) -> list[Event]:

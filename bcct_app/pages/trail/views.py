@@ -1,26 +1,20 @@
-import codecs
-from functools import partial
-from itertools import chain
 from uuid import UUID
 
-from django.http import HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
-from django.utils import timezone
-from django.utils.http import content_disposition_header
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.audit.models import Event
 from bcct_app.core.access import ADMINISTRATORS, allow
+from bcct_app.downloads.recipes import filled_in
+from bcct_app.downloads.sending import send
 from bcct_app.pages.trail import selection
-from bcct_app.pages.trail.lines import COLUMNS, lines
-from bcct_app.panels import blindness
-from bcct_app.patients.history import ids_in_trail
+from bcct_app.pages.trail.downloads import Trail
+from bcct_app.pages.trail.lines import lines
 from bcct_app.patients.models import Patient
-from bcct_app.tables import csv_lines
 
 PAGE_SIZE = 50
-READ_AT_ONCE = 900
 
 
 @allow(ADMINISTRATORS)
@@ -33,15 +27,12 @@ def show_trail(request: UserRequest, public_id: UUID | None = None) -> HttpRespo
     )
     trail.catch_up()
     form = selection.TrailFilter(request.GET)
-    events = form.narrow(trail.about(ids_in_trail(patient)) if patient else Event.objects.all())
-    events = blindness.without_own_viewings(request.user, events)
-    note = partial(trail.record_read, actor=request.user, subject=patient, patient=patient)
     if request.method == "POST" and form.is_valid():
-        note(action="audit_trail.downloaded", after=form.chosen)
-        return _download(request.user, events)
+        return send(request, Trail(request.user, patient.pk if patient else None, filled_in(form)))
 
     older_than = request.GET.get("older", "")
     last = Event.objects.filter(pk=older_than).first() if _is_number(older_than) else None
+    events = selection.chosen_events(request.user, patient, form)
     found = selection.page(events, PAGE_SIZE + 1, last)
     context = {
         "patient": patient,
@@ -50,19 +41,11 @@ def show_trail(request: UserRequest, public_id: UUID | None = None) -> HttpRespo
         "is_first_page": last is None,
         "older": found[PAGE_SIZE - 1].pk if found[PAGE_SIZE:] else None,
     }
-    note(action="audit_trail.viewed")
+    trail.record_read(
+        actor=request.user, action="audit_trail.viewed", subject=patient, patient=patient
+    )
     return render(request, "pages/trail.html", context)
 
 
 def _is_number(text: str) -> bool:
     return text.isdecimal() and len(text) < 19
-
-
-def _download(actor: trail.Actor, events: selection.Events) -> StreamingHttpResponse:
-    rows = (line.row for line in lines(actor, selection.pages(events, READ_AT_ONCE)))
-    name = f"audit-trail-{timezone.localdate()}.csv"
-    return StreamingHttpResponse(
-        chain([codecs.BOM_UTF8], csv_lines(chain([COLUMNS], rows))),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )

@@ -1,9 +1,8 @@
-import io
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from bcct_app.accounts.requests import UserRequest
@@ -11,7 +10,9 @@ from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
+from bcct_app.downloads.sending import send
 from bcct_app.panels import blindness, document, exporting, finishing, pairs, results
+from bcct_app.panels.downloads import PanelFile
 from bcct_app.panels.models import Case, Panel, State
 from bcct_app.panels.report import Report
 from bcct_app.panels.views.steps import hidden_while_rating, not_while_rating
@@ -34,8 +35,7 @@ def export(request: UserRequest, panel: Panel, name: str) -> HttpResponseBase:
         raise Http404
     if name in exporting.NAMING_PATIENTS and not blindness.unblind(request.user, panel):
         return hidden_while_rating(request, panel)
-    content = exporting.export(actor=request.user, panel=panel, name=name)
-    return FileResponse(io.BytesIO(content), as_attachment=True, filename=f"panel-{name}")
+    return send(request, PanelFile(request.user, panel.pk, name))
 
 
 @allow(CLINICIANS)

@@ -23,6 +23,14 @@ from bcct_app.patients.forms.confirmation import ConfirmingForm
 from bcct_app.patients.models import NAME_LENGTH, Patient
 
 
+def found_by(actor: Actor, text: str) -> QuerySet[Patient]:
+    """With no text, everyone whom the actor may see."""
+    patients = Patient.objects.visible_to(actor)
+    if text:
+        return patients.filter(lookalikes.search(actor, text))
+    return patients
+
+
 class SearchForm(Form):
     """Bound to a search that was just posted, or else to the one in the address."""
 
@@ -56,10 +64,7 @@ class SearchForm(Form):
 
     def found_patients(self) -> QuerySet[Patient]:
         """By the text of a valid search."""
-        patients = Patient.objects.visible_to(self.actor)
-        if text := self.cleaned_data["q"]:
-            return patients.filter(lookalikes.search(self.actor, text))
-        return patients
+        return found_by(self.actor, self.cleaned_data["q"])
 
     @property
     def unused_identifier(self) -> str:
@@ -97,9 +102,16 @@ class PatientFilter(SearchForm):
     def patients(self) -> QuerySet[Patient]:
         if not self.is_valid():
             return Patient.objects.none()
-        chosen = fields.filled(fields.pick(self.cleaned_data, fields.LISTED))
-        entries = {kind: self.terms.get(key) for kind, key in chosen.items()}  # None: no study.
-        return self.found_patients().filter(**entries)
+        return self.found_patients().filter(**self.entries)
+
+    @property
+    def entries(self) -> dict[str, int | None]:
+        """The key of what a valid filter chose in each list. None stands for no study."""
+        entries = {}
+        for kind, choice in fields.filled(fields.pick(self.cleaned_data, fields.LISTED)).items():
+            term = self.terms.get(choice)
+            entries[kind] = term.pk if term else None
+        return entries
 
 
 class NewPatientForm(ConfirmingForm):

@@ -90,7 +90,7 @@ def export_comparison(*, actor: trail.Actor, report: Report, comparison: Compari
 
 def _audit(actor: trail.Actor, report: Report, name: str) -> None:
     action = "observer_agreement.exported"
-    trail.record(actor=actor, action=action, subject=report.queue, after={"file": name})
+    trail.record_read(actor=actor, action=action, subject=report.queue, after={"file": name})
 
 
 def _figures(comparison: Comparison, graded_by: str) -> Iterator[tuple[str, str, int, Estimate]]:

@@ -1,14 +1,14 @@
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
-from bcct_app.tables import csv_lines
+from bcct_app.downloads.sending import send
+from bcct_app.training import downloads
 from bcct_app.training.models import Kind, Run
 from bcct_app.training.report import Report, one_page, patients
 
@@ -43,9 +43,8 @@ def summary(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 
 @allow(CLINICIANS)
-def summary_as_pdf(request: UserRequest, public_id: UUID) -> HttpResponse:
-    report = _report(request, public_id)
-    return _download(request, report, one_page.as_pdf(report), "summary.pdf", "application/pdf")
+def summary_as_pdf(request: UserRequest, public_id: UUID) -> HttpResponseBase:
+    return send(request, downloads.SummaryPdf(request.user, _report(request, public_id).run.pk))
 
 
 @allow(CLINICIANS)
@@ -78,16 +77,13 @@ def chart(request: UserRequest, public_id: UUID, name: str) -> HttpResponse:
 
 
 @allow(CLINICIANS)
-def as_pdf(request: UserRequest, public_id: UUID) -> HttpResponse:
-    report = _report(request, public_id)
-    return _download(request, report, report.as_pdf(), f"{report.run.kind}.pdf", "application/pdf")
+def as_pdf(request: UserRequest, public_id: UUID) -> HttpResponseBase:
+    return send(request, downloads.ReportPdf(request.user, _report(request, public_id).run.pk))
 
 
 @allow(DATA_MANAGERS)
-def as_csv(request: UserRequest, public_id: UUID) -> HttpResponse:
-    report = _report(request, public_id)
-    content = "".join(csv_lines(patients.csv_rows(request.user, report.run))).encode("utf-8-sig")
-    return _download(request, report, content, f"{report.run.kind}.csv", "text/csv; charset=utf-8")
+def as_csv(request: UserRequest, public_id: UUID) -> HttpResponseBase:
+    return send(request, downloads.CasesCsv(request.user, _report(request, public_id).run.pk))
 
 
 def _report(request: UserRequest, public_id: UUID) -> Report:
@@ -98,15 +94,3 @@ def _report(request: UserRequest, public_id: UUID) -> Report:
 def _note_viewing(request: UserRequest, run: Run) -> None:
     """A report names the patients whom its model misgrades."""
     trail.record_read(actor=request.user, action="report.viewed", subject=run)
-
-
-def _download(
-    request: UserRequest, report: Report, content: bytes, ending: str, content_type: str
-) -> HttpResponse:
-    after = {"format": ending.rpartition(".")[2]}
-    trail.record_read(
-        actor=request.user, action="report.downloaded", subject=report.run, after=after
-    )
-    name = f"{report.model.name}-{ending}"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(content, content_type=content_type, headers=headers)

@@ -1,15 +1,14 @@
 """The report, its comparisons, their plots and its files."""
 
-import io
-
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import DATA_MANAGERS, allow
-from bcct_app.core.filenames import download_name
-from bcct_app.studies.agreement import cards, disagreements, files
+from bcct_app.downloads.recipes import ChoiceGone
+from bcct_app.downloads.sending import send
+from bcct_app.studies.agreement import cards, disagreements, downloads, files
 from bcct_app.studies.agreement.comparisons import BETWEEN, Comparison
 from bcct_app.studies.agreement.report import Report, pictures
 from bcct_app.studies.blinding import unblinding
@@ -58,28 +57,22 @@ def chart(request: UserRequest, queue: Queue, chart: str, name: str = BETWEEN) -
 
 @allow(DATA_MANAGERS)
 @unblinding
-def export(request: UserRequest, queue: Queue, name: str) -> FileResponse:
+def export(request: UserRequest, queue: Queue, name: str) -> HttpResponseBase:
     if name not in files.FILES:
         raise Http404
-    content = files.export(actor=request.user, report=Report(request.user, queue), name=name)
-    return _download(content, *name.split("."))
+    return send(request, downloads.AgreementFile(request.user, queue.pk, name))
 
 
 @allow(DATA_MANAGERS)
 @unblinding
-def comparison_pdf(request: UserRequest, queue: Queue, name: str) -> FileResponse:
-    figures = Report(request.user, queue)
-    chosen = _comparison(figures, name)
-    content = files.export_comparison(actor=request.user, report=figures, comparison=chosen)
-    return _download(content, name, "pdf")
+def comparison_pdf(request: UserRequest, queue: Queue, name: str) -> HttpResponseBase:
+    try:
+        return send(request, downloads.ComparisonPdf(request.user, queue.pk, name))
+    except ChoiceGone:
+        raise Http404 from None
 
 
 def _comparison(report: Report, name: str) -> Comparison:
     if name not in report.comparisons:
         raise Http404
     return report.comparisons[name]
-
-
-def _download(content: bytes, stem: str, extension: str) -> FileResponse:
-    name = download_name(f"agreement-{stem}", extension)
-    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
