@@ -23,3 +23,5 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
+if "data_folder_in" in settings.BROKER_TRANSPORT_OPTIONS:
+    app.conf.broker_transport = "bcct_app.jobs.folder_transport:Transport"

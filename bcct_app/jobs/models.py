@@ -3,6 +3,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from bcct_app.core.models import Public, one_of
+from bcct_app.jobs import cancel_notes, running
 
 
 class State(models.TextChoices):
@@ -28,7 +29,7 @@ class Job(Public):
     attempt = models.PositiveSmallIntegerField(default=0)
     heartbeat_at = models.DateTimeField(default=timezone.now)
     percent = models.PositiveSmallIntegerField(default=0)
-    # The step that it has reached, or why it failed.
+    # Why it failed, or is waiting again. The step that it has reached is in `progress`.
     message = models.TextField(blank=True)
     result_url = models.CharField(max_length=200, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -46,6 +47,24 @@ class Job(Public):
     @property
     def is_finished(self) -> bool:
         return self.state not in UNFINISHED
+
+    @property
+    def is_being_cancelled(self) -> bool:
+        return not self.is_finished and bool(cancel_notes.author(self.public_id))
+
+    @property
+    def progress(self) -> running.Progress:
+        if self.state == State.RUNNING and (reported := running.read_progress(self)):
+            return reported
+        return running.Progress(self.percent, self.message)
+
+    def while_current(self) -> models.QuerySet["Job"]:
+        """Its row, for as long as this attempt is the one that is running."""
+        return Job.objects.filter(pk=self.pk, state=State.RUNNING, attempt=self.attempt)
+
+    def with_helpers(self) -> models.QuerySet["Job"]:
+        """A job whose arguments hold a `job_id` helps that job, and is cancelled with it."""
+        return Job.objects.filter(models.Q(pk=self.pk) | models.Q(arguments__job_id=self.pk))
 
 
 class Worker(models.Model):

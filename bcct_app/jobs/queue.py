@@ -2,33 +2,34 @@
 
 import logging
 import os
-import threading
+from contextlib import suppress
+from queue import SimpleQueue
 from typing import Any
 
-from django.db import close_old_connections, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.celery import app
-from bcct_app.jobs import attempts
+from bcct_app.core.sqlite.busy import Busy, without_waiting
+from bcct_app.jobs import attempts, cancel_notes
 from bcct_app.jobs.models import UNFINISHED, Job, State
 
 logger = logging.getLogger(__name__)
 
-# A worker does one job at a time, whether it came by the broker or by recovery.
-busy = threading.Lock()
+# The ids that the broker has brought to this worker, for its dispatcher. None only wakes that.
+deliveries: SimpleQueue[int | None] = SimpleQueue()
 
 
 @app.task(name="bcct.run_job")
 def run_job(job_id: int) -> None:
-    close_old_connections()
-    work_on(job_id)
+    deliveries.put(job_id)
 
 
 def work_on(job_id: int) -> None:
-    with busy:
-        if job := attempts.claim(job_id):
-            attempts.run(job)
+    """Do a waiting job in this process."""
+    if job := attempts.claim(job_id):
+        attempts.run(job)
 
 
 def enqueue(*, actor: trail.Actor, title: str, task: str, arguments: dict[str, Any]) -> Job:
@@ -62,6 +63,7 @@ def run_here(
     except KeyboardInterrupt:
         cancel(actor=actor, job=job)
         raise
+    record_cancellations()
     job.refresh_from_db()
     return job
 
@@ -87,6 +89,32 @@ def broker_answers() -> bool:
 
 @transaction.atomic
 def cancel(*, actor: trail.Actor, job: Job) -> None:
-    unfinished = Job.objects.filter(pk=job.pk, state__in=UNFINISHED)
-    if unfinished.update(state=State.CANCELLED, message="", finished_at=timezone.now()):
+    """Its worker kills it on seeing this. For a job that is storing its result, this waits."""
+    stopped = {"state": State.CANCELLED, "message": "", "finished_at": timezone.now()}
+    if Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(**stopped):
+        job.with_helpers().filter(state__in=UNFINISHED).update(**stopped)
         trail.record(actor=actor, action="job.cancelled", subject=job)
+
+
+def cancel_without_waiting(*, actor: trail.Actor, job: Job) -> None:
+    """Stop the job now, and record that as soon as the database can. No rollback undoes this."""
+    try:
+        for each in job.with_helpers().filter(state__in=UNFINISHED):
+            cancel_notes.leave(each.public_id, actor.actor_name)
+    except OSError:
+        cancel(actor=actor, job=job)
+    with suppress(Busy), without_waiting():
+        record_cancellations()
+
+
+def record_cancellations() -> None:
+    noted = cancel_notes.names()
+    if not noted:
+        return
+    unfinished = Job.objects.filter(state__in=UNFINISHED).order_by("pk")
+    for job in unfinished:
+        if author := cancel_notes.author(job.public_id):
+            with transaction.atomic():
+                if unfinished.filter(pk=job.pk).select_for_update(skip_locked=True).exists():
+                    cancel(actor=trail.Named(author), job=job)
+    cancel_notes.discard(noted - {str(job.public_id) for job in unfinished.all()})

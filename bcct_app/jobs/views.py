@@ -32,7 +32,7 @@ def progress(request: UserRequest, public_id: UUID) -> HttpResponse:
 @require_POST
 def cancel(request: UserRequest, public_id: UUID) -> HttpResponse:
     job = get_object_or_404(visible_jobs(request), public_id=public_id)
-    queue.cancel(actor=request.user, job=job)
+    queue.cancel_without_waiting(actor=request.user, job=job)
     return redirect(job)
 
 

@@ -70,6 +70,7 @@ HOOKS = {
         "bcct_app.patients.sync.settle",
         "bcct_app.folders.batches.discard_old",
         "bcct_app.exchange.uploads.discard_old",
+        "bcct_app.training.tidying.discard_unwanted_folds",
         "bcct_app.api.idempotency.discard_old",
     ],
     # () Removing what nothing owns any more. The web server and every worker do it every few

@@ -2,33 +2,33 @@
 
 Whoever creates a fold's row fits it. The run's own job never waits: when no fold is left to take,
 it fits those that are still open itself. So a helper that dies or never starts loses nothing, and a
-job that is started again finds the folds that were done.
+job that is started again finds the folds that were done. Nor does it wait for an import that holds
+SQLite's lock: a fold that cannot be shared is only fitted.
 """
 
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from django.db import transaction
-
 from bcct_app.cohorts.cohort import Cohort
-from bcct_app.jobs import heartbeat, queue
+from bcct_app.core.sqlite.busy import Busy, without_waiting
+from bcct_app.jobs import queue, workers
 from bcct_app.jobs.attempts import Attempt
-from bcct_app.jobs.models import Job, State, Worker
+from bcct_app.jobs.models import Job, State
 from bcct_app.training.fitting import Fit
 from bcct_app.training.models import Fold, Run
 from bcct_app.training.validation import Progress, Validation
 
 
 def fit_folds(attempt: Attempt, run: Run, validation: Validation, progress: Progress) -> list[Fit]:
-    _enqueue_helpers(attempt, run)
+    with suppress(Busy), without_waiting():
+        _enqueue_helpers(attempt, run)
     folds = _fit_unclaimed_folds(run, validation, progress)
     for number in range(validation.folds):
-        if folds.is_unfinished(number):
+        if not folds.collect(number):
             progress(folds.count_done(), validation.folds)
             folds.fit(number)
-    fits = folds.rows.order_by("number").values_list("fit", flat=True)
-    return [Fit(**fit) for fit in fits if fit]
+    return [folds.fits[number] for number in range(validation.folds)]
 
 
 def help_with(attempt: Attempt, *, run_id: int, job_id: int) -> None:
@@ -61,21 +61,34 @@ class _Folds:
         self.validation = validation
         self.key: dict[str, Any] = {"run": run, "digest": validation.cohort.digest}
         self.rows = Fold.objects.filter(**self.key)
+        self.fits: dict[int, Fit] = {}
 
     def claim(self, number: int) -> bool:
         """False if another worker has claimed this fold."""
-        _, created = Fold.objects.get_or_create(number=number, **self.key)
+        try:
+            with without_waiting():
+                _, created = Fold.objects.get_or_create(number=number, **self.key)
+        except Busy:
+            return True
         return created
 
-    def is_unfinished(self, number: int) -> bool:
-        return self.rows.filter(number=number, fit__isnull=True).exists()
+    def collect(self, number: int) -> bool:
+        """False if nobody has finished this fold."""
+        finished = self.rows.filter(number=number, fit__isnull=False)
+        if number not in self.fits and (fit := finished.values_list("fit", flat=True).first()):
+            self.fits[number] = Fit(**fit)
+        return number in self.fits
 
     def count_done(self) -> int:
-        return self.rows.filter(fit__isnull=False).count()
+        shared = self.rows.filter(fit__isnull=False).values_list("number", flat=True)
+        return len({*shared, *self.fits})
 
     def fit(self, number: int) -> None:
-        fitted = self.validation.fit_fold(number)
-        self.rows.filter(number=number).update(fit=asdict(fitted))
+        self.fits[number] = self.validation.fit_fold(number)
+        row = self.rows.filter(number=number)
+        with suppress(Busy), without_waiting():
+            if row.exists():
+                row.update(fit=asdict(self.fits[number]))
 
 
 def _fit_unclaimed_folds(run: Run, validation: Validation, progress: Progress) -> _Folds:
@@ -87,11 +100,9 @@ def _fit_unclaimed_folds(run: Run, validation: Validation, progress: Progress) -
     return folds
 
 
-@transaction.atomic
 def _enqueue_helpers(attempt: Attempt, run: Run) -> None:
     """Queue one helping job for each other live worker."""
-    workers = Worker.objects.filter(heartbeat_at__gte=heartbeat.cutoff()).count()
-    for _ in range(workers - 1):
+    for _ in range(len(workers.live()) - 1):
         queue.enqueue(
             actor=attempt.actor,
             title=f"Helping to train: {run.title}"[:200],

@@ -11,7 +11,7 @@ from django.core.management import CommandError, call_command
 from bcct_app.backups import automatic
 from bcct_app.backups.restoring import Backup
 from bcct_app.backups.writing import write_backup
-from bcct_app.jobs import recovery
+from bcct_app.jobs import workers
 from bcct_app.photographs.models import Photograph
 from tests.factories import ACTOR
 from tests.photographs.factories import photograph
@@ -47,8 +47,8 @@ def test_a_restore_deletes_no_file_that_a_row_needs_even_if_interrupted(monkeypa
 
 @pytest.mark.django_db
 def test_a_restore_notices_a_worker_that_has_another_data_folder(monkeypatch):
-    recovery.announce("elsewhere")
-    monkeypatch.setattr(time, "sleep", lambda _: recovery.announce("elsewhere"))
+    workers.announce("elsewhere")
+    monkeypatch.setattr(time, "sleep", lambda _: workers.announce("elsewhere"))
     with pytest.raises(CommandError, match="Stop its server"):
         call_command("restore", BACKUP)
 

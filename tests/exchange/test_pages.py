@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
-from bcct_app.exchange import tasks, undo_notes, uploads
+from bcct_app.exchange import undo_notes, uploads
 from bcct_app.exchange.models import Import, SavedMapping, Upload
-from bcct_app.jobs import queue
+from bcct_app.jobs import attempts, queue, running
 from bcct_app.jobs.models import Job
 from bcct_app.patients import entries
 from bcct_app.patients.actions.erasure import erase_patient
@@ -179,13 +179,14 @@ class TestLargeFiles:
         seen, keep = [], undo_notes.keep
 
         def watch(*arguments):
-            seen.append(tasks.percent_stored(Job.objects.latest("pk")))
+            seen.append(running.read_progress(Job.objects.latest("pk")).percent)
             keep(*arguments)
 
         monkeypatch.setattr(undo_notes, "keep", watch)
+        monkeypatch.setattr(attempts, "SECONDS_BETWEEN_REPORTS", 0)
         work()
-        assert seen == [None, 50]
-        assert tasks.percent_stored(Job.objects.latest("pk")) is None
+        assert seen == [0, 50]
+        assert running.read_progress(Job.objects.latest("pk")) is None
         assert len(stored()) == 2
 
         clinician.post(f"{url}undo/")

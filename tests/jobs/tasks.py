@@ -1,12 +1,18 @@
 """Tasks for the tests of jobs. Each stores one audit event, so that results can be counted."""
 
+import ctypes
+import itertools
 import os
+import tempfile
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from bcct_app.audit import trail
+from bcct_app.jobs.models import Job, Worker
 
 
 def finish(attempt):
@@ -20,6 +26,43 @@ def wait_for_file(attempt, path):
         attempt.report(0.5, "Waiting")
         time.sleep(0.05)
     finish(attempt)
+
+
+def count_for_ever(attempt, path):
+    Path(f"{path}.pid").write_text(str(os.getpid()))
+    for number in itertools.count():
+        attempt.report(0.5, f"Step {number}")
+        time.sleep(0.05)
+
+
+def store_for_ever(attempt, path):
+    """As a long import: in its transaction, with a draft on disk, and deaf to everything."""
+    long_ago = datetime(2020, 1, 1, tzinfo=UTC)  # Which spares a test the wait for silence.
+    with transaction.atomic():
+        Job.objects.update(heartbeat_at=long_ago)
+        Worker.objects.update(heartbeat_at=long_ago)
+    with attempt.finishing():
+        trail.record(actor=attempt.actor, action="test.done")
+        _block_every_thread(path)
+
+
+def solve_for_ever(attempt, path):
+    _block_every_thread(path)
+
+
+def _block_every_thread(path):
+    """As compiled code does that keeps the interpreter's lock."""
+    tempfile.mkstemp(suffix=".draft")
+    Path(f"{path}.pid").write_text(str(os.getpid()))
+    ctypes.PyDLL(None).sleep(3600)
+
+
+def crash():
+    raise KeyError
+
+
+def tidy():
+    trail.record(actor=trail.Named("test:"), action="test.done")
 
 
 def refuse(attempt):

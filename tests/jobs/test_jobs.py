@@ -1,11 +1,15 @@
+import os
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from bcct_app.audit.models import Event
+from bcct_app.core import hooks
 from bcct_app.core.logs import DiscreetFormatter
-from bcct_app.jobs import attempts, queue, recovery
+from bcct_app.jobs import attempts, cancel_notes, queue, recovery, running, workers
 from bcct_app.jobs.models import Job
 from tests.factories import ACTOR
 
@@ -67,13 +71,68 @@ def test_recovery_leaves_a_job_that_is_alive():
     assert Job.objects.get().state == "running"
 
 
-def test_an_idle_worker_runs_a_job_once_its_message_is_overdue():
-    enqueue()
-    recovery.run_overdue()
-    assert results() == 0
+def test_recovery_leaves_a_silent_job_for_as_long_as_a_process_holds_it():
+    job = attempts.claim(enqueue().pk)
     fall_silent()
-    recovery.run_overdue()
+    with running.holding(job):
+        recovery.release_abandoned()
+        assert Job.objects.get().state == "running"
+    recovery.release_abandoned()
+    assert Job.objects.get().state == "queued"
+
+
+def test_only_the_folder_of_a_killed_attempt_is_swept():
+    held, killed, starting = (attempts.claim(enqueue().pk) for _ in range(3))
+    folders = [running.folder_of(job) for job in (held, killed, starting)]
+    with running.holding(held):
+        for folder in folders:
+            folder.mkdir(exist_ok=True)
+            (folder / "draft").touch()
+        for folder in folders[:2]:
+            os.utime(folder, (0, 0))
+        running.discard_abandoned()
+        assert [folder.exists() for folder in folders] == [True, False, True]
+
+
+def test_progress_is_shown_without_a_write_to_the_database(data_manager):
+    job = attempts.claim(enqueue().pk)
+    with running.holding(job):
+        with CaptureQueriesContext(connection) as queries:
+            attempts.Attempt(job).report(0.4, "Fitting the model")
+        assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+        page = data_manager.get(job.get_absolute_url()).text
+        assert "Fitting the model" in page
+        assert 'value="40"' in page
+        assert "running, 40" in data_manager.get("/").text
+
+
+def test_a_cancellation_that_is_only_noted_is_obeyed_shown_and_then_recorded(data_manager):
+    job = attempts.claim(enqueue().pk)
+    cancel_notes.leave(job.public_id, "user:ana")
+    attempts.run(job)
+    assert results() == 0
+    assert "Cancelling" in data_manager.get(job.get_absolute_url()).text
+
+    queue.record_cancellations()
+    assert Job.objects.get().state == "cancelled"
+    assert Event.objects.get(action="job.cancelled").actor == "user:ana"
+    assert not cancel_notes.names()
+
+
+def test_a_cancellation_that_comes_too_late_changes_nothing():
+    job = deliver(enqueue())
+    cancel_notes.leave(job.public_id, "user:ana")
+    assert attempts.is_wanted(job)
+    queue.record_cancellations()
+    assert (Job.objects.get().state, results(), cancel_notes.names()) == ("succeeded", 1, set())
+
+
+def test_a_failing_heartbeat_hook_does_not_stop_the_next(settings, monkeypatch, caplog):
+    monkeypatch.setattr(hooks, "close_old_connections", lambda: None)  # The test's own.
+    settings.HOOKS = {"heartbeat": ["tests.jobs.tasks.crash", "tests.jobs.tasks.tidy"]}
+    hooks.run_each("heartbeat")
     assert results() == 1
+    assert "tests.jobs.tasks.crash failed" in caplog.text
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_with_a_reason():
@@ -111,7 +170,7 @@ def test_a_crash_stores_nothing_and_keeps_its_values_out_of_the_log(caplog):
 def test_the_page_says_when_no_worker_is_running_and_leads_to_the_result(data_manager):
     url = enqueue().get_absolute_url()
     assert "No worker is running" in data_manager.get(url).text
-    recovery.announce("1@here")
+    workers.announce("1@here")
     assert "No worker is running" not in data_manager.get(url).text
     deliver(Job.objects.get())
     assert data_manager.get(url)["Location"] == "/patients/"

@@ -80,7 +80,8 @@ def test_killed_in_mid_import_it_has_stored_nothing_and_then_stores_everything(e
     installation.python(IMPORT_IN_A_WORKER)
 
     def has_written_some_rows():
-        return any(file.read_text() for file in installation.data_dir.glob("progress/*"))
+        reports = installation.data_dir.glob("running/*/progress")
+        return any(not report.read_text().startswith("0 ") for report in reports)
 
     wait_for(has_written_some_rows, "the import to begin")
     os.kill(worker, signal.SIGKILL)

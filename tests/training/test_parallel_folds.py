@@ -1,11 +1,15 @@
 """A slow run's folds, shared among workers. A quick method stands in for the slow ones."""
 
-import pytest
+from contextlib import ExitStack
 
-from bcct_app.jobs import attempts, queue, recovery
+import pytest
+from django.db import connection
+
+from bcct_app.core.sqlite.busy import Busy
+from bcct_app.jobs import attempts, queue, workers
 from bcct_app.jobs.models import Job, State
 from bcct_app.patients.models import Assessment
-from bcct_app.training import runs, tasks
+from bcct_app.training import runs, tasks, tidying
 from bcct_app.training.models import Fold
 from bcct_app.training.plan import Plan
 from bcct_app.training.validation import Validation
@@ -22,8 +26,8 @@ def alone(monkeypatch):
     figures = cohorts.train().figures["model"]
     monkeypatch.setattr(tasks, "SLOW_METHODS", ["osvm"])
     monkeypatch.setattr(attempts, "SECONDS_BETWEEN_REPORTS", 0)
-    recovery.announce("one")
-    recovery.announce("two")
+    workers.announce("one")
+    workers.announce("two")
     return figures
 
 
@@ -74,3 +78,32 @@ def test_cancelling_stops_the_helper_too_and_stores_no_model(alone, monkeypatch)
 
     run.refresh_from_db()
     assert (len(fitted), run.model, run.cases.count()) == (3, None, 0)
+    assert Job.objects.get(title__startswith="Helping").state == State.CANCELLED
+    assert Fold.objects.exists()
+    tidying.discard_unwanted_folds()
+    assert not Fold.objects.exists()
+
+
+def test_tidying_spares_the_folds_of_a_training_that_is_under_way(alone, monkeypatch):
+    left = []
+
+    def tidy():
+        tidying.discard_unwanted_folds()
+        left.append(Fold.objects.count())
+
+    interleave(monkeypatch, {3: tidy})
+    cohorts.train()
+    assert left == [3]
+
+
+def test_folds_are_fitted_once_each_while_an_import_holds_the_lock(alone, monkeypatch):
+    def refuse_writes(execute, sql, *rest):
+        if not sql.startswith("SELECT") and Fold._meta.db_table in sql:
+            raise Busy
+        return execute(sql, *rest)
+
+    with ExitStack() as lock:
+        steps = {3: lambda: lock.enter_context(connection.execute_wrapper(refuse_writes))}
+        fitted = interleave(monkeypatch, steps | {10: lock.close})
+        assert cohorts.train().figures["model"] == alone
+    assert fitted == list(range(12))

@@ -8,7 +8,6 @@ from rest_framework.response import Response
 
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.views import Paged, RestView, many
-from bcct_app.exchange.tasks import percent_stored
 from bcct_app.jobs import recovery
 from bcct_app.jobs.models import Job, State
 from bcct_app.training.models import Run
@@ -25,12 +24,12 @@ class JobSerializer(serializers.Serializer):
     finished_at = serializers.DateTimeField(allow_null=True)
 
     def get_percent(self, job: Job) -> int:
-        return percent_stored(job) or job.percent
+        return job.progress.percent
 
     def get_message(self, job: Job) -> str:
         if job.state == State.QUEUED and not recovery.worker_is_running():
             return "No worker is running, so this job cannot start. Tell an administrator."
-        return job.message
+        return job.progress.message
 
     def get_model(self, job: Job) -> str | None:
         return Run.objects.filter(job=job).values_list("model__name", flat=True).first()

@@ -18,7 +18,7 @@ from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.core.forms import Form
 from bcct_app.core.models import Conflict
 from bcct_app.core.pages import posted
-from bcct_app.exchange import exporting, tasks, undoing, uploads
+from bcct_app.exchange import exporting, undoing, uploads
 from bcct_app.exchange.forms import ReviewForm
 from bcct_app.exchange.models import Import, State, Upload
 from bcct_app.jobs import recovery
@@ -74,7 +74,7 @@ def progress(request: UserRequest, public_id: UUID) -> HttpResponse:
     run = find_import(request, public_id)
     if not run.is_busy:
         return HttpResponseClientRefresh()
-    return render(request, "exchange/progress.html", _progress(run))
+    return render(request, "jobs/progress.html", _progress(run))
 
 
 @allow(CLINICIANS)
@@ -148,10 +148,8 @@ def _act_on(request: UserRequest, run: Import, form: ReviewForm) -> None:
 def _progress(run: Import) -> dict[str, Any]:
     job = run.job
     assert job
-    percent = tasks.percent_stored(job)
-    job.percent = percent or job.percent
     no_worker = job.state == JobState.QUEUED and not recovery.worker_is_running()
-    return {"run": run, "job": job, "no_worker": no_worker, "is_writing": percent is not None}
+    return {"run": run, "job": job, "no_worker": no_worker}
 
 
 def _visible(request: UserRequest) -> QuerySet[Import]:

@@ -1,24 +1,25 @@
 import os
-import socket
-import sys
-import threading
 import warnings
 from argparse import SUPPRESS, ArgumentParser
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from celery.exceptions import SecurityWarning
 from django.core.management import CommandError
+from django.db import connection
 
 from bcct_app.celery import app
 from bcct_app.core import hooks
 from bcct_app.core.commands import BaseCommand
-from bcct_app.jobs import recovery
+from bcct_app.jobs import processes, queue, recovery, running, workers
+from bcct_app.jobs.dispatcher import Dispatcher
 from bcct_app.jobs.heartbeat import beating
 from bcct_app.jobs.sweeping import sweeping
 
 
 class Command(BaseCommand):
-    help = "Run a Celery worker, one job at a time, until interrupted. Start more to go faster."
+    help = "Run a Celery worker, one job of each kind at a time, until interrupted."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -27,37 +28,40 @@ class Command(BaseCommand):
         parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
 
     def handle(self, *, check: bool, supervised: bool, **options: Any) -> None:
-        here = f"@{socket.gethostname()}"
         if not check:
-            self._work(f"{os.getpid()}{here}", supervised=supervised)
-        elif not recovery.live_workers().filter(name__endswith=here).exists():
+            self._work(workers.name_of(os.getpid()), supervised=supervised)
+        elif not workers.any_on_this_machine():
             raise CommandError("No worker is running on this machine.")
 
     def _work(self, name: str, *, supervised: bool) -> None:
-        if supervised:
-            threading.Thread(target=_exit_with_supervisor, daemon=True).start()
-
-        def beat() -> None:
-            recovery.announce(name)
-            recovery.release_abandoned()
-            hooks.run("heartbeat")
-
-        # It warns anyone in the sudo group of a danger from pickle, which this worker refuses.
-        warnings.filterwarnings("ignore", category=SecurityWarning)
-        recovery.announce(name)
-        with beating(beat), beating(recovery.run_overdue), sweeping():
-            app.Worker(
-                hostname=name,
-                pool_cls="solo",
-                concurrency=1,
-                quiet=True,
-                without_gossip=True,
-                without_mingle=True,
-                without_heartbeat=True,
-            ).start()
+        connection.close()  # This thread only listens to the broker.
+        with ExitStack() as duties:
+            duties.callback(workers.withdraw, name)
+            duties.enter_context(Dispatcher(name).dispatching())
+            duties.enter_context(beating(partial(_keep_order, name), at_once=True))
+            duties.enter_context(beating(partial(hooks.run_each, "heartbeat")))
+            duties.enter_context(sweeping())
+            if supervised:
+                processes.exit_with_parent(duties.close)
+            _listen_to_broker(name)
 
 
-def _exit_with_supervisor() -> None:
-    """`serve` holds our standard input open, so we go when it does, even if it is killed."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)  # A job in hand has stored nothing yet, and recovery will run it again.
+def _keep_order(name: str) -> None:
+    running.discard_abandoned()  # First, since it needs no room on the disk and may make some.
+    workers.announce(name)
+    queue.record_cancellations()
+    recovery.release_abandoned()
+
+
+def _listen_to_broker(name: str) -> None:
+    # It warns anyone in the sudo group of a danger from pickle, which this worker refuses.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    app.Worker(
+        hostname=name,
+        pool_cls="solo",
+        concurrency=1,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
