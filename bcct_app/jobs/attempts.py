@@ -18,6 +18,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from bcct_app.accounts import actors
+from bcct_app.core import disk
 from bcct_app.jobs import cancel_notes, running
 from bcct_app.jobs.heartbeat import beating
 from bcct_app.jobs.models import Job, State
@@ -126,7 +127,7 @@ def explain(job: Job, error: Exception) -> str:
     if isinstance(error, ValidationError):
         return " ".join(error.messages)
     logger.error("Job %s failed", job.public_id, exc_info=error)
-    return (
+    return disk.report(error) or (
         f"An unexpected error ({type(error).__name__}) stopped the job. "
         "The server's log has the details."
     )

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.celery import app
-from bcct_app.core.sqlite.busy import Busy, without_waiting
+from bcct_app.core.busy import Busy, without_waiting
 from bcct_app.jobs import attempts, cancel_notes
 from bcct_app.jobs.models import UNFINISHED, Job, State
 

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import Error
 from django.utils import timezone
 
-from bcct_app.core.sqlite.busy import Busy, without_waiting
+from bcct_app.core.busy import Busy, without_waiting
 from bcct_app.jobs import heartbeat
 from bcct_app.jobs.models import Worker
 

@@ -11,7 +11,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bcct_app.cohorts.cohort import Cohort
-from bcct_app.core.sqlite.busy import Busy, without_waiting
+from bcct_app.core.busy import Busy, without_waiting
 from bcct_app.jobs import queue, workers
 from bcct_app.jobs.attempts import Attempt
 from bcct_app.jobs.models import Job, State

@@ -1,6 +1,7 @@
 """Tasks for the tests of jobs. Each stores one audit event, so that results can be counted."""
 
 import ctypes
+import errno
 import itertools
 import os
 import tempfile
@@ -55,6 +56,10 @@ def _block_every_thread(path):
     tempfile.mkstemp(suffix=".draft")
     Path(f"{path}.pid").write_text(str(os.getpid()))
     ctypes.PyDLL(None).sleep(3600)
+
+
+def fill_the_disk(attempt):
+    raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def crash():

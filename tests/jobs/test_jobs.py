@@ -158,6 +158,10 @@ def test_a_refusal_is_shown_as_the_reason_for_failure(data_manager):
     )
 
 
+def test_a_full_disk_is_shown_as_the_reason_for_failure():
+    assert "disk is full" in deliver(enqueue("fill_the_disk")).message
+
+
 def test_a_crash_stores_nothing_and_keeps_its_values_out_of_the_log(caplog):
     caplog.handler.setFormatter(DiscreetFormatter())
     job = deliver(enqueue("crash_while_storing", value="ZQ-7731"))

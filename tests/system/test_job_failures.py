@@ -34,7 +34,7 @@ def enqueue(installation, name, *, deliveries=1):
 
 
 def worker_on(gate):
-    """The process id of the worker, once one has started the job."""
+    """The id of the process that does the job, once it has started."""
     file = gate.with_suffix(".pid")
     return int(wait_for(lambda: file.exists() and file.read_text(), "the job to start"))
 
@@ -64,8 +64,8 @@ def test_a_message_delivered_twice_to_two_workers_gives_one_result(either_broker
     assert all(BYPASSED_BROKER not in worker.output for worker in workers)
 
 
-def test_a_worker_killed_in_mid_job_is_replaced_and_the_job_finishes_once(either_broker):
-    either_broker.serve()
+def test_a_job_whose_process_is_killed_starts_again_and_finishes_once(either_broker):
+    either_broker.start("worker")
     gate = enqueue(either_broker, "gate")
     os.kill(worker_on(gate), signal.SIGKILL)
     assert finish(either_broker, gate) == "('succeeded', 2) 1"

@@ -1,15 +1,12 @@
 """A slow run's folds, shared among workers. A quick method stands in for the slow ones."""
 
-from contextlib import ExitStack
-
 import pytest
-from django.db import connection
 
-from bcct_app.core.sqlite.busy import Busy
+from bcct_app.core.busy import Busy
 from bcct_app.jobs import attempts, queue, workers
 from bcct_app.jobs.models import Job, State
 from bcct_app.patients.models import Assessment
-from bcct_app.training import runs, tasks, tidying
+from bcct_app.training import parallel_folds, runs, tasks, tidying
 from bcct_app.training.models import Fold
 from bcct_app.training.plan import Plan
 from bcct_app.training.validation import Validation
@@ -97,13 +94,11 @@ def test_tidying_spares_the_folds_of_a_training_that_is_under_way(alone, monkeyp
 
 
 def test_folds_are_fitted_once_each_while_an_import_holds_the_lock(alone, monkeypatch):
-    def refuse_writes(execute, sql, *rest):
-        if not sql.startswith("SELECT") and Fold._meta.db_table in sql:
-            raise Busy
-        return execute(sql, *rest)
+    def refuse():
+        raise Busy
 
-    with ExitStack() as lock:
-        steps = {3: lambda: lock.enter_context(connection.execute_wrapper(refuse_writes))}
-        fitted = interleave(monkeypatch, steps | {10: lock.close})
-        assert cohorts.train().figures["model"] == alone
+    lock = {3: lambda: monkeypatch.setattr(parallel_folds, "without_waiting", refuse)}
+    fitted = interleave(monkeypatch, lock)
+
+    assert cohorts.train().figures["model"] == alone
     assert fitted == list(range(12))
