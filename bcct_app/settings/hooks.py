@@ -78,6 +78,7 @@ HOOKS = {
     "sweep": [
         "bcct_app.core.drafts.sweep",
         "bcct_app.downloads.keeping.sweep",
+        "bcct_app.jobs.running.discard_abandoned",
         "bcct_app.audit.backlog.discard_old_drafts",
         "bcct_app.photographs.files.sweep",
         "bcct_app.photographs.unowned.sweep_now_and_then",

@@ -116,6 +116,6 @@ def test_no_process_or_draft_outlives_a_worker_that_is_stopped_or_killed(install
     os.utime(draft.parent.parent, (0, 0))
     installation.python("Job.objects.update(heartbeat_at='2020-01-01T00:00Z')")
     solver = next_solver()
-    assert not draft.exists()
+    wait_for(lambda: not draft.exists(), "the sweep")
     server.stop(signal.SIGKILL)
     wait_for(lambda: not is_alive(solver) and not drafts(installation), "nothing to be left", 10)

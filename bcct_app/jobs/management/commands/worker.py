@@ -12,7 +12,7 @@ from django.db import connection
 from bcct_app.celery import app
 from bcct_app.core import hooks
 from bcct_app.core.commands import BaseCommand
-from bcct_app.jobs import processes, queue, recovery, running, workers
+from bcct_app.jobs import processes, queue, recovery, workers
 from bcct_app.jobs.dispatcher import Dispatcher
 from bcct_app.jobs.heartbeat import beating
 from bcct_app.jobs.sweeping import sweeping
@@ -47,7 +47,6 @@ class Command(BaseCommand):
 
 
 def _keep_order(name: str) -> None:
-    running.discard_abandoned()  # First, since it needs no room on the disk and may make some.
     workers.announce(name)
     queue.record_cancellations()
     recovery.release_abandoned()
