@@ -1,6 +1,6 @@
 """Proposing for photographs that came in bulk. One job takes a few, and then queues again.
 
-A job for each would keep a worker from an import or a training for half an hour.
+A job for each would put thousands of rows in the queue, and on the home page.
 """
 
 import logging

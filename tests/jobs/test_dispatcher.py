@@ -20,6 +20,7 @@ from bcct_app.training.runs import TRAIN
 pytestmark = pytest.mark.django_db
 
 IMPORT = "bcct_app.exchange.tasks.store"
+DOWNLOAD = "bcct_app.downloads.tasks.make"
 FOLDER = "bcct_app.photographs.backlog.take_turn"
 
 
@@ -37,7 +38,7 @@ def due():
 
 
 def test_each_kind_of_work_starts_its_oldest_job_whatever_waits_before_it():
-    tasks = [TRAIN, FOLDER, IMPORT, regrading.TASK, proposals.TASK]
+    tasks = [TRAIN, DOWNLOAD, FOLDER, IMPORT, regrading.TASK, proposals.TASK]
     first = set()
     for task in tasks:
         first.add(waiting(task))
