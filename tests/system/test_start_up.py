@@ -17,6 +17,6 @@ print(*sys.modules)
 
 
 def test_a_slow_library_is_loaded_only_by_the_work_that_needs_it(installation):
-    loaded = installation.python(LOADED).split()
+    loaded = installation.run("shell", "--command", LOADED).stdout.split()
     assert "bcct_app.outcomes.views" in loaded
     assert not SLOW_TO_LOAD.intersection(loaded)

@@ -28,6 +28,7 @@ def files_holding(folder, text):
 @pytest.mark.parametrize("servers", ["embedded", "PostgreSQL and Redis"])
 def test_grade_import_train_activate_and_erase(installation, page, reference_dir, request, servers):
     # Given a new installation, with its administrator signed in
+    installation.forks_servers = False  # It loads its own libraries, and hashes in earnest.
     if servers != "embedded":
         installation.environment |= {
             "DATABASE_URL": request.getfixturevalue("postgresql_url"),
