@@ -1,21 +1,22 @@
 """Defining, editing and deleting the unit's own variables."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from bcct_app.audit import trail
 from bcct_app.core import hooks
 from bcct_app.core.models import Conflict
 from bcct_app.patients import fields, fragments, variable_names, variables
-from bcct_app.patients.actions import steps
 from bcct_app.patients.actions.locks import lock_patients
 from bcct_app.patients.actions.write import Write
 from bcct_app.patients.entries import CHUNK
-from bcct_app.patients.models import Patient, Variable, Visit
+from bcct_app.patients.models import Assessment, Patient, Variable, Visit
 
 _DEFINITION = ("label", "categories", "unit", "minimum", "maximum", "patient_reported", "better")
 
@@ -147,8 +148,22 @@ def _remove_values(actor: trail.Actor, variable: Variable) -> None:
     for start in range(0, len(keys), CHUNK):
         locked = lock_patients(keys[start : start + CHUNK])
         write = Write(actor)
-        for record in holders(variable).filter(**{f"{patient_key}__in": locked}):
-            steps.set_variables(write, record, {variable.name: None})
-        for patient in Patient.objects.unscoped().filter(pk__in=locked):
+        holding = holders(variable).filter(**{f"{patient_key}__in": locked})
+        _remove_from(holding, variable, write.events.at)
+        for patient in Patient.objects.unscoped().filter(pk__in=locked).only("public_id"):
             write.audit("variable.value_removed", patient, patient, after={"name": variable.name})
         write.save()
+
+
+def _remove_from(holding: QuerySet[Any], variable: Variable, now: datetime) -> None:
+    """Not by a step, which would save and grade each row. No grade depends on a variable."""
+    to_holder = "visit__patient" if variable.level == Variable.Level.PATIENT else "visit"
+    revised = {"revision": F("revision") + 1, "updated_at": now}
+    Assessment.objects.unscoped().filter(**{f"{to_holder}__in": holding}).update(**revised)
+    keys_by_rest = defaultdict(list)
+    for key, values in holding.values_list("pk", "variables"):
+        del values[variable.name]
+        keys_by_rest[tuple(values.items())].append(key)
+    for rest, keys in keys_by_rest.items():
+        records = holding.model.objects.unscoped().filter(pk__in=keys)
+        records.update(variables=dict(rest) or None, **revised)
