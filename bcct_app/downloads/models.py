@@ -49,6 +49,10 @@ class Download(models.Model):
         return self.job.state == State.SUCCEEDED
 
     @property
+    def is_being_made(self) -> bool:
+        return not self.job.is_finished and not self.job.is_being_cancelled
+
+    @property
     def expires_at(self) -> datetime:
         if self.job.finished_at:
             return self.job.finished_at + KEPT_FOR

@@ -48,7 +48,7 @@ def ask_for(recipe: Recipe) -> Download:
     """The same file is not made twice at once. One that is ready is made anew."""
     keeping.lock()
     recipe_class = f"{type(recipe).__module__}.{type(recipe).__qualname__}"
-    unfinished = [each for each in keeping.kept_for(recipe.user) if not each.is_ready]
+    unfinished = [each for each in keeping.kept_for(recipe.user) if each.is_being_made]
     for each in unfinished:
         if each.recipe_class == recipe_class and each.choices == recipe.choices:
             return each

@@ -6,7 +6,7 @@ from bcct_app.exchange import uploads
 from bcct_app.exchange.models import ImportedRow, SavedMapping
 from bcct_app.exchange.undoing import undo_import
 from bcct_app.patients.actions.variables import delete_variable, edit_variable
-from bcct_app.patients.models import Variable
+from bcct_app.patients.models import Variable, Visit
 from tests.api.clients import ASSESSMENT, Api
 from tests.exchange.files import load, text
 from tests.factories import ACTOR, assess, correct, correct_her, fresh, variable
@@ -94,6 +94,22 @@ def test_names_stored_by_mistake_can_be_erased_from_every_table(administrator, a
     history = words(administrator.get(f"{after.visit.patient.get_absolute_url()}history/"))
     for kept in ("Age: blank → 61 years", "LBC: 1.2 cm", "Values removed with their variable"):
         assert kept in history
+
+
+def test_erasing_a_visits_variable_leaves_each_visit_its_other_values(fibrosis):
+    variable("Pain", "visit")
+    given = [{"visit_pain": 1}, {"visit_pain": 2}, {"visit_pain": 1}, {}]
+    holding = [assess(f"P{n}", visit_fibrosis="Mild", **each) for n, each in enumerate(given)]
+    untouched = assess("P0", visit="later", visit_pain=3)
+    before = [fresh(each) for each in holding]
+    delete_variable(actor=ACTOR, variable=fibrosis, erasing=True)
+    for was, values in zip(before, given, strict=True):
+        now = fresh(was)
+        assert now.visit.variables == (values or None)
+        assert (now.revision, now.visit.revision) == (was.revision + 1, was.visit.revision + 1)
+        assert now.updated_at == now.visit.patient.updated_at > was.updated_at
+    assert Visit.objects.filter(variables__isnull=True).count() == 1
+    assert fresh(untouched).revision == untouched.revision
 
 
 def test_erasing_one_reaches_a_rosters_notes_and_the_mappings_that_read_it(db):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from bcct_app.exchange.uploads import LARGE_ROWS
 from tests.exchange.files import text
-from tests.fixtures.browser import assert_accessible, create_account
+from tests.fixtures.browser import assert_accessible, choose, create_account
 
 
 def test_a_large_file_is_questioned_imported_exported_and_undone(installation, page, tmp_path):
@@ -35,6 +35,17 @@ def test_a_large_file_is_questioned_imported_exported_and_undone(installation, p
     result = page.url
 
     page.get_by_role("link", name="See the patients").click()
+    patients = page.url
+    page.get_by_role("link", name="Export their assessments").click()
+    choose(page, "Format", "CSV")
+    press("Download")
+    page.get_by_role("heading", name="Your file is ready").wait_for()
+    assert_accessible(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert len(download.value.path().read_text().splitlines()) == 1 + len(rows)
+
+    page.goto(patients)
     page.get_by_label("Identifier, or part of it").fill("00007")
     page.get_by_role("button", name="Search").click()
     press("Correct or add")
