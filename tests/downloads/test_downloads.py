@@ -44,8 +44,7 @@ def her(db, monkeypatch):
 @pytest.fixture
 def committing(django_capture_on_commit_callbacks, monkeypatch):
     # SQLite's file cannot be rewritten inside a test's transaction.
-    monkeypatch.setattr("bcct_app.patients.actions.erasure._rewrite_sqlite", lambda: None)
-    monkeypatch.setattr("bcct_app.patients.actions.variables._overwrite_fragments", lambda: None)
+    monkeypatch.setattr("bcct_app.patients.fragments._overwrite_if_quick", lambda: None)
     return lambda: django_capture_on_commit_callbacks(execute=True)
 
 

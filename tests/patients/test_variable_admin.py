@@ -101,12 +101,12 @@ def test_erasing_a_visits_variable_leaves_each_visit_its_other_values(fibrosis):
     given = [{"visit_pain": 1}, {"visit_pain": 2}, {"visit_pain": 1}, {}]
     holding = [assess(f"P{n}", visit_fibrosis="Mild", **each) for n, each in enumerate(given)]
     untouched = assess("P0", visit="later", visit_pain=3)
-    before = [fresh(each) for each in holding]
+    before = [(each, each.visit.revision) for each in map(fresh, holding)]
     delete_variable(actor=ACTOR, variable=fibrosis, erasing=True)
-    for was, values in zip(before, given, strict=True):
+    for (was, revision), values in zip(before, given, strict=True):
         now = fresh(was)
         assert now.visit.variables == (values or None)
-        assert (now.revision, now.visit.revision) == (was.revision + 1, was.visit.revision + 1)
+        assert (now.revision, now.visit.revision) == (was.revision + 1, revision + 1)
         assert now.updated_at == now.visit.patient.updated_at > was.updated_at
     assert Visit.objects.filter(variables__isnull=True).count() == 1
     assert fresh(untouched).revision == untouched.revision
