@@ -9,7 +9,7 @@ from kombu.transport import filesystem
 class Channel(filesystem.Channel):
     supports_fanout = False  # Only that needs a file of exchanges, which is fatal if it is empty.
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         try:
             return super()._get(queue)
         except ValueError:  # The message was cut short. Its job will be found by its row.

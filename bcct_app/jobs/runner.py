@@ -71,9 +71,17 @@ def _do_jobs(worker: Connection) -> None:
     with suppress(EOFError, ConnectionError):
         while True:
             job, tempfile.tempdir = worker.recv()
+            _have_postgresql_notice_our_death()
             failure = attempts.perform(job)
             db.connection.close()
             worker.send(failure)
+
+
+def _have_postgresql_notice_our_death() -> None:
+    """Or a statement that is waiting for one lock would keep all its others until it got that."""
+    if db.connection.vendor == "postgresql":
+        with suppress(db.Error), db.connection.cursor() as cursor:  # Not on every system.
+            cursor.execute("SET client_connection_check_interval = '1s'")
 
 
 if __name__ == "__main__":

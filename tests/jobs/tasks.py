@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 
 from bcct_app.audit import trail
 from bcct_app.jobs.models import Job, Worker
@@ -52,8 +52,10 @@ def solve_for_ever(attempt, path):
 
 
 def _block_every_thread(path):
-    """As compiled code does that keeps the interpreter's lock."""
+    """As compiled code does that keeps the interpreter's lock. PostgreSQL is left at work too."""
     tempfile.mkstemp(suffix=".draft")
+    if connection.vendor == "postgresql":
+        connection.connection.pgconn.send_query(b"SELECT pg_sleep(3600)")
     Path(f"{path}.pid").write_text(str(os.getpid()))
     ctypes.PyDLL(None).sleep(3600)
 
