@@ -51,6 +51,9 @@ FINDINGS = (*MEASURES, "landmarks", "notes", "bcct_core_grade")  # These belong 
 OCCASION = ("patient_id", "assessed_on", "visit")  # These name a visit.
 OF_PATIENT = ("patient_id", *TREATMENT)
 OF_ASSESSMENT = (*IDENTITY, *JUDGEMENTS, *FINDINGS)
+# The field that holds each name, in a patient's row and in a visit's.
+PATIENT_FIELDS = {"patient_id": "identifier", **{name: name for name in TREATMENT}}
+VISIT_FIELDS = {"assessed_on": "date", "visit": "label"}
 # The parts of a marking that say which skin its colours were measured on.
 _COLOUR_REGIONS = ("photograph", *landmarks.ANCHORS, *landmarks.CONTOURS, "scar_line")
 
@@ -212,13 +215,13 @@ def is_variable(name: str, level: Variable.Level | None = None) -> bool:
 
 
 def patient_values(patient: Patient) -> FlatRecord:
-    values = {name: getattr(patient, name) for name in TREATMENT}
+    values = {name: getattr(patient, field) for name, field in PATIENT_FIELDS.items()}
     values |= {name: str(values[name] or "") for name in LISTED}
-    return {"patient_id": patient.identifier, **values, **(patient.variables or {})}
+    return values | (patient.variables or {})
 
 
 def visit_values(visit: Visit) -> FlatRecord:
-    return {"assessed_on": visit.date, "visit": visit.label}
+    return {name: getattr(visit, field) for name, field in VISIT_FIELDS.items()}
 
 
 def assessment_values(assessment: Assessment) -> FlatRecord:

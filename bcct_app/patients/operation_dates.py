@@ -12,6 +12,8 @@ from bcct_app.patients import fields
 from bcct_app.patients.fields import Values
 from bcct_app.patients.models import Operation, Patient
 
+_NAMES = {procedure: name for name, procedure in fields.OPERATIONS.items()}
+
 
 def before_surgery(days: Iterable[date], surgery: date | None) -> list[date]:
     """Those of these dates that no later operation can have, oldest first."""
@@ -46,8 +48,16 @@ def by_patient(patients: Iterable[Any]) -> dict[int, list[tuple[str, date]]]:
 
 
 def first_dates(patient: Patient) -> dict[str, date | None]:
-    """Only the first of each kind bears on a grade or an outcome."""
-    return {name: min(_dates(patient, name), default=None) for name in fields.OPERATIONS}
+    hers = [(each.procedure, each.date) for each in patient.operations.all()]
+    return dict.fromkeys(fields.OPERATIONS) | first_of_each(hers)
+
+
+def first_of_each(operations: Iterable[tuple[str, date]]) -> dict[str, date]:
+    """By their fields' names. Only the first of each kind bears on a grade or an outcome."""
+    first: dict[str, date] = {}
+    for procedure, day in sorted(operations):
+        first.setdefault(_NAMES[procedure], day)
+    return first
 
 
 def stored_dates(patient: Patient, values: Values) -> dict[str, date | None]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ _LONGEST_STATA_LABEL = 80  # Characters.
 _LONGEST_SPSS_LABEL = 255  # Bytes.
 _LONGEST_SPSS_VALUE_LABEL = 120  # Bytes.
 _LONGEST_PADDED_TEXT = 200  # Stata pads a plain string column to its longest value.
+_ROWS_AT_A_TIME = 2000
 _SPSS_EPOCH = date(1582, 10, 14)
 _SECONDS_A_DAY = 86_400
 
@@ -98,14 +100,21 @@ def write_dta(file: IO[bytes], columns: Sequence[Column], rows: Iterable[Row]) -
 
 
 def _frame(columns: Sequence[Column], rows: Iterable[Row]) -> "DataFrame":
+    """Packed a part at a time, since a number takes a quarter of the memory once it is packed."""
     import pandas
 
-    by_column: list[list[Any]] = [[] for _ in columns]
-    for row in rows:
-        for values, value in zip(by_column, row, strict=True):
-            values.append(value)
+    unread, parts = iter(rows), []
+    while some := list(islice(unread, _ROWS_AT_A_TIME)):
+        parts.append(_packed(columns, some))
+    return pandas.concat(parts, ignore_index=True) if parts else _packed(columns, [])
+
+
+def _packed(columns: Sequence[Column], rows: Sequence[Row]) -> "DataFrame":
+    import pandas
+
     series = {}
-    for column, values in zip(columns, by_column, strict=True):
+    for place, column in enumerate(columns):
+        values: list[Any] = [row[place] for row in rows]
         if column.is_text:
             series[column.name] = pandas.Series([_text(each) for each in values], dtype=object)
         elif column.kind is Kind.DATE:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import IO, Any
 
 from bcct_app.tables import cells
@@ -19,11 +20,12 @@ def csv_lines(rows: Iterable[Row], *, is_data: bool = True) -> Iterator[str]:
 
     In data, it also goes before text that an import would misread, such as `missing`.
     """
-    needs_guard = cells.needs_guard if is_data else _is_formula
+    # Most text, such as a grade or a surgeon, comes again and again.
+    needs_guard = lru_cache(cells.needs_guard if is_data else _is_formula)
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     for row in rows:
-        writer.writerow([_for_csv(value, needs_guard) for value in row])
+        writer.writerow(_for_csv(row, needs_guard))
         yield buffer.getvalue()
         buffer.seek(0)
         buffer.truncate()
@@ -100,12 +102,18 @@ def _is_formula(text: str) -> bool:
     return text.startswith(cells.FORMULA_STARTS)
 
 
-def _for_csv(value: Any, needs_guard: Callable[[str], bool]) -> Any:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if isinstance(value, str) and needs_guard(value):
-        return f"'{value}"
-    return value
+def _for_csv(row: Row, needs_guard: Callable[[str], bool]) -> Row:
+    written = []
+    for value in row:
+        if value is None:
+            pass
+        elif isinstance(value, float):
+            if value.is_integer():
+                value = repr(value).removesuffix(".0")
+        elif isinstance(value, str) and needs_guard(value):
+            value = f"'{value}"
+        written.append(value)
+    return written
 
 
 def _for_workbook(text: str) -> str:

@@ -1,18 +1,18 @@
 """The coded export: codes in place of people, and days from surgery in place of dates."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property, lru_cache
 
 from django.db.models import Count, QuerySet
 
 from bcct_app.clinical.eligibility import says_before_surgery, whole_months
 from bcct_app.exchange.exporting.columns import NUMBER
 from bcct_app.exchange.models import CodeKey
-from bcct_app.patients import fields
 from bcct_app.patients.fields import FlatRecord, Values
-from bcct_app.patients.models import Patient, Visit
+from bcct_app.patients.models import Visit
 from bcct_app.spreadsheets.columns import DATES
 from bcct_app.spreadsheets.day_columns import STEMS
 from bcct_app.tables import dates
@@ -20,6 +20,7 @@ from bcct_app.tables import dates
 # These are coded as the patient is. A small centre narrows her down as much as a surgeon does.
 PREFIXES = {"operator": "O", "surgeon": "S", "centre": "C"}
 FEWEST_SHARING = 5  # A label that fewer patients have could point to one of them.
+_LEFT_OUT = {*DATES, "notes", "visit"}
 # A year, a spreadsheet's day number, or a day, month and year in figures.
 _DATE_IN_FIGURES = re.compile(r"(19|20)\d\d|\d{5}|\d\d?([ ./-])\d\d?\2\d\d")
 
@@ -30,21 +31,27 @@ class Coder:
     shared_labels: Collection[str]
     today: date
 
-    def rows(self, patient: Patient, rows: Sequence[Values]) -> list[FlatRecord]:
+    def rows(self, code: str, rows: Sequence[Values]) -> list[FlatRecord]:
         """All of one patient's."""
         known = [row[name] for row in rows for name in DATES if name in row]
-        day_0 = patient.surgery_date or min(known, default=None)
-        hers: FlatRecord = {"patient_id": self.key.code("P", patient.public_id)}
-        if patient.surgery_date:
+        surgery = rows[0].get("surgery_date")
+        day_0 = surgery or min(known, default=None)
+        hers: FlatRecord = {"patient_id": code}
+        if surgery:
             hers["surgery_day"] = 0
-            hers["follow_up_months"] = whole_months(patient.surgery_date, self.today)
+            hers["follow_up_months"] = whole_months(surgery, self.today)
         return [self._row(row, day_0) | hers for row in rows]
 
+    @cached_property
+    def _code(self) -> Callable[[str, str], str]:
+        """The same few people are named in row after row."""
+        return lru_cache(self.key.code)
+
     def _row(self, row: Values, day_0: date | None) -> FlatRecord:
-        coded = fields.pick(row, row.keys() - {*DATES, "notes", "visit"})
+        coded = {name: value for name, value in row.items() if name not in _LEFT_OUT}
         for name, prefix in PREFIXES.items():
             if name in row:
-                coded[name] = self.key.code(prefix, row[name])
+                coded[name] = self._code(prefix, row[name])
         if NUMBER in row:
             coded["visit"] = f"visit {row[NUMBER]}"
         if row.get("visit") in self.shared_labels:

@@ -15,6 +15,7 @@ from bcct_app.exchange.exporting import codebook, coding, wide
 from bcct_app.exchange.exporting.columns import column_names
 from bcct_app.exchange.exporting.progress import Progress, Tally
 from bcct_app.exchange.exporting.records import Records
+from bcct_app.exchange.exporting.spool import Spool
 from bcct_app.exchange.models import CodeKey
 from bcct_app.grading.models import ModelVersion
 from bcct_app.patients.fields import FlatRecord
@@ -71,11 +72,12 @@ def export(
     own = defined() if variables or not coded else {}
     names = column_names(coded=coded, averaged=averaged, variables=own)
     records = Records(actor, averaged=averaged, model=model, landmarks=landmarks)
-    passes = 2 if landmarks or rows == "patient" else 1
-    tally = Tally(progress, total=passes * patients.count())
+    is_read_twice = landmarks or rows == "patient"  # The columns depend on the rows.
+    tally = Tally(progress, total=patients.count() * (2 if is_read_twice else 1))
     by_patient: Iterable[list[FlatRecord]] = tally.counting(_by_patient(records, patients, coded))
+    if is_read_twice:
+        by_patient = Spool(by_patient)
     if landmarks:
-        by_patient = list(by_patient)
         filled = {name for hers in by_patient for row in hers for name in row}
         names += [name for name in points.COLUMNS if name in filled]
         by_patient = tally.counting(by_patient)
@@ -100,7 +102,8 @@ def export(
         trail.record_read(actor=actor, action="codebook.exported", after=choices)
         return Export(format, columns, iter(()))
     _audit(actor, patients, choices)
-    return Export(format, columns, ([row.get(each.name) for each in columns] for row in flat))
+    headers = [column.name for column in columns]
+    return Export(format, columns, (list(map(row.get, headers)) for row in flat))
 
 
 def check_layout(rows: str, *, landmarks: bool) -> None:
@@ -122,8 +125,8 @@ def _by_patient(
     coder = coding.Coder(key, coding.shared_labels(visits), timezone.localdate())
     # In the order of their codes, since the order of identifiers would give them away.
     codes = {pk: key.code("P", each) for pk, each in patients.values_list("pk", "public_id")}
-    for patient, rows in records.of(sorted(codes, key=codes.__getitem__)):
-        yield coder.rows(patient, rows)
+    for pk, rows in records.of(sorted(codes, key=codes.__getitem__)):
+        yield coder.rows(codes[pk], rows)
 
 
 def _audit(actor: trail.Actor, patients: QuerySet[Patient], choices: dict[str, Any]) -> None:

@@ -1,24 +1,26 @@
 """Each patient's record as flat rows: one for each assessment, or one for each visit."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import fmean
 
 from bcct_app.audit.trail import Actor
-from bcct_app.clinical.measures import MEASURES
-from bcct_app.cohorts.visits import live_visits
+from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.measures import MEASURES, SCORES
 from bcct_app.exchange.exporting.columns import CONVENTIONS, NUMBER
-from bcct_app.grading.grader import Grader, Result, Scoring
+from bcct_app.exchange.exporting.stored import Store, StoredAssessment, StoredVisit
+from bcct_app.exchange.standing import once_stored
+from bcct_app.grading.grader import Grader, Scoring
 from bcct_app.grading.models import ModelVersion
 from bcct_app.grading.rule import rounded_score
-from bcct_app.patients import fields, operation_dates
+from bcct_app.patients import fields
 from bcct_app.patients.fields import FlatRecord
-from bcct_app.patients.models import Assessment, Patient, Visit
+from bcct_app.patients.models import model_inputs
 from bcct_app.spreadsheets import points
+from bcct_app.spreadsheets.columns import PANEL_SCORES
 
-PATIENTS_AT_A_TIME = 200
+PATIENTS_AT_A_TIME = 1000
 
 
 @dataclass(frozen=True)
@@ -28,110 +30,92 @@ class Records:
     model: ModelVersion | None  # Its scores and grades stand in place of the stored ones.
     landmarks: bool
 
-    def of(self, keys: Sequence[int]) -> Iterator[tuple[Patient, list[FlatRecord]]]:
+    def of(self, keys: Sequence[int]) -> Iterator[tuple[int, list[FlatRecord]]]:
         """These patients in this order, each with at least one row. Empty cells are left out."""
+        store = Store(self.actor, landmarks=self.landmarks)
         for start in range(0, len(keys), PATIENTS_AT_A_TIME):
             some = keys[start : start + PATIENTS_AT_A_TIME]
-            hers = Patient.objects.visible_to(self.actor).select_related(*fields.LISTED)
-            patients = hers.prefetch_related("operations").in_bulk(some)
-            visits = self._visits(some)
+            patients, visits = store.patients(some), store.visits(some)
             for key in some:
                 if key in patients:  # She may have been erased meanwhile.
-                    yield patients[key], self._rows(patients[key], visits[key])
+                    yield key, self._rows(patients[key] | CONVENTIONS, visits[key])
 
-    def _visits(self, keys: Sequence[int]) -> dict[int, dict[Visit, list[Assessment]]]:
-        """By patient, with their live assessments. Undated visits come first."""
-        live = Assessment.objects.visible_to(self.actor).live().filter(visit__patient__in=keys)
-        live = live.select_related("visit", "prediction").prefetch_related("prediction__model")
-        assessments = defaultdict(list)
-        for assessment in live.order_by("pk"):
-            assessments[assessment.visit].append(assessment)
-        others = Visit.objects.visible_to(self.actor).filter(patient__in=keys)
-        others = others.exclude(pk__in=[visit.pk for visit in assessments])
-        visits = [*assessments, *live_visits(others)]
-        by_patient: dict[int, dict[Visit, list[Assessment]]] = defaultdict(dict)
-        for visit in sorted(visits, key=lambda visit: (str(visit.date or ""), visit.pk)):
-            by_patient[visit.patient_id][visit] = assessments[visit]
-        return by_patient
-
-    def _rows(self, patient: Patient, visits: Mapping[Visit, list[Assessment]]) -> list[FlatRecord]:
-        hers = fields.patient_values(patient) | operation_dates.first_dates(patient) | CONVENTIONS
+    def _rows(self, hers: FlatRecord, visits: Sequence[StoredVisit]) -> list[FlatRecord]:
         rows = []
-        for number, (visit, assessments) in enumerate(visits.items(), 1):
-            visit.patient = patient  # She has her operations already.
-            shared = hers | _of_visit(visit) | {NUMBER: number}
+        for number, visit in enumerate(visits, 1):
+            shared = hers | visit.values
+            standing = once_stored(shared, None)
+            shared |= {"standing": standing.value, NUMBER: number}
             if self.averaged:
-                rows.append(shared | self._average(visit, assessments))
-            elif assessments:
-                rows += [shared | self._of_assessment(visit, each) for each in assessments]
+                rows.append(shared | self._average(visit, standing))
+            elif visit.assessments:
+                for assessment in visit.assessments:
+                    rows.append(shared | self._of_assessment(visit, standing, assessment))
             else:
                 rows.append(shared)
-        return [fields.filled(row) for row in rows or [hers]]
+        return rows or [hers]
 
-    def _of_assessment(self, visit: Visit, assessment: Assessment) -> FlatRecord:
-        values = {
-            "operator": assessment.operator,
-            "notes": assessment.notes,
-            "bcct_core_grade": assessment.bcct_core_grade,
-            **assessment.measures,
-        }
-        if self.landmarks and assessment.landmarks:
-            values |= points.as_columns(assessment.landmarks)
+    def _of_assessment(
+        self, visit: StoredVisit, standing: Standing, assessment: StoredAssessment
+    ) -> FlatRecord:
+        values = assessment.measures | assessment.others
+        if marking := values.pop("landmarks", None):
+            values |= fields.filled(points.as_columns(marking))
         if self.model:
-            result = Grader([self.model]).grade_visit(visit.standing, assessment.inputs)
-        else:
-            result = assessment.prediction.result if assessment.prediction else None
-        if result:
-            values |= _of_result(result.model, result)
+            result = Grader([self.model]).grade_visit(standing, _inputs(visit, assessment))
+            if result:
+                values |= _of_result(self.model, result.score, result.grade)
+        elif assessment.model_id:
+            model = self._version(assessment.model_id)
+            values |= _of_result(model, assessment.score, assessment.grade)
         return values
 
-    def _average(self, visit: Visit, assessments: Sequence[Assessment]) -> FlatRecord:
-        values: FlatRecord = {"assessments": len(assessments)}
-        entered = [each.measures for each in assessments]
+    def _average(self, visit: StoredVisit, standing: Standing) -> FlatRecord:
+        entered = [each.measures for each in visit.assessments]
+        values: FlatRecord = {"assessments": len(entered)}
         for name in MEASURES:
-            numbers = [measures[name] for measures in entered if name in measures]
+            numbers = [each[name] for each in entered if name in each]
             if numbers:
                 values[name] = fmean(numbers)
-        peer_grades = {each.bcct_core_grade for each in assessments} - {""}
+        peer_grades = {each.others.get("bcct_core_grade") for each in visit.assessments} - {None}
         if len(peer_grades) == 1:
             values["bcct_core_grade"] = peer_grades.pop()
-        model = self.model or self._stored_model(assessments)
-        if model and visit.standing.is_graded:
-            scoring = Scoring.of(model.rule, [each.inputs for each in assessments])
+        model = self.model or self._stored_model(visit.assessments)
+        if model and standing.is_graded:
+            scoring = Scoring.of(model.rule, [_inputs(visit, each) for each in visit.assessments])
             if scoring:
-                values |= _of_result(model, scoring) | {"scored_from": scoring.assessments}
+                values |= _of_result(model, scoring.score, scoring.grade)
+                values["scored_from"] = scoring.assessments
         return values
 
-    def _stored_model(self, assessments: Sequence[Assessment]) -> ModelVersion | None:
+    def _stored_model(self, assessments: Sequence[StoredAssessment]) -> ModelVersion | None:
         """Of those that graded them, the first in the active list, or else the newest.
 
         Scores of different models are on different scales, so one has to stand for the visit.
         """
-        stored = [each.prediction.model for each in assessments if each.prediction]
+        keys = {each.model_id for each in assessments if each.model_id}
         for model in self._active_models:
-            if model in stored:
+            if model.pk in keys:
                 return model
-        return max(stored, key=lambda model: model.pk, default=None)
+        return self._version(max(keys)) if keys else None
 
     @cached_property
     def _active_models(self) -> Sequence[ModelVersion]:
         return Grader.active().models
 
-
-def _of_visit(visit: Visit) -> FlatRecord:
-    return {
-        **fields.visit_values(visit),
-        **{name: getattr(visit, name) for name in fields.OF_VISIT},
-        **(visit.variables or {}),
-        "standing": visit.standing.value,
-        "panel_scar": visit.panel_scar,
-        "panel_colour": visit.panel_colour,
-    }
+    @cached_property
+    def _version(self) -> Callable[[int], ModelVersion]:
+        """Each is read when it is first met, since one may be trained during the export."""
+        return cache(lambda pk: ModelVersion.objects.get(pk=pk))
 
 
-def _of_result(model: ModelVersion, result: Result | Scoring) -> FlatRecord:
-    return {
-        "score": rounded_score(result.score),
-        "predicted_grade": result.grade.value,
-        "model": model.name,
-    }
+def _inputs(visit: StoredVisit, assessment: StoredAssessment) -> dict[str, float]:
+    panel = {}
+    for name, column in zip(SCORES, PANEL_SCORES, strict=True):
+        if column in visit.values:
+            panel[name] = visit.values[column]
+    return model_inputs(assessment.measures, panel)
+
+
+def _of_result(model: ModelVersion, score: float, grade: str) -> FlatRecord:
+    return {"score": rounded_score(score), "predicted_grade": str(grade), "model": model.name}

@@ -27,27 +27,31 @@ def widen(
     label_in: str,
     longest_name: int,
 ) -> tuple[list[Column], Iterator[FlatRecord]]:
-    """Each patient comes as a row for each visit, whose label is in the column `label_in`."""
-    grouped = [(rows[0], _by_group(rows, label_in)) for rows in patients]
+    """Each patient comes as a row for each visit, whose label is in the column `label_in`.
+
+    `patients` is read twice: now for the columns, and again as the rows are asked for.
+    """
     filled = {"patient_id", *CONVENTIONS}
-    members: dict[Group, list[Values]] = defaultdict(list)
-    for first_row, visits in grouped:
-        filled.update(first_row)
-        for group, row in visits.items():
-            members[group].append(row)
+    numbers: dict[Group, list[int]] = defaultdict(list)  # Which of her visits each member is.
+    held: dict[Group, set[str]] = defaultdict(set)
+    for visits in patients:
+        filled.update(visits[0])
+        for group, row in _by_group(visits, label_in).items():
+            numbers[group].append(row[NUMBER])
+            held[group].update(row)
 
     hers = [each for each in columns if is_of_patient(each.name) and each.name in filled]
     repeated = [each for each in columns if not is_of_patient(each.name)]
-    held = {group: set().union(*members[group]) for group in _in_order(members)}
+    held = {group: held[group] for group in _in_order(numbers)}
     cells = [(group, each) for group in held for each in repeated if each.name in held[group]]
     _check_width(len(hers) + len(cells))
-    suffixes = _suffixes(members, held, longest_name - _LONGEST_STEM - 1)
+    suffixes = _suffixes(numbers, held, longest_name - _LONGEST_STEM - 1)
     names = _names(cells, suffixes, {each.name for each in hers}, longest_name)
 
     def rows() -> Iterator[FlatRecord]:
-        for first_row, visits in grouped:
-            wide = {each.name: first_row.get(each.name) for each in hers}
-            for group, row in visits.items():
+        for visits in patients:
+            wide = {each.name: visits[0].get(each.name) for each in hers}
+            for group, row in _by_group(visits, label_in).items():
                 for name, value in row.items():
                     if (group, name) in names:
                         wide[names[group, name]] = value
@@ -70,14 +74,14 @@ def _by_group(rows: Sequence[Values], label_in: str) -> dict[Group, Values]:
     return by_group
 
 
-def _in_order(members: Mapping[Group, Sequence[Values]]) -> list[Group]:
+def _in_order(numbers: Mapping[Group, Sequence[int]]) -> list[Group]:
     """Labels in the order in which they tend to come, and then numbers."""
 
     def place(group: Group) -> tuple[bool, float, str]:
         padded = re.sub(r"\d+", lambda digits: digits[0].zfill(6), str(group))  # 2 before 10.
-        return isinstance(group, int), fmean(row[NUMBER] for row in members[group]), padded
+        return isinstance(group, int), fmean(numbers[group]), padded
 
-    return sorted(members, key=place)
+    return sorted(numbers, key=place)
 
 
 def _check_width(width: int) -> None:
@@ -92,13 +96,13 @@ def _check_width(width: int) -> None:
 
 
 def _suffixes(
-    members: Mapping[Group, Sequence[Values]], groups: Collection[Group], longest: int
+    numbers: Mapping[Group, Sequence[int]], groups: Collection[Group], longest: int
 ) -> dict[Group, str]:
     """A label that gives no name of its own becomes `label_1`, `label_2` and so on."""
     labels = [group for group in groups if isinstance(group, str)]
     suffixes: dict[Group, str] = {}
     # Where two labels give one name, the commoner has it.
-    for label in sorted(labels, key=lambda label: -len(members[label])):
+    for label in sorted(labels, key=lambda label: -len(numbers[label])):
         slug = _slug(label)
         is_reserved = re.fullmatch(r"(label|other)_\d+", slug)
         if 0 < len(slug) <= longest and not is_reserved and slug not in suffixes.values():

@@ -4,6 +4,7 @@ from bcct_app.patients.models.assessments import (
     Assessment,
     AssessmentQuerySet,
     Prediction,
+    is_live,
     model_inputs,
 )
 from bcct_app.patients.models.definitions import (
@@ -35,5 +36,6 @@ __all__ = [
     "Term",
     "Variable",
     "Visit",
+    "is_live",
     "model_inputs",
 ]

@@ -26,9 +26,14 @@ def model_inputs(entered: Mapping[str, float], panel: Mapping[str, float]) -> di
     return {**entered, **panel}
 
 
+def is_live(to_assessment: str = "") -> Q:
+    """The condition on an assessment, whose fields are reached by the prefix `to_assessment`."""
+    return Q(**{f"{to_assessment}withdrawn_at": None})
+
+
 class AssessmentQuerySet(OfVisitQuerySet["Assessment"]):
     def live(self) -> "AssessmentQuerySet":
-        return self.filter(withdrawn_at=None)
+        return self.filter(is_live())
 
     def by_date(self) -> "AssessmentQuerySet":
         """Oldest first, with undated visits before the others."""
