@@ -21,6 +21,7 @@ PROCESS_FIXTURES = {
 pytest_plugins = [
     "tests.fixtures.accounts",
     "tests.fixtures.browser",
+    "tests.fixtures.disks",
     "tests.fixtures.firefox",
     "tests.fixtures.processes",
     "tests.fixtures.variables",

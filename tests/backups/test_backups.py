@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 
 from bcct_app.backups import automatic
 from bcct_app.backups.restoring import Backup
-from bcct_app.backups.writing import write_backup
+from bcct_app.backups.writing import discard_unmarked_drafts, write_backup
 from bcct_app.jobs import workers
 from bcct_app.photographs.models import Photograph
 from tests.factories import ACTOR
@@ -97,3 +97,14 @@ def test_automatic_backups_expire_and_other_files_beside_them_do_not(settings, t
         os.utime(folder / name, (0, time.time() - days * 86400))
     automatic.delete_expired()
     assert {path.name for path in folder.iterdir()} == {young, "mine.zip"}
+
+
+def test_idle_drafts_of_the_first_release_go_and_nothing_else_does(tmp_path):
+    cases = {"old": (BACKUP.read_bytes()[:500], 2), "busy": (BACKUP.read_bytes(), 0)}
+    for name, (content, hours) in (cases | {"theirs": (b"Another program's", 2)}).items():
+        draft = tmp_path / f".unfinished-{name}" / "a.zip"
+        draft.parent.mkdir()
+        draft.write_bytes(content)
+        os.utime(draft, (0, time.time() - hours * 3600))
+    discard_unmarked_drafts(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {".unfinished-busy", ".unfinished-theirs"}
