@@ -3,6 +3,7 @@
 import logging
 import traceback
 from copy import copy
+from http import HTTPStatus
 from typing import Any
 
 from bcct_app.core import disk
@@ -23,6 +24,8 @@ class DiscreetFormatter(logging.Formatter):
         if record.exc_info and (cause := disk.why_full(record.exc_info[1])):
             record.exc_info = None
             return f"{super().format(record).removesuffix('.')}. {cause}"
+        if getattr(record, "status_code", None) == HTTPStatus.INSUFFICIENT_STORAGE:
+            return f"{super().format(record)}. A disk could not be written to."
         return super().format(record)
 
     def formatException(self, exc_info: Any) -> str:

@@ -1,5 +1,7 @@
 """What a monitor may know without signing in."""
 
+import logging
+
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
@@ -7,6 +9,8 @@ from bcct_app.core import disk
 from bcct_app.core.access import public
 from bcct_app.jobs.queue import broker_answers
 from bcct_app.jobs.recovery import worker_is_running
+
+logger = logging.getLogger(__name__)
 
 
 @public
@@ -18,6 +22,8 @@ def health(request: HttpRequest) -> HttpResponse:
         database, worker = "down", "unknown"  # Workers report through the database.
     report = {"database": database, "broker": _state(broker_answers()), "worker": worker}
     report["disk"] = disk.state()
+    if report["disk"] == disk.State.FULL:
+        logger.error("A disk is full, or cannot be written to.")
     if "down" in (report["database"], report["disk"]):
         return JsonResponse(report, status=503)
     return JsonResponse(report)

@@ -69,15 +69,19 @@ def write_sav(file: IO[bytes], columns: Sequence[Column], rows: Iterable[Row]) -
     # The library writes only to a path. Nobody else can open this folder.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.sav")
-        pyreadstat.write_sav(
-            frame,
-            path,
-            column_labels=[_spss_label(each) for each in columns],
-            variable_value_labels=_value_labels(columns),
-            variable_format={each.name: _spss_format(each) for each in numeric},
-            variable_measure={each.name: _spss_measure(each) for each in columns},
-            row_compress=True,  # Or one long note would pad every row to its length.
-        )
+        try:
+            pyreadstat.write_sav(
+                frame,
+                path,
+                column_labels=[_spss_label(each) for each in columns],
+                variable_value_labels=_value_labels(columns),
+                variable_format={each.name: _spss_format(each) for each in numeric},
+                variable_measure={each.name: _spss_measure(each) for each in columns},
+                row_compress=True,  # Or one long note would pad every row to its length.
+            )
+        finally:
+            # On a full disk the library names no cause, and misses a failure of its last write.
+            Path(folder, "probe").write_bytes(bytes(2**13))
         with path.open("rb") as written:
             shutil.copyfileobj(written, file)
 

@@ -4,6 +4,7 @@ const form = document.getElementById("rating");
 const questions = [...form.querySelectorAll("fieldset")];
 const statusLine = document.getElementById("saved");
 const OFFLINE = "Not saved. Check your connection and that you are signed in, then choose again.";
+const DISK_FULL = "Not saved. The server's disk is full. Tell the organiser, and choose again later.";
 
 let current;
 let saving = Promise.resolve();
@@ -36,7 +37,8 @@ async function send(change) {
   let reply;
   try {
     const options = { method: "POST", headers: { Accept: "application/json" }, redirect: "error" };
-    reply = await (await fetch(location.href, { ...options, body })).json();
+    const response = await fetch(location.href, { ...options, body });
+    reply = response.status === 507 ? { refusal: DISK_FULL } : await response.json();
   } catch {
     reply = { refusal: OFFLINE };
     document.dispatchEvent(new Event("session-in-doubt"));

@@ -11,6 +11,7 @@ const CAUSES = {
   403: "You do not have access to this.",
   404: "The record has been merged or removed.",
   413: "It is larger than the server accepts.",
+  507: "The server's disk is full, so tell an administrator.",
 };
 
 /** The file itself is unfit, so trying again cannot help. */

@@ -1,17 +1,23 @@
 """A real server whose disk really fills."""
 
+import io
 import shutil
+import tempfile
 
 import numpy as np
 import psycopg
+import pytest
 import requests
 from PIL import Image
 from playwright.sync_api import expect
 
 from bcct_app.backups.restoring import Backup
+from bcct_app.core import disk
+from bcct_app.patients.models import Patient
+from bcct_app.tables import labelled
 from tests.fixtures.browser import create_account
 from tests.fixtures.waiting import wait_for
-from tests.photographs.factories import image_file
+from tests.photographs.factories import image_file, photograph
 
 HERS = {"patient_id": "P1", "assessed_on": "2024-03-14", "consent": "care"}
 # The test's PostgreSQL may be on another machine, so a trigger raises its code for a full disk.
@@ -27,7 +33,7 @@ def noisy_jpeg(side):
     return image_file(Image.fromarray(pixels), quality=95).getvalue()
 
 
-def test_a_full_disk_is_named_everywhere_and_loses_nothing(either_database, small_disk, page):
+def test_a_full_disk_is_named_everywhere_and_loses_nothing(small_disk, either_database, page):
     installation, picture = either_database, noisy_jpeg(1800)
     assert len(picture) > 3 * 2**20  # Both waitress and Django would keep it in a file.
     data_dir = shutil.copytree(installation.data_dir, small_disk.path / "data")
@@ -62,6 +68,7 @@ def test_a_full_disk_is_named_everywhere_and_loses_nothing(either_database, smal
     save.click()
     expect(page.get_by_text("Not saved. The server's disk is full")).to_be_visible()
     assert "disk is full" in server.output
+    small_disk.fill()  # The server may have given back a temporary file since.
     failed = installation.run("backup", data_dir / "here.zip", check=False)
     assert "No space left on device. No backup was made." in failed.stderr
     installation.run("backup", "elsewhere.zip")
@@ -92,3 +99,18 @@ def test_a_full_disk_is_named_everywhere_and_loses_nothing(either_database, smal
         small_disk.empty()
         page.goto(server.url)
         expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+
+
+def test_a_photograph_that_does_not_fit_leaves_no_part_of_itself(small_disk, settings, db):
+    settings.MEDIA_ROOT = small_disk.path / "files"
+    small_disk.fill()
+    with pytest.raises(OSError, match="No space left"):
+        photograph()
+    assert (list(settings.MEDIA_ROOT.glob("*/*")), Patient.objects.count()) == ([], 0)
+
+
+def test_the_library_that_writes_for_spss_does_not_hide_a_full_disk(small_disk, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(small_disk.path))
+    small_disk.fill()
+    with pytest.raises(OSError, match="No space left"):
+        labelled.write_sav(io.BytesIO(), [COLUMN], [[1.5]])
