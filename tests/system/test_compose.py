@@ -16,6 +16,7 @@ from tests.fixtures.browser import PASSWORD
 from tests.fixtures.processes import ROOT, Installation, Process, free_port
 from tests.releases.freeze import RELEASES
 
+HEALTHY = {"database": "ok", "broker": "ok", "worker": "ok", "disk": "ok"}
 URL = "https://bcct.hospital.example"
 DOT_ENV = {
     "BCCT_URL": URL,
@@ -141,7 +142,7 @@ def test_its_commands_make_a_secure_installation_whose_two_workers_train(stack):
     assert stack.is_healthy("redis")
     assert stack.is_healthy("web")
     assert not stack.is_healthy("worker")
-    assert stack.health() == {"database": "ok", "broker": "ok", "worker": "down"}
+    assert stack.health() == HEALTHY | {"worker": "down"}
     assert "no issues" in stack.run("check", "--deploy", "--fail-level", "WARNING").stdout
 
     assert_only_https_is_served(stack, link)
@@ -150,12 +151,12 @@ def test_its_commands_make_a_secure_installation_whose_two_workers_train(stack):
     workers = [stack.up("worker") for _ in range(stack.services["worker"]["deploy"]["replicas"])]
     assert stack.python(TRAIN_TWICE) == "2 workers: succeeded succeeded"
     assert stack.is_healthy("worker")
-    assert stack.health() == {"database": "ok", "broker": "ok", "worker": "ok"}
+    assert stack.health() == HEALTHY
     assert all("did not come through the broker" not in worker.output for worker in workers)
 
     for how in (signal.SIGSTOP, signal.SIGKILL):
         redis.popen.send_signal(how)
-        assert stack.health() == {"database": "ok", "broker": "down", "worker": "ok"}
+        assert stack.health() == HEALTHY | {"broker": "down"}
     assert web.stop(signal.SIGTERM) == 0
 
 

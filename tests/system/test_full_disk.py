@@ -12,14 +12,13 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from bcct_app.backups.restoring import Backup
-from bcct_app.core import disk
 from bcct_app.patients.models import Patient
 from bcct_app.tables import labelled
 from tests.fixtures.browser import create_account
 from tests.fixtures.waiting import wait_for
 from tests.photographs.factories import image_file, photograph
 
-HERS = {"patient_id": "P1", "assessed_on": "2024-03-14", "consent": "care"}
+HERS = {"assessed_on": "2024-03-14", "consent": "care"}
 # The test's PostgreSQL may be on another machine, so a trigger raises its code for a full disk.
 REFUSE = """
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS
@@ -46,9 +45,9 @@ def test_a_full_disk_is_named_everywhere_and_loses_nothing(small_disk, either_da
         reply = requests.get(f"{server.url}/health/")
         return reply.status_code, reply.json()["disk"], reply.json()["worker"]
 
-    def upload():
-        files = {"file": ("front.jpg", picture)}
-        return requests.post(f"{server.url}/api/v1/photographs/", HERS, files=files, headers=key)
+    def upload(patient="P1", content=picture):
+        values, files = HERS | {"patient_id": patient}, {"file": ("front.jpg", content)}
+        return requests.post(f"{server.url}/api/v1/photographs/", values, files=files, headers=key)
 
     create_account(page, server.link)
     expect(page.get_by_text("The server's disk has only")).to_be_visible()
@@ -68,11 +67,6 @@ def test_a_full_disk_is_named_everywhere_and_loses_nothing(small_disk, either_da
     save.click()
     expect(page.get_by_text("Not saved. The server's disk is full")).to_be_visible()
     assert "disk is full" in server.output
-    small_disk.fill()  # The server may have given back a temporary file since.
-    failed = installation.run("backup", data_dir / "here.zip", check=False)
-    assert "No space left on device. No backup was made." in failed.stderr
-    installation.run("backup", "elsewhere.zip")
-    assert Backup(installation.folder / "elsewhere.zip").manifest["tables"]["accounts_user"]["rows"]
 
     small_disk.empty()
     wait_for(lambda: health() == (200, "low", "ok"), "recovery")
@@ -80,18 +74,21 @@ def test_a_full_disk_is_named_everywhere_and_loses_nothing(small_disk, either_da
     expect(page.get_by_text("P2").first).to_be_visible()
     assert upload().status_code == 201
     assert len(list(data_dir.glob("files/photographs/*"))) == 2
-    assert not list(data_dir.glob(".unfinished-*"))
 
     if url := installation.environment["DATABASE_URL"]:
         with psycopg.connect(url) as database:
             database.execute(REFUSE)
-        sent = {"patient_id": "P3", "lbc": 1}
-        refused = requests.post(f"{server.url}/api/v1/assessments/", json=sent, headers=key)
+        refused = upload("P3", noisy_jpeg(400))
         assert refused.status_code == 507
         assert "database server's disk is full" in refused.json()["detail"]
         assert health()[:2] == (503, "down")
     else:
         small_disk.fill()
+        failed = installation.run("backup", data_dir / "here.zip", check=False)
+        assert "No space left on device. No backup was made." in failed.stderr
+        installation.run("backup", "elsewhere.zip")
+        assert Backup(installation.folder / "elsewhere.zip").manifest["files"]
+        assert not list(data_dir.glob(".unfinished-*"))
         failed = installation.run("create_api_key", "another", check=False)
         assert failed.stderr.startswith("The server's disk is full.")
         page.get_by_role("button", name="Sign out").click()
@@ -113,4 +110,6 @@ def test_the_library_that_writes_for_spss_does_not_hide_a_full_disk(small_disk, 
     monkeypatch.setattr(tempfile, "tempdir", str(small_disk.path))
     small_disk.fill()
     with pytest.raises(OSError, match="No space left"):
-        labelled.write_sav(io.BytesIO(), [COLUMN], [[1.5]])
+        labelled.write_sav(
+            io.BytesIO(), [labelled.Column("lbc", "LBC", labelled.Kind.NUMBER)], [[1.5]]
+        )

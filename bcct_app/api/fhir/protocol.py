@@ -36,6 +36,7 @@ _ISSUE_TYPES = {
     422: "processing",
     429: "throttled",
     503: "transient",
+    507: "no-store",
 }
 
 

@@ -33,6 +33,7 @@ _ERRORS = {
     428: "If-Match is missing.",
     429: "The key has made too many calls this minute.",
     503: "The database is busy with a long task. Nothing was saved.",
+    507: "The server's disk is full.",
 }
 _HEADER: Final = OpenApiParameter.HEADER
 _IF_MATCH = OpenApiParameter(
@@ -120,7 +121,7 @@ class AutoSchema(openapi.AutoSchema):
         if not described:
             return None
         names = {parameter["name"] for parameter in described.get("parameters", ())}
-        statuses = {400, 401, 429}
+        statuses = {400, 401, 429, 507}
         statuses |= {404, 410} if "{" in self.path else set()
         statuses |= {413, 415, 422} if self.method != "GET" else set()
         statuses |= {403, 409, 410, 503} if self._scope != Scope.READ else set()
