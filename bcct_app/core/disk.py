@@ -55,7 +55,7 @@ def report(error: BaseException | None) -> str:
 
 
 def state() -> State:
-    if not (has_room_for(0) and _can_write()) or _postgresql_was_just_full():
+    if free_bytes() < FULL_BELOW or not _can_write() or _postgresql_was_just_full():
         return State.FULL
     return State.LOW if is_low() else State.OK
 
@@ -65,7 +65,13 @@ def is_low() -> bool:
 
 
 def has_room_for(size: int) -> bool:
-    return free_bytes() >= size + FULL_BELOW
+    """For a temporary file."""
+    return shutil.disk_usage(tempfile.gettempdir()).free >= size + FULL_BELOW
+
+
+def has_room_to_copy_sqlite() -> bool:
+    file = _sqlite_file()
+    return file is None or shutil.disk_usage(file).free >= sqlite_bytes() + FULL_BELOW
 
 
 def free_bytes() -> int:

@@ -63,7 +63,7 @@ def _overwrite_if_quick() -> None:
 def _rewrite_file() -> None:
     due = list(PendingOverwrite.objects.filter(is_rewritten=False).values_list("pk", flat=True))
     # The whole file passes through the log, which must be able to hold it and to let it go.
-    if due and _copy_log() and disk.has_room_for(disk.sqlite_bytes()):
+    if due and _copy_log() and disk.has_room_to_copy_sqlite():
         with sqlite.busy_timeout(PATIENCE_MS), connection.cursor() as cursor:
             cursor.execute("VACUUM")
         PendingOverwrite.objects.filter(pk__in=due).update(is_rewritten=True)

@@ -4,7 +4,8 @@ import pytest
 from django.db import connection
 
 from bcct_app.audit.models import Event
-from bcct_app.patients import terms
+from bcct_app.core import disk
+from bcct_app.patients import fragments, terms
 from bcct_app.patients.actions import assessments, records
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.actions.merging import merge_patients
@@ -88,3 +89,16 @@ def test_erasure_reaches_a_visit_label_that_was_corrected_and_spares_those_in_us
     erase_patient(actor=ACTOR, patient=slip.visit.patient)
     assert list(tables_holding(HER)) == []
     assert terms.names("visit") == ["year 1"]
+
+
+@pytest.mark.parametrize(("megabytes", "is_tried"), [(50, True), (51, False)])
+def test_a_large_file_is_not_rewritten_while_the_administrator_waits(
+    megabytes, is_tried, db, monkeypatch, django_capture_on_commit_callbacks
+):
+    tries = []
+    monkeypatch.setattr(disk, "sqlite_bytes", lambda: megabytes * 2**20)
+    monkeypatch.setattr(fragments, "overwrite", lambda: tries.append(1))
+    monkeypatch.setattr(fragments, "QUICK_SECONDS", 0)
+    with django_capture_on_commit_callbacks(execute=True):
+        erase_patient(actor=ACTOR, patient=assess().visit.patient)
+    assert bool(tries) == (is_tried and connection.vendor == "sqlite")

@@ -91,6 +91,8 @@ def test_a_full_disk_is_named_everywhere_and_loses_nothing(small_disk, either_da
         assert not list(data_dir.glob(".unfinished-*"))
         failed = installation.run("create_api_key", "another", check=False)
         assert failed.stderr.startswith("The server's disk is full.")
+        small_disk.fill()  # Those commands may have swept something away.
+        assert page.reload().status == 507
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_text("You have been signed out")).to_be_visible()
         small_disk.empty()
