@@ -49,6 +49,15 @@ def varies(scores: np.ndarray) -> np.ndarray:
     return np.ptp(scores, axis=-1) >= TIE
 
 
+def _need_no_conversion(X: ArrayLike, y: ArrayLike) -> bool:
+    """Whether `check_X_y` would return both as they are. It takes a sixth of a small fit to say."""
+    if type(X) is not np.ndarray or type(y) is not np.ndarray:
+        return False
+    if X.dtype != np.float64 or X.ndim != 2 or y.dtype.kind not in "iU" or y.shape != (len(X),):
+        return False
+    return X.size > 0 and bool(np.isfinite(X).all())
+
+
 class OrdinalClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     """A support vector classifier of ordered classes."""
 
@@ -122,7 +131,9 @@ class OrdinalClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
         self._validate_params()
-        features, labels = validate_data(self, X, y, dtype=np.float64)
+        features, labels = validate_data(
+            self, X, y, dtype=np.float64, skip_check_array=_need_no_conversion(X, y)
+        )
         order = training_order(self.classes, y)
         weights = row_weights(sample_weight, len(labels))
         used = weights > 0

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
-from sklearn.utils import gen_batches
 
 from ordinal._base import TIE, TrainingSet
 from ordinal._labels import class_factors
@@ -19,9 +18,10 @@ from ordinal._osvm import OSVM
 from ordinal._replication import best_shifts, column_scale, constraint_rows, penalty
 from ordinal._screening import Screen, solve_tall
 from ordinal._solver import Problem
-from ordinal._variations import solve_variations, try_sides
+from ordinal._variations import Variations, solve_variations
 
-_ENTRIES_IN_A_BATCH = 400_000  # Enough to hide Python's overhead, and few enough to stay in cache.
+_ENTRIES_IN_A_BATCH = 200_000  # Enough to hide Python's overhead, and few enough to stay in cache.
+_FREE_PER_UNKNOWN = 6  # Rows in the first round. Most folds need no more.
 _ROUNDING = 1e-12  # What may be left of a weight, as a share, once all of it is subtracted.
 _LEAST_SHARE = 1e-4  # Subtracting more than all but this share of a sum loses too many digits.
 
@@ -69,13 +69,19 @@ class FoldBatches:
         replicas = model._replicate(ranks, features.shape[1])
         self.sign, self.ranks = replicas.sign, ranks[replicas.source]
         self.weights, self.removed = weights[replicas.source], removed[:, replicas.source]
+        # Each group's weights again, with a row for each of its classes and signs.
+        cells, kinds = self.removed.tocoo(), 2 * self.ranks + (self.sign > 0)
+        n_kinds = 2 * len(model.classes_)
+        self.removed_by_kind = csr_array(
+            (cells.data, (cells.row * n_kinds + kinds[cells.col], cells.col)),
+            shape=(count * n_kinds, len(kinds)),
+        )
 
         rows = constraint_rows(features / self.scale, replicas)
         factors = class_factors(model.class_weight, model.classes_, full_totals)
         costs = model.C * factors[self.ranks] * self.weights
         full = solve_tall(Problem(rows[None], costs[None], self._penalty(self.scale[None] ** -2)))
         self.screen = Screen(rows, full.theta[0])
-        self.activity = full.multipliers[0] / costs  # 0 if satisfied and 1 if violated.
 
     def __iter__(self) -> Iterator[FoldRules]:
         """The rules, a batch at a time. Folds that never appear are for the caller to refit.
@@ -86,21 +92,21 @@ class FoldBatches:
         d, m = self.screen.rows.shape
         on_margin = self.screen.count_on_margin()
         pending = np.flatnonzero(self.regular)
-        rounds = [(on_margin + 1, False), (on_margin + 5 * d, True)]
-        while rounds[-1][0] < m:
-            rounds.append((3 * rounds[-1][0], True))
+        rounds = [on_margin + _FREE_PER_UNKNOWN * d]
+        while rounds[-1] < m:
+            rounds.append(3 * rounds[-1])
 
-        for n_free, may_change_sides in rounds:
+        for n_free in rounds:
             if not pending.size:
                 return
             free, violated = self.screen.split(n_free)
             pools = self._pools(violated)
             removed_free, unsolved = self.removed[:, free].tocsr(), []
-            size = max(1, _ENTRIES_IN_A_BATCH // (d * max(d, len(free))))
-            for batch in gen_batches(len(pending), size):
-                folds = pending[batch]
+            entries = len(pending) * (len(free) + d * d)
+            n_batches = min(len(pending), 1 + entries // _ENTRIES_IN_A_BATCH)
+            for folds in np.array_split(pending, n_batches):
                 problem = self._problem(folds, free, removed_free, pools)
-                solved, theta = self._solve(problem, free, may_change_sides)
+                solved, theta = self._solve(problem, free)
                 unsolved.append(np.delete(folds, solved))
                 yield self._rules(folds[solved], theta)
             pending = np.concatenate(unsolved)
@@ -110,43 +116,38 @@ class FoldBatches:
 
     def _pools(self, violated: np.ndarray) -> np.ndarray:
         """Σ cᵢ (aᵢ, 1) over the violated rows of each sign, of shape (folds, d + 1, 2)."""
-        pools = np.zeros((len(self.regular), len(self.screen.rows) + 1, 2))
-        kinds = 2 * self.ranks[violated] + (self.sign[violated] > 0)
-        for kind in np.unique(kinds):
-            (rank, side), members = divmod(kind, 2), violated[kinds == kind]
-            values = np.column_stack([self.screen.rows[:, members].T, np.ones(len(members))])
-            total = self.weights[members] @ values
-            left = total - self.removed[:, members] @ values
-            any_left = left[:, -1] > _ROUNDING * total[-1]
-            pools[..., side] += (self.class_costs[:, rank] * any_left)[:, None] * left
-        return pools
+        d, m = self.screen.rows.shape
+        values = np.zeros((m, d + 1))
+        values[violated, :-1], values[violated, -1] = self.screen.rows.T[violated], 1
+        removed = (self.removed_by_kind @ values).reshape(*self.class_costs.shape, 2, d + 1)
+        total = removed.sum(axis=0)
+        left = total - removed
+        any_left = left[..., -1] > _ROUNDING * total[..., -1]
+        return np.einsum("fks,fksd->fds", self.class_costs[..., None] * any_left, left)
 
     def _problem(
         self, folds: np.ndarray, free: np.ndarray, removed_free: csr_array, pools: np.ndarray
-    ) -> Problem:
+    ) -> Variations:
         """The folds' problems on the free rows, followed by the two pooled rows."""
         weights = self.weights[free] - removed_free[folds].toarray()
         weights[weights < _ROUNDING * self.weights[free]] = 0
         pooled_rows, pooled_costs = pools[folds, :-1], pools[folds, -1]
-        rows = np.empty((len(folds), len(self.screen.rows), len(free) + 2))
-        rows[..., :-2] = self.screen.rows[:, free]
-        rows[..., -2:] = pooled_rows / np.where(pooled_costs > 0, pooled_costs, 1)[:, None, :]
+        pooled_rows = pooled_rows / np.where(pooled_costs > 0, pooled_costs, 1)[:, None, :]
         costs = np.hstack([weights * self.class_costs[folds][:, self.ranks[free]], pooled_costs])
-        return Problem(rows, costs, self._penalty(self.ridge[folds]))
+        penalties = self._penalty(self.ridge[folds])
+        shared = np.hstack([self.screen.rows[:, free], np.zeros(pooled_rows.shape[1:])])
+        return Variations(shared, pooled_rows, costs, penalties)
 
-    def _solve(
-        self, problem: Problem, free: np.ndarray, may_change_sides: bool
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _solve(self, problem: Variations, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the folds whose optimum over all their rows was found, and their θ."""
-        sign, activity = np.append(self.sign[free], [-1, 1]), np.append(self.activity[free], [1, 1])
+        sign = np.append(self.sign[free], [-1, 1])
         # A group may take all the free rows of one sign, and then nothing bounds the thresholds.
         bounded = np.flatnonzero((problem.costs @ (sign[:, None] == [-1, 1])).all(axis=1))
+        if not bounded.size:
+            return bounded, np.empty((0, len(self.screen.theta)))
         problem = problem.take(bounded)
-        if may_change_sides and bounded.size:
-            distance = 0.2 * self.screen.reach[len(free) - 1].clip(1e-3, 1)
-            theta, _, solved, _ = solve_variations(problem, self.screen.theta, activity, distance)
-        else:
-            theta, _, solved, _ = try_sides(problem, self.screen.theta, activity)
+        distance = 0.2 * self.screen.reach[len(free) - 1].clip(1e-3, 1)
+        theta, _, solved, _ = solve_variations(problem, self.screen.theta, distance)
 
         low, high = best_shifts(problem.margins(theta), sign, problem.costs)
         solved &= np.isfinite(high - low)

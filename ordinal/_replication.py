@@ -73,15 +73,15 @@ def best_shifts(
     rows below, and rises by a row's cost where that row meets its margin.
     """
     kinks = sign * (margins - 1)
-    order = np.argsort(kinks, axis=1)
-    kinks = np.take_along_axis(kinks, order, axis=1)
-    kinks = np.pad(kinks, ((0, 0), (1, 1)), constant_values=((0, 0), (-np.inf, np.inf)))
-    rises = np.pad(np.take_along_axis(costs, order, axis=1), ((0, 0), (1, 0))).cumsum(axis=1)
-    below = (costs * (sign < 0)).sum(axis=1, keepdims=True)
-    slopes = rises - below
+    order, batch = kinks.argsort(axis=1), np.arange(len(kinks))
+    below = (costs @ (sign < 0))[:, None]
+    slopes = costs[batch[:, None], order].cumsum(axis=1) - below  # Just after each kink.
     level = 1e-11 * below
-    batch = np.arange(len(kinks))
-    return kinks[batch, (slopes < -level).sum(axis=1)], kinks[batch, (slopes <= level).sum(axis=1)]
+    low = kinks[batch, order[batch, (slopes >= -level).argmax(axis=1)]]
+    high = kinks[batch, order[batch, (slopes > level).argmax(axis=1)]]
+    low[below[:, 0] == 0] = -np.inf
+    high[slopes[:, -1] <= level[:, 0]] = np.inf
+    return low, high
 
 
 def fit_rules(
@@ -105,7 +105,8 @@ def fit_rules(
     start, distance
         Rules to start from, and roughly how far their scores are from the optimal ones.
     """
-    if features.shape[2] > features.shape[1]:
+    _, n, p = features.shape
+    if p > n:
         # w lies in the span of the rows, so wide data need only n unknowns.
         basis, triangle = np.linalg.qr(features.mT)
         if start is not None:
@@ -124,9 +125,8 @@ def fit_rules(
     else:
         solution = solve(problem, np.hstack([start.w * scale, start.thresholds]), distance)
     low, high = best_shifts(problem.margins(solution.theta), replicas.sign, problem.costs)
-    w, thresholds = np.hsplit(solution.theta, [features.shape[2]])
-    thresholds = thresholds + (low + high)[:, None] / 2
-    w = w / scale * features.any(axis=1)
+    w = solution.theta[:, :p] / scale * features.any(axis=1)
+    thresholds = solution.theta[:, p:] + (low + high)[:, None] / 2
     return Rules(w, thresholds, solution.multipliers, solution.converged)
 
 

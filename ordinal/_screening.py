@@ -8,9 +8,9 @@ margin, it solves the whole problem.
 """
 
 import numpy as np
-from sklearn.utils import gen_batches
 
-from ordinal._solver import MARGIN_TOLERANCE, Problem, Solution, approach, solve
+from ordinal._simplex import lowest_vertex, solve_one, suits_pivoting
+from ordinal._solver import MARGIN_TOLERANCE, Problem, Solution, approach
 
 
 class Screen:
@@ -42,8 +42,8 @@ class Screen:
         doubtful = np.flatnonzero(~holds)
         if doubtful.size:
             doubtful = doubtful[np.argsort(moves[doubtful])]
-            for batch in gen_batches(len(doubtful), 64):
-                which = doubtful[batch]
+            for first in range(0, len(doubtful), 64):
+                which = doubtful[first : first + 64]
                 held = self.order[n_free : in_reach[which[-1]]]
                 kept = (1 - thetas[which] @ self.rows[:, held]) * np.sign(self.shortfall[held])
                 holds[which] = kept.min(axis=1) > 0
@@ -62,10 +62,8 @@ def solve_tall(problem: Problem) -> Solution:
     d, m = rows.shape
     n_free = int((d * m) ** (2 / 3))
     if 4 * n_free > m:
-        return solve(problem)
-    sample = np.random.default_rng(0).choice(m, n_free, replace=False, p=costs / costs.sum())
-    even_costs = np.full((1, n_free), costs.sum() / n_free)
-    rough = approach(Problem(problem.rows.take(sample, axis=2), even_costs, problem.penalty))
+        return solve_one(problem)
+    rough = _rough_optimum(problem, n_free)
     screen = Screen(rows, rough[0])
 
     n_free += screen.count_on_margin()
@@ -80,10 +78,20 @@ def solve_tall(problem: Problem) -> Solution:
             np.append(costs[free], total)[None],
             problem.penalty,
         )
-        solution = solve(small, rough, distance=0.3)
+        solution = solve_one(small, rough, distance=0.3)
         if solution.exact[0] and screen.holds(solution.theta, n_free)[0]:
             multipliers = shares * solution.multipliers[0, -1]
             multipliers[free] = solution.multipliers[0, :-1]
             return solution._replace(multipliers=multipliers[None])
         n_free *= 2
-    return solve(problem)
+    return solve_one(problem)
+
+
+def _rough_optimum(problem: Problem, size: int) -> np.ndarray:
+    """The θ (1, d) of a sample that has one row from each equal share of the cost."""
+    running_cost = problem.costs[0].cumsum()
+    share = running_cost[-1] / size
+    draws = share * (np.arange(size) + np.random.default_rng(0).random(size))
+    rows = problem.rows.take(running_cost.searchsorted(draws), axis=2)
+    sample = Problem(rows, np.full((1, size), share), problem.penalty)
+    return lowest_vertex(sample).theta if suits_pivoting(sample) else approach(sample)

@@ -1,6 +1,6 @@
-"""The one optimiser behind every estimator: a batch of hinge-loss problems, solved exactly.
+"""The problem behind every estimator, its certificate, and the method that suits any size.
 
-Each problem is
+Each problem of a batch is
 
     minimise over θ    ½ θᵀPθ + Σᵢ cᵢ max(0, 1 − aᵢᵀθ)
 
@@ -9,7 +9,7 @@ eliminate, so that a step costs one d × d system. Once it is plain which rows l
 those are solved as equations and the optimality conditions are checked on all the others.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,6 +23,17 @@ _GAP_TO_APPROACH = 1.0
 _GAP_TO_TRY_FINISHING = 1e-7
 _GAP_TO_CONVERGE = 1e-9
 _GAP_TO_STOP = 1e-17
+
+
+class Hinges(Protocol):
+    """What it takes to check a solution, however the rows are stored. See `Problem`."""
+
+    @property
+    def costs(self) -> np.ndarray: ...
+    @property
+    def penalty(self) -> np.ndarray: ...
+    def margins(self, theta: np.ndarray) -> np.ndarray: ...
+    def imbalance(self, theta: np.ndarray, multipliers: np.ndarray) -> np.ndarray: ...
 
 
 class Problem(NamedTuple):
@@ -158,8 +169,12 @@ def finish(problem: Problem, guess: Guess) -> Solution:
         move = solve_each(curvature, problem.imbalance(theta, multipliers))
         multipliers -= stiffness * problem.margins(move)
         theta = theta + move
+    return certify(problem, theta, multipliers)
 
-    multipliers = np.clip(multipliers, 0, problem.costs)
+
+def certify(problem: Hinges, theta: np.ndarray, multipliers: np.ndarray) -> Solution:
+    """Check the optimality conditions. Whatever method found it, only this calls a point exact."""
+    multipliers = np.minimum(np.maximum(multipliers, 0), problem.costs)
     shortfall = 1 - problem.margins(theta)
     misplaced = (shortfall > MARGIN_TOLERANCE) & (multipliers < problem.costs)
     misplaced |= (shortfall < -MARGIN_TOLERANCE) & (multipliers > 0)
@@ -250,7 +265,7 @@ class _CentralPath:
         self.dual, self.primal = self.dual[:, which], self.primal[:, which]
 
 
-def _relative_imbalance(problem: Problem, theta: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
+def _relative_imbalance(problem: Hinges, theta: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
     size = multipliers.sum(axis=1) + multiply_each(np.abs(problem.penalty), np.abs(theta)).max(
         axis=1
     )

@@ -140,6 +140,10 @@ def test_duplicate_rows_count_as_weights(method):
     ("settings", "changes", "message"),
     [
         ({}, {"X": [[0], [np.nan], [2]]}, "NaN"),
+        ({}, {"X": np.array([[0], [np.inf], [2]]), "y": np.arange(3)}, "infinity"),
+        ({}, {"X": np.ones((3, 1)), "y": np.arange(4)}, "inconsistent"),
+        ({}, {"X": np.ones((3, 0)), "y": np.arange(3)}, "0 feature"),
+        ({}, {"X": np.ones(3), "y": np.arange(3)}, "2D array"),
         ({}, {"y": [1, 1, 1]}, "one class"),
         ({}, {"y": [0.5, 1.5, 2.1]}, "continuous"),
         ({}, {"y": ["b", "a", "c"]}, "no order"),

@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 
-from ordinal import OSVM, CrossedThresholdsWarning, NoRuleWarning, _osvm, _solver
+from ordinal import OSVM, CrossedThresholdsWarning, NoRuleWarning, _osvm, _simplex, _solver
 
 from .reference import equation_11, poor_rules_allowed, synthetic, uneven_weights, unknowns
 
@@ -163,6 +163,7 @@ def test_refining_keeps_a_threshold_whose_svm_has_no_slope():
 
 
 def test_a_solver_that_runs_out_of_steps_says_so(monkeypatch):
+    monkeypatch.setattr(_simplex, "PIVOTS_PER_UNKNOWN", 0)
     monkeypatch.setattr(_solver, "MAX_STEPS", 2)
     with pytest.warns(ConvergenceWarning):
         OSVM().fit(*synthetic(0))
