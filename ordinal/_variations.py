@@ -2,8 +2,7 @@
 
 Each is a few pivots from the solution of their mean. The pivots are those of `_simplex`, taken by
 all the variations at once. A lone problem does not come here, as indexing by batch would double
-its time. Rows that differ between variations are expected to stay short of their margins, as pooled
-rows do. Any variation that pivots leave uncertified goes to the interior-point method.
+its time. Any variation that pivots leave uncertified goes to the interior-point method.
 """
 
 from typing import NamedTuple
@@ -77,10 +76,7 @@ class _Descent(NamedTuple):
 
 def solve_variations(variations: Variations, theta: np.ndarray, distance: float) -> Solution:
     """`solve` for variations whose margins are about `distance` from those at `theta` (d,)."""
-    mean = variations.mean()
-    centre = lowest_vertex(mean, theta[None])
-    vertex = centre.take(np.zeros(len(variations.costs), dtype=int))
-    vertex.shortfall[:] += mean.margins(centre.theta) - variations.margins(vertex.theta)
+    vertex = _common_start(variations, theta)
     _descend(variations, vertex)
 
     solution = solution_at(variations, vertex)
@@ -89,6 +85,19 @@ def solve_variations(variations: Variations, theta: np.ndarray, distance: float)
         for whole, part in zip(solution, searched, strict=True):
             whole[rest] = part
     return solution
+
+
+def _common_start(variations: Variations, theta: np.ndarray) -> Vertex:
+    """The lowest vertex of the mean, as each variation sees it."""
+    mean = variations.mean()
+    centre = lowest_vertex(mean, theta[None])
+    # The mean of rows that differ is no variation's row, so its equation is an artificial one.
+    is_mean = centre.basis >= variations.shared.shape[1] - variations.own.shape[2]
+    centre.shortfall[0, centre.basis[is_mean]] = 0
+    centre.basis[is_mean] = ARTIFICIAL
+    vertex = centre.take(np.zeros(len(variations.costs), dtype=int))
+    vertex.shortfall[:] += mean.margins(centre.theta) - variations.margins(vertex.theta)
+    return vertex
 
 
 @np.errstate(all="ignore")

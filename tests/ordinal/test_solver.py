@@ -41,10 +41,10 @@ def awkward_problem(seed):
 
 
 def assert_variations_are_solved(written):
-    """Each variation lacks one row, and has its own penalty and its own, violated, last row."""
+    """Each variation lacks one row, and has a last row and a penalty of its own."""
     generator = np.random.default_rng(0)
     m = len(written.costs)
-    own = written.constraints[-1][:, None] * generator.uniform(0.01, 0.1, (m, 1, 1))
+    own = written.constraints[-1][:, None] * generator.uniform(0.5, 1.5, (m, 1, 1))
     shared = np.column_stack([written.constraints[:-1].T, np.zeros(own.shape[1])])
     penalties = written.quadratic * generator.uniform(0.9, 1.1, (m, 1, 1))
     variations = Variations(shared, own, written.costs * (1 - np.eye(m)), penalties)
