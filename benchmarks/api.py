@@ -1,28 +1,19 @@
 """The API on PostgreSQL under concurrent clients: grading beside a bare view, and list pages."""
 
 import json
-import multiprocessing
-import os
-import socket
 import statistics
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from http.client import HTTPConnection
-from multiprocessing.connection import Connection
-from urllib.parse import urljoin, urlsplit
-from uuid import uuid4
+from urllib.parse import urljoin
 
-import django
-import psycopg
-
-from benchmarks._data import MissingDataError
 from benchmarks._report import milliseconds, print_table, verdict
+from benchmarks._servers import postgresql_database, serving
 
 SMALL, LARGE = 1_000, 100_000
 CLIENTS, ROUNDS = 8, 3
@@ -104,53 +95,8 @@ def _medians(calls: Sequence[Callable[[], float]]) -> list[float]:
 
 @contextmanager
 def _server(size: int) -> Iterator[Server]:
-    with _database() as url, tempfile.TemporaryDirectory() as folder:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(url, folder, size, port, theirs))
-        process.start()
-        theirs.close()
-        try:
-            server = Server(port, *ours.recv())
-            while process.is_alive() and not _is_listening(port):
-                time.sleep(0.1)
-            yield server
-        finally:
-            process.terminate()
-            process.join()
-
-
-def _serve(url: str, folder: str, size: int, port: int, parent: Connection) -> None:
-    for variable in [name for name in os.environ if name.startswith(("BCCT_", "CELERY_"))]:
-        del os.environ[variable]
-    os.environ.update(
-        DJANGO_SETTINGS_MODULE="bcct_app.settings",
-        DATABASE_URL=url,
-        BCCT_DATA_DIR=folder,
-        BCCT_API_CALLS_PER_MINUTE=str(10**6),
-    )
-    django.setup()
-    from benchmarks._api_server import serve
-
-    serve(size, port, parent)
-
-
-@contextmanager
-def _database() -> Iterator[str]:
-    if not (server := os.environ.get("BCCT_TEST_POSTGRESQL_URL")):
-        raise MissingDataError("Set BCCT_TEST_POSTGRESQL_URL to a server for throwaway databases.")
-    name = f"benchmark_bcct_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        try:
-            yield urlsplit(server)._replace(path=name).geturl()
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-def _is_listening(port: int) -> bool:
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
-    return False
+    with (
+        postgresql_database() as url,
+        serving("benchmarks._api_server.serve", url, size) as (port, (key, pages)),
+    ):
+        yield Server(port, key, pages)
