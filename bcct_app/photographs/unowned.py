@@ -40,7 +40,7 @@ class File(NamedTuple):
     arrived_at: datetime  # Here: a copy keeps its original's time of writing, but not this.
 
 
-def find() -> list[File]:
+def look_for() -> list[File]:
     """In this order, a file that is being stored is seen either by its marker or by its row."""
     present = {f"{files.FOLDER}/{path.name}" for path in _folder().glob("*")}
     names = present - files.in_hand()
@@ -55,7 +55,7 @@ def find() -> list[File]:
 
 
 def sweep() -> None:
-    found = find()
+    found = look_for()
     ours = [each for each in found if _OUR_NAME.fullmatch(each.path.name)]
     leftovers = set(filter(_is_cut_short, ours))
     whole = [each for each in ours if each not in leftovers]

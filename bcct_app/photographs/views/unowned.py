@@ -20,7 +20,7 @@ class DeletionForm(SeenForm):
 
 @allow(ADMINISTRATORS)
 def review(request: UserRequest) -> HttpResponse:
-    found = unowned.find()
+    found = unowned.look_for()
     shown = fingerprint({"files": [each.path.name for each in found]})
     form = DeletionForm(posted(request), initial={"seen": shown})
     if form.is_valid():
