@@ -18,15 +18,11 @@ TARGET = 4
 
 
 def run() -> bool:
-    from benchmarks.importing import write_cohort  # It imports the product.
-
     with tempfile.TemporaryDirectory() as name, both_releases() as (released, current):
         folder = Path(name)
-        cohort, old, new = (folder / f"{stem}.csv" for stem in ("synthetic", "old", "new"))
-        write_cohort(cohort, SIZE)
+        old, new = folder / "old.csv", folder / "new.csv"
+        _prepare(folder)
         released.submit(_open_installation, folder / "released").result()
-        released.submit(_import, cohort).result()
-        shutil.copytree(folder / "released", folder / "upgraded")
         current.submit(_open_installation, folder / "upgraded").result()
 
         # Before and after, so that a change of load falls on both releases alike.
@@ -51,6 +47,18 @@ def run() -> bool:
         [(*figures, verdict(met)) for *figures, met in targets],
     )
     return all(met for *_, met in targets)
+
+
+def _prepare(folder: Path) -> None:
+    """In processes of their own, so that the peak memory is the export's alone."""
+    from benchmarks.importing import write_cohort  # It imports the product.
+
+    write_cohort(cohort := folder / "synthetic.csv", SIZE)
+    with both_releases() as (released, current):
+        released.submit(_open_installation, folder / "released").result()
+        released.submit(_import, cohort).result()
+        shutil.copytree(folder / "released", folder / "upgraded")
+        current.submit(_open_installation, folder / "upgraded").result()
 
 
 def _open_installation(folder: Path) -> None:
