@@ -6,9 +6,9 @@ the thresholds' penalty, the scores are G Σ_q β_q, and the optimum is where
     P t + Σᵢ βᵢ = 0,   and each   sign − (score − t)   is zero or pushes its β against a bound.
 
 A step solves these equations for the free multipliers and goes as far as the bounds allow. It then
-holds the multiplier that stopped it or, if none did, frees the one that is pushed hardest. The
+holds the multiplier that stopped it, if one did, and frees the one that is pushed hardest. The
 equations have only as many unknowns as there are rows on a margin, and a problem that starts from
-its neighbour's solution needs only a few steps.
+a good guess or from its neighbour's solution needs only a few steps.
 """
 
 import numpy as np
@@ -23,8 +23,10 @@ from ordinal.internal import (
     solve_each,
 )
 
-_DAMPING = 1e-13  # Turns dependent equations into a long step, which a bound then stops.
+_DAMPING = 1e-14  # Turns dependent equations into a long step, which a bound then stops.
 _ROUNDING = 1e-13  # Of a sum of multipliers, relative to the size of its terms.
+_TRACE = 1e-10  # Of a margin's error times the costs, which magnify it in the upper layer.
+_WELL_INSIDE = 1e-9  # A multiplier's distance from its bounds, relative to the sum of the costs.
 
 
 def pivot_rules(
@@ -32,39 +34,43 @@ def pivot_rules(
     replicas: Replicas,
     costs: np.ndarray,
     h: float,
-    start: Rules | None,
+    start: np.ndarray | None,
     max_steps: int,
 ) -> Rules:
     """As `fit_rules` with every row replicated at every boundary, in at most `max_steps` steps.
 
-    A rule is marked as converged only if it meets the optimality conditions.
+    `start` holds multipliers (B, m) within their bounds. A rule is marked as converged only if it
+    meets the optimality conditions, and is otherwise zero.
     """
-    size, n, _ = features.shape
-    dual = _Dual(features, replicas, costs, h, start)
-    beta, thresholds = dual.beta.copy(), dual.thresholds.copy()
+    size, _, p = features.shape
+    dual = Dual(features, replicas, costs, h, start)
+    w, thresholds = np.zeros((size, p)), np.zeros(dual.thresholds.shape)
+    multipliers = np.zeros(dual.beta.shape)
     converged, pending = np.zeros(size, dtype=bool), np.arange(size)
+    solved = np.zeros(size, dtype=bool)
 
     for steps_left in reversed(range(max_steps)):
-        dual.step()
-        optimal = dual.free_the_most_pushed()
+        # The damping leaves a trace of a long step, and one more step removes it.
+        solved_before, solved = solved, dual.step()
+        optimal = solved & (solved_before | (dual.force * dual.total_cost <= _TRACE))
         # Dropping the solved problems copies the rest, so it waits until it is worth that.
         if 3 * optimal.sum() >= len(pending) or not steps_left:
             done = pending[optimal]
-            beta[done], thresholds[done] = dual.beta[optimal], dual.thresholds[optimal]
+            w[done], thresholds[done] = dual.w[optimal], dual.middle_thresholds(optimal)
+            multipliers[done] = np.abs(dual.beta[optimal])
             converged[done], pending = True, pending[~optimal]
             if not pending.size:
                 break
             dual.keep(~optimal)
-
-    w = multiply_each(features.mT, beta.reshape(size, -1, n).sum(axis=1))
-    scores = multiply_each(features, w)
-    margins = replicas.sign * (scores[:, replicas.source] - thresholds[:, replicas.boundary])
-    low, high = best_shifts(margins, replicas.sign, costs[:, replicas.source])
-    return Rules(w, thresholds + (low + high)[:, None] / 2, beta * replicas.sign, converged)
+            solved = solved[~optimal]
+    return Rules(w, thresholds, multipliers, converged)
 
 
-class _Dual:
-    """The multipliers (B, m) and thresholds (B, k − 1) of a batch, always within their bounds."""
+class Dual:
+    """The multipliers (B, m) and thresholds (B, k − 1) of a batch, always within their bounds.
+
+    With `members` (B, K, p), a problem's inputs are its members' scores, which are never formed.
+    """
 
     def __init__(
         self,
@@ -72,82 +78,123 @@ class _Dual:
         replicas: Replicas,
         costs: np.ndarray,
         h: float,
-        start: Rules | None,
+        start: np.ndarray | None,
+        members: np.ndarray | None = None,
     ) -> None:
-        self.features, self.replicas = features, replicas
-        self.boundaries = np.arange(replicas.boundary.max() + 1)
-        self.penalty = penalty(np.empty((1, 0)), len(self.boundaries), h)[0]
-        squares = np.einsum("bnp,bnp->bn", features, features)
-        self.damping = _DAMPING * squares.max(axis=1, keepdims=True) + 1e-100
-        bounds = costs[:, replicas.source] * replicas.sign
-        self.low, self.high = np.minimum(bounds, 0), np.maximum(bounds, 0)
-        if start is None:
-            self.beta = np.zeros(bounds.shape)
-            self.thresholds = np.zeros((len(features), len(self.boundaries)))
-        else:
-            self.beta, self.thresholds = start.multipliers * replicas.sign, start.thresholds.copy()
-        self.free = (self.low < self.beta) & (self.beta < self.high)
-        self.stopped = np.zeros(len(features), dtype=bool)
+        self.features, self.sign, self.members = features, replicas.sign, members
+        size, n_boundaries = len(features), replicas.boundary.max() + 1
+        self.penalty = penalty(np.empty((1, 0)), n_boundaries, h)[0]
+        self.marks = -np.eye(n_boundaries + 1, n_boundaries)  # The last row is for padding.
+        self.total_cost = costs.sum(axis=1)
+        costs = np.tile(costs, n_boundaries)
+        alpha = np.zeros(costs.shape) if start is None else start
+        self.beta, self.limit = alpha * self.sign, costs * self.sign
+        self.thresholds = np.zeros((size, n_boundaries))
+        self.free = (alpha > 0) & (alpha < costs)
+        # The one way, +1 or −1, in which a held multiplier can go. An absent row has none.
+        self.way_out = self.sign * ((alpha < costs).astype(np.int8) - (alpha > 0))
         self._measure()
 
-    def step(self) -> None:
-        """Move the free multipliers towards their optimum, and hold any that meets a bound."""
-        width = max(1, self.free.sum(axis=1).max())
-        slots = np.argsort(~self.free, axis=1, kind="stable")[:, :width]  # Padded with held rows.
-        batch = np.arange(len(slots))[:, None]
-        used = self.free[batch, slots]
-        targets = np.hstack([self.push[batch, slots] * used, self.imbalance])
-        move = solve_each(self._equations(slots, used), targets)
-
-        # The multipliers sum to zero, so a lone free one stays put whatever rounding says.
-        change = move[:, :width] * (used.sum(axis=1, keepdims=True) > 1)
-        beta = self.beta[batch, slots]
-        low, high = self.low[batch, slots], self.high[batch, slots]
-        bound = np.where(change > 0, high, low)
-        moving = np.abs(change) > self.rounding
-        reach = np.divide(bound - beta, change, out=np.full(beta.shape, np.inf), where=moving)
-        length = reach.min(axis=1, keepdims=True).clip(max=1)
-        held = reach <= length
-        self.beta[batch, slots] = np.where(held, bound, (beta + length * change).clip(low, high))
-        self.thresholds += length * move[:, width:]
-        self.free[batch, slots] = used & ~held
-        self.stopped = length[:, 0] < 1
+    def step(self) -> np.ndarray:
+        """Take one step in every problem, and return which of them are now solved."""
+        moved = self._move_the_free()
         self._measure()
+        force = self.push * self.way_out
+        np.abs(self.push, out=force, where=self.free)
+        most_pushed = force.argmax(axis=1) + np.arange(0, force.size, force.shape[1])
+        self.force = force.take(most_pushed)
+        balanced = self.force <= MARGIN_TOLERANCE
+        # Freeing another after a step of no length could go round in circles.
+        self.free.put(most_pushed[moved & ~balanced], True)
+        return balanced & (np.abs(self.imbalance) <= self.rounding).all(axis=1)
 
-    def free_the_most_pushed(self) -> np.ndarray:
-        """Free a multiplier wherever the last step was whole. Return which problems are solved."""
-        can_follow = np.where(self.push > 0, self.beta < self.high, self.beta > self.low)
-        force = np.abs(self.push) * (can_follow | self.free)
-        unsolved = force.max(axis=1) > MARGIN_TOLERANCE
-        which = np.flatnonzero(unsolved & ~self.stopped)
-        self.free[which, force.argmax(axis=1)[which]] = True
-        return ~unsolved & (np.abs(self.imbalance) <= self.rounding).all(axis=1)
+    def drop_members(self, problems: np.ndarray, which: np.ndarray) -> None:
+        """Take a member's score from the inputs of each of some problems."""
+        assert self.members is not None
+        self.members[problems, which] = 0
+        self._measure_push()
+
+    def middle_thresholds(self, solved: np.ndarray) -> np.ndarray:
+        """The thresholds of the problems in a mask, at the middle of their optimal shifts."""
+        thresholds = self.thresholds[solved]
+        # A multiplier inside its bounds keeps its row on the margin, which leaves only one shift.
+        loose = solved & (self.room <= _WELL_INSIDE * self.total_cost)
+        if loose.any():
+            margins = 1 - self.sign * self.push[loose]
+            low, high = best_shifts(margins, self.sign, np.abs(self.limit[loose]))
+            thresholds[loose[solved]] += (low + high)[:, None] / 2
+        return thresholds
 
     def keep(self, which: np.ndarray) -> None:
-        self.features, self.damping = self.features[which], self.damping[which]
-        self.low, self.high, self.free = self.low[which], self.high[which], self.free[which]
-        self.beta, self.thresholds = self.beta[which], self.thresholds[which]
-        self._measure()
+        """Go on with only some problems, of a batch that has no `members`."""
+        self.features, self.total_cost = self.features[which], self.total_cost[which]
+        self.beta, self.limit = self.beta[which], self.limit[which]
+        self.free, self.way_out = self.free[which], self.way_out[which]
+        self.thresholds, self.push = self.thresholds[which], self.push[which]
+        self.imbalance, self.rounding = self.imbalance[which], self.rounding[which]
 
     def _measure(self) -> None:
         """Find by how much each optimality condition is missed."""
         beta = self.beta.reshape(*self.thresholds.shape, -1)
-        scores = multiply_each(self.features, multiply_each(self.features.mT, beta.sum(axis=1)))
-        excess = scores[:, None, :] - self.thresholds[:, :, None]
-        self.push = self.replicas.sign - excess.reshape(self.beta.shape)
-        self.imbalance = self.thresholds @ self.penalty + beta.sum(axis=2)
-        self.rounding = _ROUNDING * np.abs(self.beta).sum(axis=1, keepdims=True)
+        self.imbalance = self.thresholds @ self.penalty + np.einsum("bqn->bq", beta)
+        self.rounding = _ROUNDING * (self.beta @ self.sign)[:, None]
+        self.pull = multiply_each(self.features.mT, np.einsum("bqn->bn", beta))
+        self._measure_push()
+
+    def _measure_push(self) -> None:
+        self.w = on_features = self.pull
+        if self.members is not None:
+            self.w = multiply_each(self.members, self.pull)
+            on_features = multiply_each(self.members.mT, self.w)
+        self.scores = multiply_each(self.features, on_features)
+        push = self.thresholds[:, :, None] - self.scores[:, None, :]
+        self.push = push.reshape(self.beta.shape)
+        self.push += self.sign
+
+    def _move_the_free(self) -> np.ndarray:
+        """Move them towards their optimum until one meets a bound. Return where they could move."""
+        size, m = self.free.shape
+        free = self.free.ravel().nonzero()[0]
+        n_free = np.bincount(free // m, minlength=size)[:, None]
+        width = max(1, n_free.max())
+        # Each problem's free multipliers, as positions in the flattened batch, and then padding.
+        used, slots = np.arange(width) < n_free, np.zeros((size, width), dtype=int)
+        slots[used] = free
+        targets = np.concatenate([self.push.take(slots) * used, self.imbalance], axis=1)
+        move = solve_each(self._equations(slots, used), targets)
+
+        # The multipliers sum to zero, so a lone free one stays put whatever rounding says.
+        change = move[:, :width] * (used & (n_free > 1))
+        beta, limit = self.beta.take(slots), self.limit.take(slots)
+        low, high = np.minimum(limit, 0), np.maximum(limit, 0)
+        bound = np.where(change > 0, high, low)
+        moving = np.abs(change) > self.rounding
+        reach = np.divide(bound - beta, change, out=np.full(beta.shape, np.inf), where=moving)
+        length = reach.min(axis=1, keepdims=True, initial=1)
+        beta = np.minimum(np.maximum(beta + length * change, low), high)
+        if (held := reach <= length).any():
+            beta[held] = bound[held]
+            self.free.put(slots[held], False)
+            self.way_out.put(slots[held], -np.sign(change[held]))
+        self.beta.put(free, beta[used])
+        self.thresholds += length * move[:, width:]
+        self.room = np.minimum(beta - low, high - beta).max(axis=1, where=used, initial=0)
+        return length[:, 0] > 0
 
     def _equations(self, slots: np.ndarray, used: np.ndarray) -> np.ndarray:
         """The matrices [[G, −E], [−Eᵀ, −P]] of the free rows, where E marks each one's boundary."""
-        size, width = slots.shape
-        rows = self.features[np.arange(size)[:, None], self.replicas.source[slots]]
-        marks = (self.replicas.boundary[slots][..., None] == self.boundaries) & used[..., None]
-        matrix = np.empty((size, *2 * [width + len(self.boundaries)]))
-        matrix[:, :width, :width] = rows @ rows.mT * (used[:, :, None] & used[:, None, :])
-        np.einsum("bii->bi", matrix)[:, :width] += np.where(used, self.damping, 1)
-        matrix[:, :width, width:] = -1.0 * marks
-        matrix[:, width:, :width] = -1.0 * marks.mT
+        (size, width), (_, n, p) = slots.shape, self.features.shape
+        problem, boundary, row = np.unravel_index(slots, (size, len(self.penalty), n))
+        rows = self.features.reshape(-1, p).take(n * problem + row, axis=0) * used[..., None]
+        if self.members is not None:
+            rows = rows @ self.members.mT
+        marks = self.marks.take(np.where(used, boundary, -1), axis=0)
+        matrix = np.empty((size, *2 * [width + len(self.penalty)]))
+        matrix[:, :width, :width] = rows @ rows.mT.copy()
+        squares = np.einsum("bii->bi", matrix)[:, :width]
+        squares += np.where(used, _DAMPING * squares.max(axis=1, keepdims=True) + 1e-100, 1)
+        matrix[:, :width, width:] = marks
+        matrix[:, width:, :width] = marks.mT
         matrix[:, width:, width:] = -self.penalty
         matrix[:, -1, -1] -= ~used[:, 0]  # With no free row, nothing fixes the thresholds' shift.
         return matrix

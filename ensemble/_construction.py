@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensemble._layers import eliminate, fit_members
+from ensemble._batches import Stack
+from ensemble._elimination import eliminate
+from ensemble._members import fit_members
 from ordinal.internal import TIE, TrainingSet
 
 FUSIONS = ("svm", "vote")
@@ -61,11 +63,12 @@ def construct(plans: Sequence[Plan]) -> list[Ensemble]:
     top_ranks = np.array([plan.data.ranks.max() for plan in plans])
     for top in np.unique(top_ranks):  # A fold that lacks a class cannot share the others' batch.
         batch = np.flatnonzero(top_ranks == top).tolist()
-        members = [fit_members(plans[i].data, plans[i].samples) for i in batch]
-        upper = eliminate([plans[i].data for i in batch], np.stack([w for w, _ in members]))
-        for i, lower, *fusion in zip(batch, members, *upper, strict=True):
+        stack = Stack.of([plans[i].data for i in batch])
+        samples = np.hstack([plans[i].samples for i in batch])[:, stack.rows].swapaxes(0, 1)
+        weights, thresholds = fit_members(stack, samples)
+        for i, *layers in zip(batch, weights, thresholds, *eliminate(stack, weights), strict=True):
             columns, data, _ = plans[i]
-            built[i] = Ensemble(columns, *lower, *fusion).in_units_before(data.centre, data.scale)
+            built[i] = Ensemble(columns, *layers).in_units_before(data.centre, data.scale)
     return [built[i] for i in range(len(plans))]
 
 

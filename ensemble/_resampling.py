@@ -27,8 +27,9 @@ def draw_samples(
     groups = np.unique(groups, return_inverse=True)[1]
     holds = _classes_held(ranks, groups)
     drawn = random.randint(len(holds), size=(count, max(1, round(share * len(holds)))))
-    times = np.zeros((count, len(holds)), dtype=np.int32)
-    np.add.at(times, (np.arange(count)[:, None], drawn), 1)
+    cells = drawn + len(holds) * np.arange(count)[:, None]
+    times = np.bincount(cells.ravel(), minlength=count * len(holds)).reshape(count, -1)
+    times = times.astype(np.int32)
     for holders in holds.T[holds.any(axis=0)]:
         lacking = np.flatnonzero(~times[:, holders].any(axis=1))
         times[lacking, random.choice(np.flatnonzero(holders), len(lacking))] = 1

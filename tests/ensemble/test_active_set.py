@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.svm import SVC
 
 from ensemble._active_set import pivot_rules
-from ensemble._batches import H, solve_batch
+from ensemble._batches import H, guess, solve_batch
 from ordinal._replication import fit_rules, replicate
 
 
@@ -43,13 +43,13 @@ def test_cold_and_warm_starts_reach_the_interior_point_solution(p, k, C, whole_n
     features, replicas, costs = batch(1, p, k, C, whole_numbers)
     cold = pivot_rules(features, replicas, costs, H, None, 1_000)
     assert_same_rules(cold, fit_rules(features, replicas, costs, H))
-    warm = pivot_rules(features[..., 1:], replicas, costs, H, cold, 1_000)
+    warm = pivot_rules(features[..., 1:], replicas, costs, H, cold.multipliers, 1_000)
     assert_same_rules(warm, fit_rules(features[..., 1:], replicas, costs, H))
 
 
 def test_a_warm_start_needs_few_steps_and_an_unfinished_problem_says_so():
     features, replicas, costs = batch(2, 60, k=4)
-    start = fit_rules(features * 1.01, replicas, costs, H)
+    start = fit_rules(features * 1.01, replicas, costs, H).multipliers
     assert pivot_rules(features, replicas, costs, H, start, 5).converged.all()
     assert not pivot_rules(features, replicas, costs, H, None, 5).converged.any()
 
@@ -61,4 +61,25 @@ def test_what_the_active_set_cannot_prove_goes_to_the_interior_point_method():
     assert 0 < proved.sum() < len(proved)
     assert_same_rules(
         solve_batch(features, replicas, costs), fit_rules(features, replicas, costs, H)
+    )
+
+
+@pytest.mark.parametrize(("p", "k"), [(2, 2), (7, 4)])
+def test_a_guess_saves_most_of_the_steps(p, k):
+    features, replicas, costs = batch(4, p, k)
+    guessed = guess(features, replicas, costs[:, None])
+    assert pivot_rules(features, replicas, costs, H, guessed, 4).converged.mean() >= 0.8
+    assert pivot_rules(features, replicas, costs, H, None, 4).converged.mean() <= 0.2
+
+
+@pytest.mark.parametrize("whole_numbers", [False, True])
+@pytest.mark.parametrize(("p", "k"), [(1, 2), (3, 4)])
+@pytest.mark.parametrize("misled_by", [1, -1, 0, 1e30, "another problem"])
+def test_no_guess_changes_the_solution(misled_by, p, k, whole_numbers):
+    features, replicas, costs = batch(5, p, k, whole_numbers=whole_numbers)
+    seen = features[:, ::-1] if misled_by == "another problem" else features * misled_by
+    guessed = guess(seen, replicas, costs[:, None])
+    assert ((guessed >= 0) & (guessed <= costs[:, replicas.source])).all()
+    assert_same_rules(
+        solve_batch(features, replicas, costs, guessed), fit_rules(features, replicas, costs, H)
     )

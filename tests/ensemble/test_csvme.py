@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_selection import RFE
 from sklearn.svm import SVC
 
-from ensemble import CSVME
+from ensemble import CSVME, _elimination, _members
 from ordinal import OSVM
 
-from .reference import plain_csvme, synthetic
+from .reference import plain_csvme, poor_rules_allowed, synthetic
 
 EXACT_SVC = SVC(kernel="linear", tol=1e-9)
 
@@ -54,6 +54,27 @@ def test_with_ordered_classes_every_step_equals_separate_osvms(class_weight, fus
     model = CSVME(10, n_features=5, cv=4, C=2, standardize=True, random_state=2)
     model.set_params(class_weight=class_weight, fusion=fusion)
     assert_matches_the_plain_version(model, OSVM(2), X, y, np.arange(80) // 2, weights)
+
+
+@pytest.mark.parametrize("p", [4, 30])
+def test_folds_that_get_stuck_at_different_sizes_still_equal_separate_osvms(p, monkeypatch):
+    monkeypatch.setattr(_elimination, "WARM_STEPS", 1)
+    monkeypatch.setattr(_members, "_ENTRIES_IN_A_BATCH", 20_000)  # Less than one fold's members.
+    X, y = synthetic(3, n=60, p=p)
+    model = CSVME(20, cv=3, random_state=3)
+    assert_matches_the_plain_version(model, OSVM(1), X, y, np.arange(60), np.ones(60))
+
+
+@poor_rules_allowed
+@pytest.mark.parametrize("C", [1, 10, 1_000])
+@pytest.mark.parametrize("seed", [0, 2, 4])  # At C = 1,000, rounding does decide for some others.
+def test_of_members_that_are_equal_the_last_is_dropped_first(seed, C):
+    X, y = synthetic(seed, n=45, p=3, k=2, noise=1)
+    model = CSVME(30, cv=2, C=C, random_state=seed).fit((X > 0) * 1.0, y)
+    gaps = np.abs(model.member_coef_[:, None] - model.member_coef_).max(axis=2)
+    first, last = np.nonzero(np.triu(gaps < 1e-7, k=1))
+    assert len(first) > 0
+    assert (model.ranking_[first] < model.ranking_[last]).all()
 
 
 @pytest.mark.parametrize(("p", "seed"), [(10, 0), (10, 1), (200, 2), (200, 3)])
