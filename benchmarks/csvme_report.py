@@ -1,39 +1,88 @@
-"""The application's whole CSVME report on the Porto cohort, against the scikit-learn version."""
+"""The application's whole CSVME report on the Porto cohort, against release 1.0.0's."""
 
+import io
+import json
+import os
+import statistics
+import tempfile
 import time
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import numpy as np
-
-import benchmarks._installation
-from bcct_app.audit.trail import Named
-from bcct_app.training import runs
-from bcct_app.training.comparison import RATIOS
-from bcct_app.training.plan import Method, Plan
-from bcct_app.training.report import Report
-from benchmarks._csvme_experiment import PEER, run_split
 from benchmarks._data import reference_table
-from benchmarks._report import verdict
-from benchmarks.csvme import read_classes
+from benchmarks._releases import both_releases
+from benchmarks._report import print_table, verdict
 
-MOST_FITS = 80
+RATIOS = "pbra,plbc,punr,pbce,pbcd,pbad,pbod"
+PATIENTS = 113
+LEAST_RATIO = 3
+
+
+class Training(NamedTuple):
+    seconds: float  # Of processor time.
+    figures: dict[str, Any]
+    predictions: list[tuple[str, str, str]]  # Patient, operator and held-out grade.
+
+
+def install(folder: Path, assessments: Path) -> None:
+    """Start this process's release on a throwaway installation that holds these assessments."""
+    import django
+
+    os.environ.update(BCCT_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="bcct_app.settings")
+    for variable in ("DATABASE_URL", "CELERY_BROKER_URL", "BCCT_DEMO"):
+        os.environ.pop(variable, None)
+    django.setup()
+    _command("migrate")
+    _command("import_assessments", str(assessments))
+    _command("train", "--features", RATIOS, "--json")  # Loads the libraries, which is not timed.
+
+
+def train() -> Training:
+    from bcct_app.training.models import Run
+
+    start = time.process_time()
+    report = json.loads(_command("train", "--method", "csvme", "--features", RATIOS, "--json"))
+    seconds = time.process_time() - start
+    cases = Run.objects.latest("pk").cases.values_list(
+        "assessment__visit__patient__identifier", "assessment__operator", "predicted"
+    )
+    return Training(seconds, report["leave_one_out"], sorted(cases))
+
+
+def _command(*arguments: str) -> str:
+    from django.core.management import call_command
+
+    call_command(*arguments, stdout=(output := io.StringIO()), stderr=io.StringIO())
+    return output.getvalue()
 
 
 def run() -> bool:
-    ovarian = reference_table("ovarian/ovarian_8-7-02.csv.gz").drop(columns="sample")
-    X, y = read_classes(ovarian, "label", "cancer")
-    benchmarks._installation.start_afresh(reference_table("porto/assessments.csv"))
-    peer_fit = np.mean([run_split(X, y, seed, standardize=True).seconds[PEER] for seed in range(3)])
+    porto = reference_table("porto/assessments.csv")
+    with tempfile.TemporaryDirectory(prefix="bcct-benchmarks-") as name, both_releases() as both:
+        folder = Path(name)
+        porto.to_csv(file := folder / "assessments.csv", index=False)
+        both.released.submit(install, folder / "released", file).result()
+        both.current.submit(install, folder / "current", file).result()
+        # This code runs before and after, so that a drift in the machine's speed evens out.
+        turns = (both.current, both.released, both.current)
+        before, released, after = (process.submit(train).result() for process in turns)
 
-    start = time.process_time()
-    report = Report(
-        runs.train_here(actor=Named("command:benchmark"), plan=Plan(RATIOS, Method.CSVME))
+    names = ("This code, before", "Release 1.0.0", "This code, after")
+    print_table(
+        "CSVME's leave-one-out report on Porto's 7 ratios, in processor time.",
+        ["Code", "Folds", "Accuracy", "Weighted kappa", "Time"],
+        map(_row, names, (before, released, after)),
     )
-    seconds = time.process_time() - start
+    ratio = released.seconds / statistics.mean([before.seconds, after.seconds])
+    is_fast = ratio >= LEAST_RATIO and after.figures["folds"] == PATIENTS
+    is_same = before.predictions == released.predictions == after.predictions
+    is_same &= len(released.predictions) == len(porto)
+    print(f"\n{ratio:.1f} times as fast. At least {LEAST_RATIO}: {verdict(is_fast)}")
+    print(f"The same grade for each of {len(porto)} assessments: {verdict(is_same)}")
+    return is_fast and is_same
 
-    figures, fits = report.as_json()["leave_one_out"], seconds / peer_fit
-    met = bool(fits <= MOST_FITS and figures["folds"] == 113)
-    print(f"\n{report.title}")
-    print(f"Accuracy {figures['accuracy']:.3f}, weighted kappa {figures['weighted_kappa']:.3f}.")
-    print(f"{seconds:.0f} s of processor time: {fits:.0f} scikit-learn fits of {peer_fit:.2f} s.")
-    print(f"At most {MOST_FITS}: {verdict(met)}")
-    return met
+
+def _row(name: str, training: Training) -> list[str]:
+    figures = training.figures
+    agreement = [f"{figures[figure]:.3f}" for figure in ("accuracy", "weighted_kappa")]
+    return [name, figures["folds"], *agreement, f"{training.seconds:.1f} s"]
