@@ -16,7 +16,7 @@ with transaction.atomic():
     imported = assess()
     (rescoring := threading.Thread(target=activate)).start()
     while not Job.objects.filter(state="succeeded").exists():
-        if Job.objects.filter(message__startswith="Waiting").exists():
+        if any(job.progress.message.startswith("Waiting") for job in Job.objects.all()):
             break
 rescoring.join()
 print(imported.prediction.model.name, fresh(imported).prediction.model.name)
