@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from enum import StrEnum
+from functools import cached_property
 
 # Only a whole label that can mean nothing else. "Pre-op revision" comes after treatment, and in a
 # trial of radiotherapy so does "baseline".
@@ -39,7 +40,7 @@ class Standing(StrEnum):
     BOTH_BREASTS = "both_breasts"
     MASTECTOMY = "mastectomy"
 
-    @property
+    @cached_property
     def is_graded(self) -> bool:
         return self in (Standing.STANDARD, Standing.EARLY)
 
@@ -83,16 +84,21 @@ def standing(
     """
     if visited_on and surgery_date and visited_on <= surgery_date:
         return Standing.BEFORE_SURGERY
-    treated_on = [day for day in (surgery_date, radiotherapy_end) if day]
-    is_dated_later = visited_on and treated_on and visited_on > min(treated_on)
+    began, ended = surgery_date or radiotherapy_end, radiotherapy_end or surgery_date
+    if began and ended and began > ended:  # Radiotherapy came first.
+        began, ended = ended, began
+    is_dated_later = visited_on and began and visited_on > began
     if not is_dated_later and says_before_surgery(label):
         return Standing.LABELLED_BEFORE_SURGERY
-    earlier = {procedure for procedure, day in operations if visited_on and day < visited_on}
-    if Procedure.MASTECTOMY in earlier:
-        return Standing.MASTECTOMY
-    if treated_side == Side.BOTH or Procedure.OTHER_BREAST in earlier:
+    if visited_on and operations:
+        earlier = {procedure for procedure, day in operations if day < visited_on}
+        if Procedure.MASTECTOMY in earlier:
+            return Standing.MASTECTOMY
+        if Procedure.OTHER_BREAST in earlier:
+            return Standing.BOTH_BREASTS
+    if treated_side == Side.BOTH:
         return Standing.BOTH_BREASTS
-    if visited_on and treated_on and whole_months(max(treated_on), visited_on) < 12:
+    if visited_on and ended and whole_months(ended, visited_on) < 12:
         return Standing.EARLY
     return Standing.STANDARD
 

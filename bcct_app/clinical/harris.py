@@ -1,6 +1,7 @@
 """The four-grade scale of Harris, Levene, Svensson and Hellman (1979)."""
 
 from enum import StrEnum
+from functools import cached_property
 
 
 class Grade(StrEnum):
@@ -11,7 +12,7 @@ class Grade(StrEnum):
     FAIR = "fair"
     POOR = "poor"
 
-    @property
+    @cached_property
     def rank(self) -> int:
         """0 (excellent) to 3 (poor), which is also how scar and colour are scored."""
         return GRADES.index(self)
@@ -24,7 +25,7 @@ class Grade(StrEnum):
     def definition(self) -> str:
         return _DEFINITIONS[self]
 
-    @property
+    @cached_property
     def is_acceptable(self) -> bool:
         """The usual two-way split: excellent or good, against fair or poor."""
         return self.rank <= Grade.GOOD.rank

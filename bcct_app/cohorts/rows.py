@@ -61,5 +61,14 @@ def read_rows(assessments: AssessmentQuerySet, measures: Iterable[str]) -> Itera
         yield Row._make((*copied, status, inputs, bool(panel)))
 
 
+def by_last_column(rows: Iterable[tuple]) -> dict[int, tuple[tuple, ...]]:
+    """In their order. The garbage collector ignores tuples, but would keep searching lists."""
+    groups: dict[int, tuple[tuple, ...]] = {}
+    for row in rows:
+        key = row[-1]
+        groups[key] = (*groups[key], row) if key in groups else (row,)
+    return groups
+
+
 def _present(names: Iterable[str], numbers: Iterable[float | None]) -> dict[str, float]:
     return {name: each for name, each in zip(names, numbers, strict=False) if each is not None}

@@ -36,10 +36,13 @@ class Scoring(NamedTuple):
 
     @classmethod
     def of(cls, rule: Rule, assessments: Iterable[Mapping[str, float]]) -> Self | None:
-        complete = [measures for measures in assessments if not rule.missing(measures)]
+        complete = list(filter(rule.can_score, assessments))
         if not complete:
             return None
-        means = {name: fmean([each[name] for each in complete]) for name in rule.weights}
+        if len(complete) == 1:  # As is usual, and far quicker.
+            means = {name: complete[0][name] for name in rule.weights}
+        else:
+            means = {name: fmean([each[name] for each in complete]) for name in rule.weights}
         score = rule.score(means)
         return cls(means, len(complete), score, rule.grade(score))
 
@@ -68,7 +71,7 @@ class Grader:
         """From each model that fits, in order."""
         for model in self.models:
             rule = model.rule
-            if not rule.missing(measures):
+            if rule.can_score(measures):
                 score = rule.score(measures)
                 inputs = {name: measures[name] for name in rule.weights}
                 yield Result(model, inputs, score, rule.grade(score))

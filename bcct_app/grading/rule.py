@@ -94,15 +94,21 @@ class Rule:
             math.isclose(weight, other.weights[name]) for name, weight in self.weights.items()
         )
 
+    def can_score(self, measures: Mapping[str, float]) -> bool:
+        return self.weights.keys() <= measures.keys()
+
     def missing(self, measures: Mapping[str, float]) -> list[str]:
         return [name for name in self.weights if name not in measures]
 
     def score(self, measures: Mapping[str, float]) -> float:
-        return math.fsum(weight * measures[name] for name, weight in self.weights.items())
+        return math.fsum([weight * measures[name] for name, weight in self.weights.items()])
 
     def grade(self, score: float) -> Grade:
         """A score exactly on a threshold takes the better grade."""
-        return self.grades[sum(self._exceeds(score, cut) for cut in self.thresholds)]
+        passed = 0
+        for threshold in self.thresholds:
+            passed += self._exceeds(score, threshold)
+        return self.grades[passed]
 
     def is_borderline(self, score: float) -> bool:
         nearest = min(abs(score - threshold) for threshold in self.thresholds)
