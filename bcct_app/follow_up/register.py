@@ -19,6 +19,7 @@ from bcct_app.photographs.models import Photograph
 
 Plans = Mapping[int | None, Plan]  # By the key of each one's study. The unit's is under None.
 
+_WAITING = (State.DUE, State.OVERDUE)
 _MONTH = timedelta(days=365.25 / 12)
 _MARGIN = timedelta(days=10)  # More than any run of calendar months differs from so many _MONTHs.
 
@@ -34,9 +35,10 @@ def entries(actor: Actor, patients: QuerySet[Patient]) -> list[Entry]:
     today, plans = timezone.localdate(), _plans()
     rows = patients.values_list("pk", "study", *_facts(actor), _last_seen(actor))
     found = []
-    for key, study, *facts in rows:
-        case = Case(*facts)
-        found.append(Entry(key, case, *rule.status(_plan_of(study, plans), case, today)))
+    for row in rows:
+        key, study, case = row[0], row[1], Case._make(row[2:])
+        state, point = rule.status(_plan_of(study, plans), case, today)
+        found.append(Entry(key, case, state, point))
     return found
 
 
@@ -51,7 +53,7 @@ def waiting(actor: Actor) -> list[Entry]:
         else:
             theirs = patients.exclude(study__in=plans.keys() - {None})
         found += entries(actor, _may_be_waiting(actor, theirs, plan, today))
-    return [each for each in found if each.state in (State.DUE, State.OVERDUE)]
+    return [each for each in found if each.state in _WAITING]
 
 
 def count_without_date(actor: Actor) -> int:

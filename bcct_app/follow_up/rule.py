@@ -82,16 +82,20 @@ def status(plan: Plan | None, case: Case, today: date) -> Status:
 
     points = time_points(plan, start)
     last_seen = case.last_seen or date.min
-    unmet = [point for point in points if point.counts_from > last_seen]
-    if not unmet:
-        return Status(State.DONE)
-    reached = [point for point in unmet if point.due_from <= today]
-    if not reached:
-        return Status(State.NOT_YET_DUE, unmet[0])
-    point = reached[-1]
+    coming = None
+    for point in reversed(points):
+        if point.counts_from <= last_seen:  # So she has met the earlier ones too.
+            break
+        if point.due_from <= today:
+            return _reached(point, today, is_last=point is points[-1])
+        coming = point
+    return Status(State.NOT_YET_DUE, coming) if coming else Status(State.DONE)
+
+
+def _reached(point: TimePoint, today: date, *, is_last: bool) -> Status:
     if today <= point.due_until:
         return Status(State.DUE, point)
-    if point is points[-1] and today > add_months(point.due_until, LAPSE_MONTHS):
+    if is_last and today > add_months(point.due_until, LAPSE_MONTHS):
         return Status(State.LAPSED, point)
     return Status(State.OVERDUE, point)
 
