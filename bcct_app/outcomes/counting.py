@@ -1,8 +1,8 @@
 """The rules by which each patient counts once: which visit stands for her, or why none does."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import NamedTuple
 
 from django.utils import timezone
 
@@ -27,7 +27,8 @@ REASONS = {
 }
 
 
-class Result(NamedTuple):
+@dataclass(slots=True)
+class Result:
     """One patient in one figure. She has a visit and its grade, or a reason to be missing."""
 
     patient: Person
@@ -75,12 +76,8 @@ def seen_in(people: Iterable[Person], window: Window) -> list[Person]:
     """
     if not window.days:
         return list(people)
-    untimed = Window(label=window.label, undated=True, days=window.days)
-    return [
-        her
-        for her in people
-        if any(visit.is_in(window) or visit.is_in(untimed) for visit in her.visits)
-    ]
+    untimed = replace(window.untimed, days=window.days)
+    return [her for her in people if her.was_seen(window) or her.was_seen(untimed)]
 
 
 def changes(people: Sequence[Person], first: Window, second: Window) -> list[Result]:
@@ -98,13 +95,16 @@ def changes(people: Sequence[Person], first: Window, second: Window) -> list[Res
         if after.visit:
             one, other = before.visit.date, after.visit.date
             if not (one < other if one and other else are_labelled):
-                after = after._replace(visit=None, grade=None, missing="not_later")
-        followed.append(after._replace(earlier=before.visit))
+                after = replace(after, visit=None, grade=None, missing="not_later")
+        after.earlier = before.visit
+        followed.append(after)
     return followed
 
 
 def operations_by(her: Person, window: Window) -> tuple[bool, bool]:
     """Whether she had a revision, and a mastectomy, not known to have come after the window."""
+    if not her.operations:
+        return False, False
     done = []
     for what, day in her.operations:
         if not window.ends_before(her.months_until(day)) and not window.days.ends_before(day):
@@ -118,14 +118,16 @@ def is_not_due(her: Person, window: Window, today: date) -> bool:
 
 
 def _result(her: Person, window: Window, earliest: bool, today: date) -> Result:
-    _, had_mastectomy = operations = operations_by(her, window)
-    inside = [visit for visit in her.visits if visit.is_in(window)]
-    graded = [visit for visit in inside if visit.grade]
-    dated = sorted((visit for visit in graded if visit.date), key=lambda visit: str(visit.date))
-    if dated or len(graded) == 1:
-        visit = (dated or graded)[0 if earliest else -1]
-        return Result(her, visit, visit.grade, "", *operations)
-    if graded:
+    was_revised, had_mastectomy = operations_by(her, window)
+    inside = []
+    for visit in her.visits(window, backwards=not earliest):
+        if visit.grade and visit.date:
+            return Result(her, visit, visit.grade, "", was_revised, had_mastectomy)
+        inside.append(visit)
+    undated = [visit for visit in inside if visit.grade]
+    if len(undated) == 1:
+        return Result(her, undated[0], undated[0].grade, "", was_revised, had_mastectomy)
+    if undated:
         reason = "unordered"
     elif not inside and is_not_due(her, window, today):
         reason = "not_due"
@@ -135,12 +137,10 @@ def _result(her: Person, window: Window, earliest: bool, today: date) -> Result:
         reason = max((str(visit.obstacle) for visit in inside), key=_HURDLES.index)
     else:
         reason = why_unseen(her, window)
-    return Result(her, None, None, reason, *operations)
+    return Result(her, None, None, reason, was_revised, had_mastectomy)
 
 
 def why_unseen(her: Person, window: Window) -> str:
-    if not her.visits:
+    if not her.was_seen():
         return "no_visit"
-    untimed = Window(label=window.label, undated=True)
-    could_be = any(visit.is_in(untimed) for visit in her.visits)
-    return "undated" if could_be else "outside"
+    return "undated" if her.was_seen(window.untimed) else "outside"

@@ -33,8 +33,7 @@ class DateRange:
     def holds(self, day: date | None) -> bool:
         if day is None:
             return not self
-        first, last = self.ends
-        return first <= day <= last
+        return (not self.first or self.first <= day) and (not self.last or day <= self.last)
 
     def ends_before(self, day: date) -> bool:
         return self.last is not None and day > self.last

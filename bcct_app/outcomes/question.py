@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 from bcct_app.audit.trail import Actor
@@ -30,15 +31,19 @@ class Window:
         """Whether it leaves open which stage of her follow-up is meant."""
         return not self.is_timed and not self.label
 
+    @cached_property
+    def untimed(self) -> "Window":
+        """The visits with its label that no dates place after surgery, and so may be in it."""
+        return Window(label=self.label, undated=True)
+
     def holds(self, months: int | None, label: str, day: date | None) -> bool:
         if self.label and label != self.label:
             return False
-        if not self.days.holds(day):
-            return False
         if months is None:
-            return not self.is_timed
-        is_late_enough = self.start is None or months >= self.start
-        return is_late_enough and not self.ends_before(months) and not self.undated
+            return not self.is_timed and self.days.holds(day)
+        if self.undated or (self.start is not None and months < self.start):
+            return False
+        return not self.ends_before(months) and self.days.holds(day)
 
     def ends_before(self, months: int | None) -> bool:
         return months is not None and self.end is not None and months > self.end

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.db.models import QuerySet
 
 from bcct_app.audit.trail import Actor
 from bcct_app.outcomes.dates import ANY_DATE, DateRange
 from bcct_app.patients.models import Patient, Term
+from bcct_app.patients.visibility import PatientDataQuerySet
+
+Rows = TypeVar("Rows", bound=PatientDataQuerySet)
 
 
 @dataclass(frozen=True)
@@ -17,13 +21,16 @@ class Subset:
     operated: DateRange = ANY_DATE
 
     def patients(self, actor: Actor) -> QuerySet[Patient]:
-        chosen: dict[str, Term | None] = {term.kind: term for term in self.terms}
+        return self.narrow(Patient.objects.visible_to(actor))
+
+    def narrow(self, rows: Rows) -> Rows:
+        """To those that belong to these patients."""
+        chosen: dict[str, object] = {term.kind: term for term in self.terms}
         if self.outside_studies:
             chosen["study"] = None
-        patients = Patient.objects.visible_to(actor).filter(**chosen)
         if self.operated:
-            return patients.filter(surgery_date__range=self.operated.ends)
-        return patients
+            chosen["surgery_date__range"] = self.operated.ends
+        return rows.filter(**{rows.to_patient + lookup: value for lookup, value in chosen.items()})
 
     @property
     def phrases(self) -> list[str]:

@@ -25,7 +25,7 @@ def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
         "title": form_class.report_class.title,
         "form": form,
         "has_patients": Patient.objects.visible_to(request.user).exists(),
-        "has_bcct_core_grades": graded_by_bcct_core(request.user).live().exists(),
+        "has_bcct_core_grades": graded_by_bcct_core(request.user).live().exists,  # If asked for.
         "sections": [],
         "chart_query": form.query,
         "pdf": f"{reverse(f'{name}_pdf')}?{form.query}",

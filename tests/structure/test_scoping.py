@@ -51,7 +51,6 @@ UNSCOPED = {
     "cohorts/inclusion.py": "A model is trained on the whole unit's patients.",
     "cohorts/visits.py": "It is given visits that were found already.",
     "training/": "A model is trained on the whole unit's patients, and grades them all.",
-    "outcomes/reading.py": "It is given patients who were found already.",
 }
 
 

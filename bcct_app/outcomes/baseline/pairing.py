@@ -1,14 +1,16 @@
 """Which two visits stand for a patient, or why none do."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
 from bcct_app.clinical.eligibility import Standing
+from bcct_app.clinical.measures import SCORES
 from bcct_app.outcomes import counting
-from bcct_app.outcomes.baseline.endpoint import Endpoint, Findings
+from bcct_app.outcomes.baseline.endpoint import Endpoint
 from bcct_app.outcomes.counting import Result
+from bcct_app.outcomes.findings import Findings
 from bcct_app.outcomes.question import Window
 from bcct_app.outcomes.reading import Occasion, Person
 
@@ -24,6 +26,9 @@ REASONS = {
     "unlike": "a panel's scar or colour at one visit, and only an operator's at the other",
 }
 _BEFORE_SURGERY = (Standing.BEFORE_SURGERY, Standing.LABELLED_BEFORE_SURGERY)
+# The numbers of such a visit no longer compare a conserved breast with an untreated one.
+_NOT_COMPARABLE = (Standing.MASTECTOMY, Standing.BOTH_BREASTS)
+_FIRST_YEAR = Window(0, 11)
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Baseline:
             return visit.label == self.label
         if precedes_surgery(visit):
             return self.is_before_surgery
-        return not self.is_before_surgery and visit.is_in(Window(0, 11))
+        return not self.is_before_surgery and visit.is_in(_FIRST_YEAR)
 
 
 BASELINES = {"before": Baseline(is_before_surgery=True), "after": Baseline()}
@@ -75,46 +80,56 @@ class Pairing:
     baseline: Baseline
     window: Window  # Of the later visit.
     endpoint: Endpoint
-    findings: Mapping[int, Findings]
+    findings: Findings
     today: date
 
     def change(self, her: Person) -> Change:
-        result = Result(her, None, None, "", *counting.operations_by(her, self.window))
-        starts = self._measured([visit for visit in her.visits if self.baseline.holds(visit)])
+        operations = counting.operations_by(her, self.window)
+        visits = list(her.visits())
+        starts = self._measured([visit for visit in visits if self.baseline.holds(visit)])
         if not starts:
-            return Change(result._replace(missing=self._why_no_baseline(her)))
+            return Change(Result(her, None, None, self._why_no_baseline(visits), *operations))
         # Of several, the nearest to surgery.
-        first = starts[-1] if self.baseline.is_before_surgery else starts[0]
-        result = result._replace(earlier=first)
-        ends = self._measured([each for each in self._inside(her) if self._follows(first, each)])
+        first, before = starts[-1] if self.baseline.is_before_surgery else starts[0]
+        result = Result(her, None, None, "", *operations, earlier=first)
+        ends = self._measured([each for each in self._inside(visits) if self._follows(first, each)])
         if not ends:
-            return Change(result._replace(missing=self._why_no_later(result, first)))
+            return Change(replace(result, missing=self._why_no_later(result, first, visits)))
+        last, after = ends[-1]
 
         # A score that a panel gave at one visit and an operator at the other would fake a change.
-        one, other = self.findings[first.pk], self.findings[ends[-1].pk]
-        from_panel = sorted(one.panel.keys() & other.panel.keys())
-        before, after = (self.endpoint.value(visit, from_panel) for visit in (one, other))
-        if before is None or after is None:
-            return Change(result._replace(missing="unlike"))
-        ignores_panel = one.panel.keys() != other.panel.keys()
-        return Change(result._replace(visit=ends[-1]), (before, after), from_panel, ignores_panel)
+        one, other = self.findings.panel(first.pk), self.findings.panel(last.pk)
+        from_panel = tuple(sorted(one.keys() & other.keys()))
+        ignores_panel = one.keys() != other.keys()
+        if ignores_panel:
+            then, now = (self._value(visit, from_panel) for visit in (first, last))
+            if then is None or now is None:
+                return Change(replace(result, missing="unlike"))
+            before, after = then, now
+        result.visit = last
+        return Change(result, (before, after), from_panel, ignores_panel)
 
-    def _measured(self, visits: Sequence[Occasion]) -> list[Occasion]:
-        """In order of date. An undated one counts only where it is the only one."""
-        measured = [visit for visit in visits if self._is_measured(visit)]
+    def _measured(self, visits: Sequence[Occasion]) -> list[tuple[Occasion, float]]:
+        """Each with its value. An undated one counts only where it is the only one."""
+        measured = []
+        for visit in visits:
+            if (value := self._value(visit)) is not None:
+                measured.append((visit, value))
         if len(measured) == 1:
             return measured
-        return sorted((each for each in measured if each.date), key=lambda each: str(each.date))
+        return [(visit, value) for visit, value in measured if visit.date]
+
+    def _value(self, visit: Occasion, from_panel: Collection[str] = SCORES) -> float | None:
+        if visit.standing in _NOT_COMPARABLE:
+            return None
+        return self.endpoint.value(self.findings, visit.pk, from_panel)
 
     def _is_measured(self, visit: Occasion) -> bool:
-        if visit.standing in (Standing.MASTECTOMY, Standing.BOTH_BREASTS):
-            return False  # Its numbers no longer compare a conserved breast with an untreated one.
-        return self.endpoint.value(self.findings[visit.pk]) is not None
+        return self._value(visit) is not None
 
-    def _inside(self, her: Person) -> list[Occasion]:
-        """Her visits after surgery that are in the window."""
-        after = [visit for visit in her.visits if not precedes_surgery(visit)]
-        return [visit for visit in after if visit.is_in(self.window)]
+    def _inside(self, visits: Sequence[Occasion]) -> list[Occasion]:
+        """Those after surgery that are in the window."""
+        return [each for each in visits if not precedes_surgery(each) and each.is_in(self.window)]
 
     def _follows(self, first: Occasion, visit: Occasion) -> bool:
         if first.date and visit.date:
@@ -123,18 +138,18 @@ class Pairing:
         are_labelled = bool(self.baseline.label and self.window.label)
         return visit != first and (precedes_surgery(first) or are_labelled)
 
-    def _why_no_baseline(self, her: Person) -> str:
-        seen = [visit for visit in her.visits if self.baseline.holds(visit)]
+    def _why_no_baseline(self, visits: Sequence[Occasion]) -> str:
+        seen = [visit for visit in visits if self.baseline.holds(visit)]
         if any(map(self._is_measured, seen)):  # Several, and all undated.
             return "undated"
         if not seen:
-            is_unplaced = any(visit.months is None for visit in her.visits)
+            is_unplaced = any(visit.months is None for visit in visits)
             return "undated" if is_unplaced and not self.baseline.label else "no_baseline"
         return _surgical_reason(seen) or "baseline_unmeasured"
 
-    def _why_no_later(self, result: Result, first: Occasion) -> str:
+    def _why_no_later(self, result: Result, first: Occasion, visits: Sequence[Occasion]) -> str:
         her = result.patient
-        inside = [visit for visit in self._inside(her) if visit != first]
+        inside = [visit for visit in self._inside(visits) if visit != first]
         later = [visit for visit in inside if self._follows(first, visit)]
         if not later and counting.is_not_due(her, self.window, self.today):
             return "not_due"
@@ -145,7 +160,7 @@ class Pairing:
         if later:
             return _surgical_reason(later) or "later_unmeasured"
         labelled = Window(label=self.window.label, days=self.window.days)
-        for visit in her.visits:
+        for visit in visits:
             if visit == first or precedes_surgery(visit) or not visit.is_in(labelled):
                 continue
             is_unplaced = self.window.is_timed and visit.months is None

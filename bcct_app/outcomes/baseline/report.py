@@ -19,6 +19,7 @@ from bcct_app.outcomes.baseline import patients
 from bcct_app.outcomes.baseline.endpoint import Endpoint
 from bcct_app.outcomes.baseline.pairing import REASONS, Baseline, Change, Pairing, precedes_surgery
 from bcct_app.outcomes.counting import Result
+from bcct_app.outcomes.findings import Findings
 from bcct_app.outcomes.question import Window
 from bcct_app.outcomes.report.base import Parts
 from bcct_app.outcomes.report.comparison import TwoGroups, timing
@@ -60,8 +61,8 @@ class ChangeFromBaseline(TwoGroups):
     @cached_property
     def changes(self) -> dict[int, Change]:
         """By each patient's key."""
-        question, actor = self.question, self.question.asked_by
-        findings = self.endpoint.read(actor, question.only.patients(actor))
+        question = self.question
+        findings = Findings(question.asked_by, question.only, self.endpoint.needs)
         pairing = Pairing(
             self.baseline, question.window, self.endpoint, findings, timezone.localdate()
         )
@@ -144,7 +145,7 @@ class ChangeFromBaseline(TwoGroups):
         if self.question.window.is_open:
             text = "No later visit is chosen, so the groups may be measured at different times."
             yield Text(text, "warning")
-        yield from self.pooling()
+        yield from self.pooling
 
     def method(self) -> Iterator[Block]:
         yield from map(Text, _METHOD)
@@ -190,7 +191,7 @@ class ChangeFromBaseline(TwoGroups):
         return signed(value, self._decimals)
 
     def _effects(self) -> Iterator[Block]:
-        if not self.picture:
+        if not (picture := self.picture):
             yield Text("No change is known for anyone.")
             return
         sides = [_measured(side) for side in self.sides("effects")]
@@ -199,9 +200,9 @@ class ChangeFromBaseline(TwoGroups):
         amounts = [[each.amount for each in own] for own in changes]
         difference = with_interval(intervals.mean_difference(*amounts), self._show)
         adjusted = with_interval(intervals.adjusted_difference(*values), self._show)
-        yield self.picture
+        yield picture
         yield Text(
-            f"{self.picture.description} A positive change is for the worse, and a positive "
+            f"{picture.description} A positive change is for the worse, and a positive "
             f"difference is against {self.first}.",
             "hint",
         )

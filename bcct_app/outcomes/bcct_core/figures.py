@@ -57,11 +57,11 @@ def models_used(pairs: Sequence[Pair]) -> list[ModelUse]:
     counts = Counter(pair.model for pair in pairs)
     models = ModelVersion.objects.in_bulk(counts)
     referenced = [pair for pair in pairs if pair.reference]
+    by_grade = sample(referenced, "reference").patients_by_grade
     uses = []
     for pk, count in counts.most_common():
         known = None
         if patients := {pair.patient for pair in referenced if pair.model == pk}:
-            by_grade = sample(referenced, "reference").patients_by_grade
             known = familiarity([models[pk]], patients, by_grade, may_lack=_REFUSED_ROWS)
         uses.append(ModelUse(models[pk], count, known))
     return uses

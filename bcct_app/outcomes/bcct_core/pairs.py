@@ -55,13 +55,15 @@ def _chosen(actor: Actor, only: Subset, seen: DateRange) -> tuple[AssessmentQuer
             is_inside = Q((f"{field}__range", days.ends))
             inside = inside.filter(is_inside)
             possible = possible.filter(is_inside | Q((field, None)))
+    if inside is possible:
+        return inside, 0
     return inside, possible.live().count() - inside.live().count()
 
 
 def read_pairs(actor: Actor, only: Subset, seen: DateRange) -> Pairing:
     graded, undated = _chosen(actor, only, seen)
     theirs = dict(graded.live().values_list("pk", "bcct_core_grade"))
-    left_out = Counter(withdrawn=graded.exclude(withdrawn_at=None).count(), undated=undated)
+    left_out = Counter(withdrawn=graded.filter(withdrawn_at__isnull=False).count(), undated=undated)
     pairing, selection = Pairing([], left_out, Counter()), Selection()
     for row in read_rows(graded, measures=()):
         if row.assessment not in theirs:  # It was stored between the two queries.

@@ -149,7 +149,7 @@ class Report(ABC):
             flags.append("Predicted grades can flatter")
             if model.caveat:
                 flags.append(model.caveat)
-        if undated := sum(each.visit.months is None for each in group.results if each.visit):
+        if undated := group.undated:
             flags.append(f"{undated:,} undated, and may be early")
         return flags
 
@@ -189,7 +189,7 @@ class Report(ABC):
         if question.window.days:
             counted = {each.patient.pk for each in self.results}
             others = (her for her in self.people if her.pk not in counted)
-            if count := sum(any(not visit.date for visit in her.visits) for her in others):
+            if count := sum(her.has_undated_visit for her in others):
                 said.append(f"{count:,} left out, with an undated visit")
         return said
 
@@ -214,15 +214,16 @@ class Report(ABC):
                 "Shares are of the graded alone, and the others may have fared differently."
             )
         yield from self._ways_to_count(group)
-        if group and not any(each.patient.was_ever_reoperated for each in group.results):
+        operated = [each for each in group.results if each.patient.operations]
+        if group and not any(each.patient.was_ever_reoperated for each in operated):
             yield Text(
                 "No revision or mastectomy is recorded for these patients. So 0% may only mean "
                 "that none has been imported, or added on a patient's page.",
                 "warning",
             )
-        if later := sum(each.was_reoperated_later for each in group.results):
+        if later := sum(each.was_reoperated_later for each in operated):
             yield Text(f"A further {later:,} had a revision or mastectomy after the window.")
-        if undated := sum(each.visit.months is None for each in group.results if each.visit):
+        if undated := group.undated:
             yield Text(
                 f"For {undated:,} of the graded, the visit or the surgery has no date. They are "
                 "counted, though the visit is not known to be a year after treatment.",
@@ -239,7 +240,7 @@ class Report(ABC):
         if model := self.question.predicted_by:
             needs = labels(model.features)
             ways["measures"] = f"this model lacks a measure. It needs {needs}, so try another"
-        missing = Counter(each.missing for each in group.results)
+        missing = Counter(each.missing for each in group.missing.results)
         for reason, way in ways.items():
             if count := missing[reason]:
                 yield Text(f"For {count:,} of them, {way}.", "hint")

@@ -1,7 +1,8 @@
 """Two groups compared, as a trial reports them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from statistics import fmean, median, stdev
 
@@ -30,22 +31,35 @@ from bcct_app.reports.blocks import Block, Cell, Table, Text
 class TwoGroups(Report):
     first: Term
     second: Term  # From the same list, so that no patient is in both.
+    _sides: dict[str, tuple[Group, Group]] = field(default_factory=dict, init=False)
 
     @cached_property
     def people(self) -> list[Person]:
-        pair = (self.first, self.second)
-        return [her for her in super().people if her.listed[self.first.kind] in pair]
+        kind, pair = self.first.kind, (self.first.id, self.second.id)
+        return [her for her in super().people if (term := her.listed[kind]) and term.id in pair]
 
     def sides(self, section: str) -> tuple[Group, Group]:
-        def side(key: str, term: Term) -> Group:
-            own = [each for each in self.results if each.patient.listed[term.kind] == term]
-            return self.group(f"{section}.{key}", term.name, own)
+        if section not in self._sides:
+            self._sides[section] = (
+                self.group(f"{section}.first", self.first.name, self._members[self.first.id]),
+                self.group(f"{section}.second", self.second.name, self._members[self.second.id]),
+            )
+        return self._sides[section]
 
-        return side("first", self.first), side("second", self.second)
+    @cached_property
+    def _members(self) -> dict[int, list[Result]]:
+        """By each group's key."""
+        kind, members = self.first.kind, defaultdict(list)
+        for result in self.results:
+            if term := result.patient.listed[kind]:
+                members[term.id].append(result)
+        return members
 
-    def pooling(self) -> Iterator[Block]:
-        if self.first.kind == Term.Kind.ARM:
-            yield from pooled_arms([each.patient for each in self.results])
+    @cached_property
+    def pooling(self) -> list[Text]:
+        if self.first.kind != Term.Kind.ARM:
+            return []
+        return list(pooled_arms([each.patient for each in self.results]))
 
     @property
     def shown(self) -> list[str]:
@@ -55,7 +69,7 @@ class TwoGroups(Report):
         flags = super().flags_of_selection(group)
         if self.question.window.is_open:
             flags.append("Follow-up may differ")
-        if any(self.pooling()):
+        if self.pooling:
             flags.append("Arms of several studies")
         return flags
 
@@ -72,9 +86,13 @@ class Comparison(TwoGroups):
             "flow": ("Enrolled, assessed and missing", self._flow),
         }
 
+    @cached_property
+    def _both(self) -> Group:
+        return self.group("flow", "Both groups", self.results)
+
     def answer(self) -> Headline:
         sides = self.sides("grades")
-        flags = self.flags(self.group("flow", "Both groups", self.results))
+        flags = self.flags(self._both)
         for side in sides:
             if not side.graded:
                 words = f"Nobody in {side.name} has a grade that counts. See why below."
@@ -106,7 +124,7 @@ class Comparison(TwoGroups):
         if self.question.window.is_open:
             text = "No window is chosen, so the groups may be graded at different times."
             yield Text(text, "warning")
-        yield from self.pooling()
+        yield from self.pooling
 
     def method(self) -> Iterator[Block]:
         yield from super().method()
@@ -159,10 +177,7 @@ class Comparison(TwoGroups):
         assert model
         show = partial(signed, decimals=Scale(model.rule).decimals)
         scored = [side.part("scored", "with a score", _is_scored) for side in sides]
-        scores = [
-            [each.visit.scoring.score for each in side.results if each.visit and each.visit.scoring]
-            for side in scored
-        ]
+        scores = [_scores_of(side) for side in scored]
         cells: list[Cell] = []
         for side, own in zip(scored, scores, strict=True):
             spread = f" (SD {show(stdev(own))})" if len(own) > 1 else ""
@@ -187,7 +202,7 @@ class Comparison(TwoGroups):
         ]
         yield Table("Patients", ["", *(side.name for side in sides)], rows, widths=(4, 1, 1))
         yield from groups.reasons([(side.name, side) for side in sides])
-        yield from self.gaps(self.group("flow", "Both groups", self.results))
+        yield from self.gaps(self._both)
 
 
 def _shares(name: str, sides: list[tuple[Group, Group]]) -> list[Cell]:
@@ -198,7 +213,12 @@ def _shares(name: str, sides: list[tuple[Group, Group]]) -> list[Cell]:
 
 
 def _is_scored(result: Result) -> bool:
-    return bool(result.visit and result.visit.scoring)
+    return result.visit is not None and result.visit.score is not None
+
+
+def _scores_of(side: Group) -> list[float]:
+    visits = (each.visit for each in side.results if each.visit)
+    return [visit.score for visit in visits if visit.score is not None]
 
 
 def timing(side: Group) -> str:

@@ -1,6 +1,7 @@
 """Groups of patients. A number in a table is always the size of a group, and links to it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,7 +27,9 @@ class Group:
         return len(self.results)
 
     def part(self, key: str, name: str, holds: Callable[[Result], object]) -> "Group":
-        chosen = list(filter(holds, self.results))
+        return self._part(key, name, list(filter(holds, self.results)))
+
+    def _part(self, key: str, name: str, chosen: Sequence[Result]) -> "Group":
         return Group(self.address, f"{self.key}.{key}", f"{self.name}: {name}", chosen)
 
     @property
@@ -59,26 +62,35 @@ class Group:
         return intervals.share(len(self), len(whole))
 
     @cached_property
+    def undated(self) -> int:
+        """How many are counted at a visit whose time since surgery is not known."""
+        return sum(1 for each in self.results if each.visit and each.visit.months is None)
+
+    @cached_property
     def graded(self) -> "Group":
-        return self.part("graded", "graded", lambda each: each.grade)
+        return self._part("graded", "graded", [each for each in self.results if each.grade])
 
     @cached_property
     def missing(self) -> "Group":
-        return self.part("missing", "missing", lambda each: each.missing)
+        return self._part("missing", "missing", [each for each in self.results if each.missing])
 
     @cached_property
     def by_grade(self) -> list["Group"]:
-        return [self.with_grade(grade) for grade in GRADES]
+        members = defaultdict(list)
+        for result in self.results:
+            members[result.grade].append(result)
+        return [self._part(grade, grade.label, members[grade]) for grade in GRADES]
 
     def with_grade(self, grade: Grade) -> "Group":
-        return self.part(grade, grade.label, lambda each: each.grade is grade)
+        return self.by_grade[grade.rank]
 
     def missing_for(self, reason: str) -> "Group":
         return self.part(reason, f"with {REASONS[reason]}", lambda each: each.missing == reason)
 
     @cached_property
     def acceptable(self) -> "Group":
-        return self.part("acceptable", "Excellent or Good", lambda each: each.is_acceptable)
+        chosen = [each for each in self.results if each.is_acceptable]
+        return self._part("acceptable", "Excellent or Good", chosen)
 
     @cached_property
     def opined(self) -> "Group":
@@ -91,13 +103,24 @@ class Group:
 
     @cached_property
     def reoperated(self) -> "Group":
-        return self.part("reoperated", "revision or mastectomy", lambda each: each.was_reoperated)
+        chosen = [each for each in self.results if each.was_reoperated]
+        return self._part("reoperated", "revision or mastectomy", chosen)
+
+    @property
+    def revised(self) -> "Group":
+        chosen = [each for each in self.reoperated.results if each.was_revised]
+        return self._part("revised", "revision", chosen)
+
+    @property
+    def removed(self) -> "Group":
+        chosen = [each for each in self.reoperated.results if each.had_mastectomy]
+        return self._part("removed", "mastectomy", chosen)
 
     @cached_property
     def known(self) -> "Group":
         """Those whose result is known if a revision or a mastectomy is taken for a bad one."""
-        name = "graded, or operated on again"
-        return self.part("known", name, lambda each: each.is_known)
+        chosen = [each for each in self.results if each.is_known]
+        return self._part("known", "graded, or operated on again", chosen)
 
     @property
     def untroubled_share(self) -> Estimate:
@@ -106,8 +129,8 @@ class Group:
 
     @cached_property
     def untroubled(self) -> "Group":
-        name = "no revision or mastectomy"
-        return self.acceptable.part("untroubled", name, lambda each: not each.was_reoperated)
+        chosen = [each for each in self.acceptable.results if not each.was_reoperated]
+        return self.acceptable._part("untroubled", "no revision or mastectomy", chosen)
 
 
 @dataclass(frozen=True)
@@ -148,8 +171,8 @@ def _operations(heading: str, groups: Rows) -> Table:
     rows: list[list[Cell]] = [
         [
             name,
-            group.part("revised", "revision", lambda each: each.was_revised).figure,
-            group.part("removed", "mastectomy", lambda each: each.had_mastectomy).figure,
+            group.revised.figure,
+            group.removed.figure,
             group.reoperated.figure,
             share_text(group.reoperated.share_of(group)),
             group.known.figure,

@@ -192,11 +192,7 @@ class Overview(Report):
             due = [each for each in results if each.missing != "not_due"]
             name = period.months.capitalize()
             rows.append((name, self.group(f"time.{key}", f"{name} after surgery", due)))
-        unplaced = (
-            her
-            for her in self.people
-            if not her.surgery_date or any(visit.months is None for visit in her.visits)
-        )
+        unplaced = (her for her in self.people if not her.surgery_date or her.has_undated_visit)
         undated = counting.results(unplaced, Window(undated=True, days=days))
         rows.append(("(dates not recorded)", self.group("time.none", "Undated", undated)))
         return [(name, group) for name, group in rows if group.graded]
