@@ -27,7 +27,6 @@ urlpatterns = [
     path("outcomes/compare/", include(_report(ComparisonForm))),
     path("outcomes/compare/report.zip", views.bundle, name="compare_groups_zip"),
     path("outcomes/compare/baseline/", include(_report(BaselineForm))),
-    path("outcomes/compare/baseline/charts/change.png", views.baseline_chart),
     path("outcomes/bcct-core/", include(_BCCT_CORE)),
     path("outcomes/own-view/", include(_report(OwnViewForm))),
     path("outcomes/", include("bcct_app.outcomes.own_view.urls")),

@@ -1,3 +1,4 @@
+from csp.decorators import csp_update
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
@@ -12,13 +13,14 @@ from bcct_app.downloads.sending import send
 from bcct_app.outcomes import downloads
 from bcct_app.outcomes.bcct_core import BcctCoreComparison, graded_by_bcct_core
 from bcct_app.outcomes.dated_form import DatedForm
-from bcct_app.outcomes.forms import BaselineForm, ComparisonForm, QuestionForm
+from bcct_app.outcomes.forms import ComparisonForm, QuestionForm
 from bcct_app.patients.models import Patient
 
 PAGE_SIZE = 50
 
 
 @allow(CLINICIANS)
+@csp_update({"img-src": ["data:"]})
 def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
     form, name = form_class(request.GET, request.user), form_class.report_class.name
     context = {
@@ -27,7 +29,7 @@ def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
         "has_patients": Patient.objects.visible_to(request.user).exists(),
         "has_bcct_core_grades": graded_by_bcct_core(request.user).live().exists,  # If asked for.
         "sections": [],
-        "chart_query": form.query,
+        "embeds_pictures": True,  # A request of their own would count everything again.
         "pdf": f"{reverse(f'{name}_pdf')}?{form.query}",
         "csv": f"{reverse(f'{name}_csv')}?{form.query}",
     }
@@ -54,15 +56,6 @@ def download(request: UserRequest, form_class: type[QuestionForm], kind: str) ->
         return send(request, downloads.Figures(request.user, report, form.query, section, kind))
     except ChoiceGone:
         raise Http404 from None
-
-
-@allow(CLINICIANS)
-def baseline_chart(request: UserRequest) -> HttpResponse:
-    form = BaselineForm(request.GET, request.user)
-    picture = form.report().picture if form.is_valid() else None
-    if not picture:
-        return redirect(form.address)
-    return HttpResponse(picture.draw(), content_type="image/png")
 
 
 @allow(CLINICIANS)

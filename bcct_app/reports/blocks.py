@@ -1,5 +1,6 @@
 """What a document is made of. A page, a PDF and a terminal each show the same blocks."""
 
+import base64
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -76,6 +77,9 @@ class Picture:
     description: str
     draw: Callable[..., bytes]  # A PNG, drawn only when it is wanted.
     millimetres_high: float = 95  # At most, in a PDF.
+
+    def data_url(self) -> str:
+        return f"data:image/png;base64,{base64.b64encode(self.draw()).decode()}"
 
 
 Block = Text | Link | Table | Picture

@@ -1,5 +1,7 @@
+import base64
 import csv
 import io
+import re
 
 import numpy as np
 import pytest
@@ -178,6 +180,11 @@ def test_the_table_agrees_with_scipy_and_statsmodels(trial):
     ]
 
 
+def picture_on(page):
+    (encoded,) = re.findall(r'src="data:image/png;base64,([^"]+)"', page.text)
+    return Image.open(io.BytesIO(base64.b64decode(encoded)))
+
+
 def test_the_page_its_picture_and_its_files_hold_the_same_change(trial, data_manager):
     def download(name, **more):
         response = data_manager.get(PAGE + name, {"measure": "lbc", **more})
@@ -185,8 +192,7 @@ def test_the_page_its_picture_and_its_files_hold_the_same_change(trial, data_man
 
     page = data_manager.get(PAGE, {"measure": "lbc"})
     assert "1.10 (" in strip_tags(page.text)
-    picture = data_manager.get(f"{PAGE}charts/change.png?{page.context['chart_query']}")
-    assert Image.open(io.BytesIO(picture.content)).format == "PNG"
+    assert picture_on(page).format == "PNG"
     pdf = download("report.pdf")
     assert "1.10 (" in pdf_text(pdf)
     assert pdf_pages(pdf)[0].images
@@ -215,7 +221,7 @@ def test_each_count_leads_to_its_patients(trial, clinician):
 def test_a_name_is_never_read_as_a_formula_in_the_picture(clinician):
     pair("A", 1, 2, arm=r"$\nothing$")
     query = {"measure": "lbc", "first": term(r"$\nothing$"), "second": term("Control")}
-    assert clinician.get(f"{PAGE}charts/change.png", query)["Content-Type"] == "image/png"
+    assert picture_on(clinician.get(PAGE, query)).format == "PNG"
 
 
 def test_a_wrong_choice_is_named_and_nobody_measured_is_said(clinician):

@@ -13,7 +13,6 @@ TABLE = {
     "/outcomes/compare/patients.csv": DATA_MANAGERS,
     "/outcomes/compare/report.zip": DATA_MANAGERS,
     "/outcomes/compare/baseline/": CLINICIANS,
-    "/outcomes/compare/baseline/charts/change.png": CLINICIANS,
     "/outcomes/compare/baseline/report.pdf": CLINICIANS,
     "/outcomes/compare/baseline/tables.csv": CLINICIANS,
     "/outcomes/compare/baseline/patients/": CLINICIANS,
