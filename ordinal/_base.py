@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ordinal._labels import (
@@ -130,7 +130,8 @@ class OrdinalClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         # A refit that fails must not leave the old rule to be read with the new classes.
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
-        self._validate_params()
+        # `_validate_params` does the same, but inspects the signature anew at every fit.
+        validate_parameter_constraints(self._parameter_constraints, vars(self), type(self).__name__)
         features, labels = validate_data(
             self, X, y, dtype=np.float64, skip_check_array=_need_no_conversion(X, y)
         )
@@ -212,7 +213,7 @@ class ThresholdClassifier(OrdinalClassifier):
 
     def _set_thresholds(self, thresholds: np.ndarray) -> None:
         self.thresholds_ = thresholds
-        self.thresholds_ordered_ = bool((np.diff(thresholds) >= -TIE).all())
+        self.thresholds_ordered_ = bool((thresholds[1:] - thresholds[:-1] >= -TIE).all())
         if not self.thresholds_ordered_:
             warnings.warn(
                 f"The thresholds cross ({thresholds.round(4).tolist()}), so they are no scale.",

@@ -41,7 +41,8 @@ def column_scale(features: np.ndarray) -> np.ndarray:
 
     They change the variables and not the problem, as the penalty is divided to match.
     """
-    return np.sqrt(np.einsum("...np,...np->...p", features, features) / features.shape[-2]).clip(1)
+    mean_squares = np.einsum("...np,...np->...p", features, features) / features.shape[-2]
+    return np.sqrt(np.maximum(mean_squares, 1))
 
 
 def constraint_rows(features: np.ndarray, replicas: Replicas) -> np.ndarray:
@@ -56,7 +57,8 @@ def constraint_rows(features: np.ndarray, replicas: Replicas) -> np.ndarray:
 def penalty(ridge: np.ndarray, n_boundaries: int, h: float) -> np.ndarray:
     """The matrices (B, d, d) of  Σⱼ ridgeⱼ wⱼ² + Σ_q (t_q − t₁)² / h²,  as in equation 11."""
     size, p = ridge.shape
-    differences = np.eye(n_boundaries)[1:] - np.eye(n_boundaries)[0]
+    units = np.eye(n_boundaries)
+    differences = units[1:] - units[0]
     matrices = np.zeros((size, p + n_boundaries, p + n_boundaries))
     matrices[:, np.arange(p), np.arange(p)] = ridge
     matrices[:, p:, p:] = differences.T @ differences / h**2

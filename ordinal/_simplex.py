@@ -14,6 +14,7 @@ E. M. L. Beale, "On quadratic programming", Naval Research Logistics Quarterly 6
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import dasum, daxpy, dger
 from scipy.linalg.lapack import dposv
 
 from ordinal._solver import Hinges, Problem, Solution, certify, multiply_each, solve
@@ -32,7 +33,8 @@ IN_BASIS = -np.inf
 
 _MAX_UNKNOWNS, _MAX_ROWS = 12, 5_000  # Beyond either, the interior-point method is quicker.
 _JITTER = 1e-11
-_REWEIGHTINGS = 5
+_REWEIGHTINGS = 3
+_STRIDES = np.array([[1.0], [2.0], [3.0], [5.0]])
 
 
 class Vertex(NamedTuple):
@@ -89,7 +91,7 @@ def solution_at(problem: Hinges, vertex: Vertex) -> Solution:
 
 
 class _Simplex:
-    """One problem's vertex. On arrays this small, `dot` takes half the time of `@`."""
+    """One problem's vertex. On arrays this small, `dot` and BLAS take half the operators' time."""
 
     def __init__(
         self, rows: np.ndarray, costs: np.ndarray, penalty: np.ndarray, theta: np.ndarray
@@ -114,7 +116,7 @@ class _Simplex:
         descents = np.maximum(-needed, needed - self.basis_costs)
         slot = descents.argmax()
         edge = self.edges[slot] if needed[slot] < 0 else -self.edges[slot]
-        total = multipliers.sum() + self.theta.dot(restoring)
+        total = dasum(multipliers) + self.theta.dot(restoring)
         if descents[slot] <= LEVEL * total * edge.dot(edge) ** 0.5:
             return False
 
@@ -124,8 +126,8 @@ class _Simplex:
             return False
         if self.basis[slot] != ARTIFICIAL:
             self.shortfall[self.basis[slot]] = 0
-        self.theta += length * edge
-        self.shortfall -= length * rates
+        self.theta = daxpy(edge, self.theta, a=length)
+        self.shortfall = daxpy(rates, self.shortfall, a=-length)
         if row == ARTIFICIAL:
             self._exchange(slot, row, bend / bend.dot(bend) ** 0.5, cost=0)
         else:
@@ -156,7 +158,7 @@ class _Simplex:
         self.basis[slot], self.basis_costs[slot] = row, cost
         changes = self.edges.dot(equation)
         edge = self.edges[slot] / changes[slot]
-        self.edges -= changes[:, None] * edge
+        self.edges = dger(-1, edge, changes, a=self.edges.T).T  # Less outer(changes, edge).
         self.edges[slot] = edge
 
 
@@ -164,14 +166,16 @@ def _rough_optimum(rows: np.ndarray, costs: np.ndarray, penalty: np.ndarray) -> 
     """A start that saves many pivots, by iteratively reweighted least squares.
 
     Each round replaces every hinge by the parabola that touches it at the last round's shortfall.
-    The parabolas lie above the hinges, so a move of twice the length still goes no higher.
+    The parabolas are too cautious, so the round takes the best of several multiples of their move.
     """
     theta = np.zeros(len(rows))
-    for stride in [1] + [2] * _REWEIGHTINGS:
+    for _ in range(_REWEIGHTINGS):
         distances = np.abs(1 - theta.dot(rows)) + 0.03
         weighted = rows * (costs / distances)
         _, lowest, failed = dposv(2 * penalty + weighted.dot(rows.T), weighted.dot(1 + distances))
         if failed:
             break
-        theta += stride * (lowest - theta)
+        trials = theta + _STRIDES * (lowest - theta)
+        losses = np.maximum(1 - trials.dot(rows), 0).dot(costs)
+        theta = trials[(losses + np.vecdot(trials.dot(penalty), trials) / 2).argmin()]
     return theta

@@ -87,6 +87,7 @@ def solve_variations(variations: Variations, theta: np.ndarray, distance: float)
     return solution
 
 
+@np.errstate(all="ignore")
 def _common_start(variations: Variations, theta: np.ndarray) -> Vertex:
     """The lowest vertex of the mean, as each variation sees it."""
     mean = variations.mean()
