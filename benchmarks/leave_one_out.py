@@ -12,6 +12,7 @@ from benchmarks._report import milliseconds, print_table, seconds, verdict
 from ordinal import OSVM, leave_one_out
 
 PATIENTS = 1_000
+SAMPLE = 200  # The loop's folds cost much the same, so we time a random fifth of them.
 TURNS = 20
 
 
@@ -32,26 +33,29 @@ def libsvm_loop(
 def run() -> bool:
     X, y = synthetic_cohort(PATIENTS)
     cases = [
-        ("Raw features", X, False, 500),
-        ("Standardised, balanced classes", X, True, 500),
+        ("Raw features", X, False, 1_200),
+        ("Standardised, balanced classes", X, True, 1_200),
         ("Features rounded to integers", X.round(), False, 50),
     ]
+    sample = np.random.default_rng(0).choice(PATIENTS, SAMPLE, replace=False)
     rows, all_met = [], True
     for name, features, tuned, target in cases:
         model = OSVM(standardize=tuned, class_weight="balanced" if tuned else None)
         validate = partial(leave_one_out, model, features, y)
         predictions = np.empty_like(y)
-        # We run once beside each twentieth of the loop, so that both meet the same load.
+        # We run once beside each twentieth of the sample, so that both meet the same load.
         ours = theirs = 0.0
-        for patients in np.array_split(np.arange(PATIENTS), TURNS):
+        for patients in np.array_split(sample, TURNS):
             ours += seconds(validate) / TURNS
             theirs += seconds(partial(libsvm_loop, features, y, tuned, patients, predictions))
+        theirs *= PATIENTS / SAMPLE
         met = theirs / ours >= target
         all_met &= met
         times = [milliseconds(ours), f"{theirs:.1f} s", f"{theirs / ours:,.0f}"]
-        rows.append([name, *times, target, verdict(met), (validate() == predictions).sum()])
+        same = (validate() == predictions)[sample].sum()
+        rows.append([name, *times, f"{target:,}", verdict(met), f"{same} of {SAMPLE}"])
     print_table(
-        f"Leave-one-out on {PATIENTS:,} synthetic patients",
+        f"Leave-one-out on {PATIENTS:,} synthetic patients, the loop timed on {SAMPLE} of them",
         ["Case", "oSVM", "libsvm loop", "Speed-up", "Target", "", "Same predictions"],
         rows,
     )
