@@ -2,8 +2,6 @@
 
 from bisect import bisect_right
 
-from scipy import special
-
 INNER, OUTER = 0.95, 0.998
 
 
@@ -19,6 +17,7 @@ def limits(overall: float, size: int, level: float) -> tuple[float, float]:
 
 def _lower(overall: float, size: int, tail: float) -> float:
     """The exact binomial quantile, interpolated between two whole counts to draw a smooth line."""
+    from scipy import special
 
     def at_most(count: int) -> float:
         return float(special.bdtr(count, size, overall))

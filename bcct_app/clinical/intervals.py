@@ -7,7 +7,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 from bcct_app.clinical.agreement import CONFIDENCE, Estimate
 
@@ -15,15 +14,17 @@ Paired = tuple[float, float]
 
 _ROUNDING = 1e-12  # Values that are this close differ only by floating-point error.
 _UPPER_TAIL = (1 + CONFIDENCE) / 2
-_Z = float(special.ndtri(_UPPER_TAIL))
 
 
 def share(count: int, total: int) -> Estimate:
     """With Wilson's score interval, which is sound for small groups and for none or all."""
+    from scipy import special
+
     if not total:
         return Estimate()
-    middle = (count + _Z**2 / 2) / (total + _Z**2)
-    reach = _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
+    z = float(special.ndtri(_UPPER_TAIL))
+    middle = (count + z**2 / 2) / (total + z**2)
+    reach = z * math.sqrt(count * (total - count) / total + z**2 / 4) / (total + z**2)
     return Estimate(
         count / total, middle - reach if count else 0, middle + reach if count < total else 1
     )
@@ -70,6 +71,8 @@ def superiority(first: Sequence[int], second: Sequence[int]) -> Estimate:
     value = float(wins.mean())
     if math.isnan(reach := _welch_reach(wins, losses)):
         return Estimate(value)
+    from scipy import special
+
     reach /= value * (1 - value)
     return Estimate(value, *special.expit(special.logit(value) + np.r_[-reach, reach]).tolist())
 
@@ -111,7 +114,7 @@ def adjusted_difference(first: Sequence[Paired], second: Sequence[Paired]) -> Es
         return Estimate(value)
     weight = 1 / len(first) + 1 / len(second) + baseline_gap**2 / (baseline @ baseline)
     error = math.sqrt(residuals @ residuals / freedom * weight)
-    reach = float(special.stdtrit(freedom, _UPPER_TAIL)) * error
+    reach = _t_quantile(freedom) * error
     return Estimate(value, value - reach, value + reach)
 
 
@@ -122,4 +125,10 @@ def _welch_reach(*samples: np.ndarray) -> float:
     sizes = np.array([len(sample) for sample in samples])
     variances = np.array([sample.var(ddof=1) for sample in samples]) / sizes
     freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
-    return float(special.stdtrit(freedom, _UPPER_TAIL) * math.sqrt(variances.sum()))
+    return _t_quantile(freedom) * math.sqrt(variances.sum())
+
+
+def _t_quantile(freedom: float) -> float:
+    from scipy import special
+
+    return float(special.stdtrit(freedom, _UPPER_TAIL))

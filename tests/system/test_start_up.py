@@ -5,7 +5,7 @@ SLOW_TO_LOAD = {
     "openpyxl",
     "pandas",
     "reportlab",
-    "scipy.stats",
+    "scipy.special",
     "skimage",
     "sklearn",
 }
