@@ -23,7 +23,9 @@ pytest_plugins = [
     "tests.fixtures.browser",
     "tests.fixtures.disks",
     "tests.fixtures.firefox",
+    "tests.fixtures.ordering",
     "tests.fixtures.processes",
+    "tests.fixtures.database",  # After `processes`, which it imports.
     "tests.fixtures.variables",
     "tests.fixtures.writes",
 ]
@@ -36,11 +38,6 @@ def reference_dir():
     if not (folder / "data").is_dir():
         pytest.skip(NO_REFERENCE_DATA)
     return folder.resolve()
-
-
-@pytest.fixture(scope="session")
-def django_db_modify_db_settings_xdist_suffix():
-    """Each process has its own database already, and pytest-django knows SQLite only by name."""
 
 
 def pytest_addoption(parser):
