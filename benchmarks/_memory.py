@@ -22,12 +22,12 @@ def in_a_new_process(work: Callable[[], object]) -> Cost:
 
 
 def _cost(work: Callable[[], object]) -> Cost:
-    before = _peak_megabytes()
+    before = peak_megabytes()
     duration = seconds(work)
-    return Cost(before, _peak_megabytes(), duration)
+    return Cost(before, peak_megabytes(), duration)
 
 
-def _peak_megabytes() -> int:
+def peak_megabytes() -> int:
     """`getrusage` would start from the peak of the parent."""
     (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return round(int(kilobytes) * 1024 / 10**6)

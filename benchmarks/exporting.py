@@ -3,13 +3,13 @@
 import csv
 import io
 import os
-import resource
 import shutil
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks._memory import peak_megabytes
 from benchmarks._releases import both_releases
 from benchmarks._report import print_table, verdict
 
@@ -29,13 +29,13 @@ def run() -> bool:
         before = current.submit(_export, new).result()
         then = released.submit(_export, old).result()
         now = statistics.mean([before, current.submit(_export, new).result()])
-        megabytes = current.submit(_peak_megabytes).result()
+        megabytes = current.submit(peak_megabytes).result()
         same = _rows_that_agree(old, new)
 
     print_table(
         f"A CSV export of {SIZE:,} synthetic assessments",
         ["Release 1.0.0, CPU s", "Today, CPU s", "Today, peak MB"],
-        [[f"{then:.1f}", f"{now:.1f}", f"{megabytes:.0f}"]],
+        [[f"{then:.1f}", f"{now:.1f}", megabytes]],
     )
     targets = [
         ("Times as fast", f"{then / now:.1f}", f"at least {TARGET}", then / now >= TARGET),
@@ -87,10 +87,6 @@ def _export(path: Path) -> float:
         start = time.process_time()
         call_command("export_assessments", stdout=file)
         return time.process_time() - start
-
-
-def _peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def _rows_that_agree(old: Path, new: Path) -> int:

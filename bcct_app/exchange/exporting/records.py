@@ -58,7 +58,7 @@ class Records:
     def _of_assessment(
         self, visit: StoredVisit, standing: Standing, assessment: StoredAssessment
     ) -> FlatRecord:
-        values = assessment.measures | assessment.others
+        values: FlatRecord = assessment.measures | assessment.others
         if marking := values.pop("landmarks", None):
             values |= fields.filled(points.as_columns(marking))
         if self.model:
