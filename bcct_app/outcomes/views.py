@@ -20,7 +20,7 @@ PAGE_SIZE = 50
 
 
 @allow(CLINICIANS)
-@csp_update({"img-src": ["data:"]})
+@csp_update({"img-src": ["data:"]})  # type: ignore[arg-type]  # Its types allow no further argument.
 def page(request: UserRequest, form_class: type[QuestionForm]) -> HttpResponse:
     form, name = form_class(request.GET, request.user), form_class.report_class.name
     context = {
