@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from ordinal._base import TIE, TrainingSet
+from ordinal._distinct import distinct_rows
 from ordinal._labels import class_factors
 from ordinal._osvm import OSVM
 from ordinal._replication import best_shifts, column_scale, constraint_rows, penalty
@@ -41,11 +42,9 @@ class FoldBatches:
     def __init__(self, model: OSVM, data: TrainingSet, groups: np.ndarray, count: int) -> None:
         self.data = data
         # Equal rows are merged, which keeps the free rows few on coarsely rounded data.
-        distinct, merged = np.unique(
-            np.column_stack([data.features, data.ranks]), axis=0, return_inverse=True
-        )
+        distinct, merged = distinct_rows(np.column_stack([data.features, data.ranks]))
         features, ranks = distinct[:, :-1], distinct[:, -1].astype(int)
-        removed = csc_array((data.weights, (groups, merged.ravel())), shape=(count, len(ranks)))
+        removed = csc_array((data.weights, (groups, merged)), shape=(count, len(ranks)))
         weights = removed.sum(axis=0)
 
         def remaining(values: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 from sklearn.utils import check_scalar, gen_batches
 
 from ordinal import _table_metrics
+from ordinal._distinct import distinct_rows
 from ordinal._labels import class_order, declared_order, group_numbers, rank, row_weights
 
 __all__ = [
@@ -191,9 +192,9 @@ def _resample(tables: np.ndarray, count: int, generator: np.random.Generator) ->
 
     Groups with equal tables are interchangeable, and most are, so only their number is drawn.
     """
-    kinds, frequency = np.unique(tables, axis=0, return_counts=True)
+    kinds, positions = distinct_rows(tables)
     sizes = (batch.stop - batch.start for batch in gen_batches(count, 100))
-    shares = frequency / len(tables)
+    shares = np.bincount(positions) / len(tables)
     return np.vstack([generator.multinomial(len(tables), shares, size) @ kinds for size in sizes])
 
 
