@@ -1,6 +1,7 @@
 """Making a backup while others go on writing."""
 
 import json
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +15,7 @@ from django.db import connection
 from django.utils import timezone
 
 from bcct_app.backups import archive, schema
-from bcct_app.core import drafts, upgrades
+from bcct_app.core import drafts, folder_locks, upgrades
 
 # What expires within a day must not live on in a backup.
 SHORT_LIVED = {
@@ -57,6 +58,8 @@ def write_backup(path: Path, *, note: Callable[[str], None]) -> Written:
 def discard_unmarked_drafts(folder: Path) -> None:
     """Those that `drafts.sweep` cannot find: of release 1.0.0, or begun on a full data folder."""
     for draft in folder.glob(f"{drafts.PREFIX}*/*"):
+        if folder_locks.is_held(draft.parent):
+            continue
         with suppress(OSError):  # It may be another account's.
             is_idle = time.time() - draft.stat().st_mtime > DRAFT_IDLE_SECONDS
             if is_idle and draft.is_file() and archive.begins_as_backup(draft):
@@ -74,8 +77,10 @@ def _write_consistent(file: IO[bytes], note: Callable[[str], None]) -> Written:
     while True:
         erasures = _count_erasures()
         manifest, missing = _write(file, note)
+        os.fsync(file.fileno())  # It can take long, and an erasure meanwhile counts too.
         if missing <= missed_before and _count_erasures() == erasures:
             break
+        note("Something was erased meanwhile, or a photograph is missing. Beginning again.")
         missed_before |= missing
         file.seek(0)
         file.truncate()

@@ -20,7 +20,7 @@ from uuid import uuid4
 
 from django.conf import settings
 
-from bcct_app.core import markers
+from bcct_app.core import folder_locks, markers
 
 PREFIX = ".unfinished-"
 # A draft that cannot be found may be on a disk that has been unplugged, or in another container.
@@ -52,13 +52,26 @@ def own_temporary_folder() -> Iterator[None]:
 
 def sweep() -> None:
     for marker in markers.abandoned(_home() / "markers"):
-        folders = marker.names
-        was_found = all(map(os.path.isdir, folders))
-        for folder in folders:
-            shutil.rmtree(folder, ignore_errors=True)
-        is_gone = was_found and not any(map(os.path.isdir, folders))
-        if is_gone or time.time() - marker.path.stat().st_mtime > LOOKED_FOR.total_seconds():
+        folders = [settings.DATA_DIR / name for name in marker.names]
+        is_overdue = time.time() - marker.path.stat().st_mtime > LOOKED_FOR.total_seconds()
+        if all(map(_discard, folders)) or is_overdue:
             marker.remove()
+
+
+def _discard(folder: Path) -> bool:
+    """Whether it was there and has gone. A copied marker is abandoned while its draft is in use."""
+    if not folder.name.startswith(PREFIX) or not _is_there(folder):
+        return False
+    if not folder_locks.is_held(folder):
+        shutil.rmtree(folder, ignore_errors=True)
+    return not _is_there(folder)
+
+
+def _is_there(folder: Path) -> bool:
+    try:
+        return folder.is_dir()
+    except OSError:  # Its disk has failed, or the way to it is another account's.
+        return False
 
 
 @contextmanager
@@ -67,15 +80,24 @@ def _private_folder(parent: Path) -> Iterator[Path]:
     with ExitStack() as afterwards:
         marker = None
         with suppress(OSError):  # A full data folder must not stop a backup to another disk.
-            marker = markers.hold(_home() / "markers", [str(folder)])
+            marker = markers.hold(_home() / "markers", [_name_of(folder)])
             afterwards.callback(marker.close)
         try:
             folder.mkdir(mode=0o700)
+            with suppress(OSError):  # Some network disks have no locks.
+                afterwards.enter_context(folder_locks.holding(folder))
             yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
             if marker and not folder.is_dir():
                 marker.remove()
+
+
+def _name_of(folder: Path) -> str:
+    """From the data folder if it is inside, so that one that is moved or copied sweeps its own."""
+    if folder.is_relative_to(settings.DATA_DIR):
+        return str(folder.relative_to(settings.DATA_DIR))
+    return str(folder)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from bcct_app.core import folder_locks
 from bcct_app.jobs import heartbeat, running, workers
 from bcct_app.jobs.models import Job, State
 
@@ -12,7 +13,7 @@ MOST_ATTEMPTS = 3
 def release_abandoned() -> None:
     """Silence is not enough: a live job's heartbeat may be waiting for a lock."""
     for job in Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=heartbeat.cutoff()):
-        if not running.is_held(running.folder_of(job)):
+        if not folder_locks.is_held(running.folder_of(job)):
             _release(job.while_current().filter(heartbeat_at=job.heartbeat_at))
 
 

@@ -3,8 +3,6 @@
 These are not in the job's row, which cannot be written while an import holds the database.
 """
 
-import fcntl
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from django.conf import settings
 
+from bcct_app.core import folder_locks
 from bcct_app.jobs import heartbeat
 
 if TYPE_CHECKING:
@@ -34,27 +33,17 @@ def holding(job: "Job") -> Iterator[None]:
     folder = folder_of(job)
     _all_folders().mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
-    with _locked(folder, fcntl.LOCK_SH):
+    with folder_locks.holding(folder):
         try:
             yield
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def is_held(folder: Path) -> bool:
-    try:
-        with _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
-            return False
-    except FileNotFoundError:
-        return False
-    except BlockingIOError:
-        return True
-
-
 def discard_abandoned() -> None:
     """What a killed worker left. A new folder is spared, since it may be about to be locked."""
     for folder in _all_folders().glob("*"):
-        if not heartbeat.is_fresh(folder) and not is_held(folder):
+        if not heartbeat.is_fresh(folder) and not folder_locks.is_held(folder):
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -71,16 +60,6 @@ def read_progress(job: "Job") -> Progress | None:
         return Progress(int(percent), message)
     except (OSError, ValueError):
         return None
-
-
-@contextmanager
-def _locked(folder: Path, kind: int) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, kind)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _all_folders() -> Path:

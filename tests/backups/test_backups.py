@@ -1,6 +1,7 @@
 import json
 import os
 import time
+from contextlib import nullcontext
 from zipfile import ZipFile
 
 import pytest
@@ -11,9 +12,11 @@ from django.core.management import CommandError, call_command
 from bcct_app.backups import automatic
 from bcct_app.backups.restoring import Backup
 from bcct_app.backups.writing import discard_unmarked_drafts, write_backup
+from bcct_app.core import drafts
 from bcct_app.jobs import workers
+from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.photographs.models import Photograph
-from tests.factories import ACTOR
+from tests.factories import ACTOR, assess
 from tests.photographs.factories import photograph
 from tests.releases.freeze import RELEASES
 
@@ -108,3 +111,29 @@ def test_idle_drafts_of_the_first_release_go_and_nothing_else_does(tmp_path):
         os.utime(draft, (0, time.time() - hours * 3600))
     discard_unmarked_drafts(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {".unfinished-busy", ".unfinished-theirs"}
+
+
+def test_the_draft_of_a_backup_that_has_long_been_paused_stays(tmp_path):
+    with drafts.whole_file(tmp_path / "a.zip") as file:
+        file.write(BACKUP.read_bytes())
+        file.flush()
+        os.utime(file.fileno(), (0, 0))
+        discard_unmarked_drafts(tmp_path)
+    assert (tmp_path / "a.zip").exists()
+
+
+@pytest.mark.django_db
+@pytest.mark.one_database
+def test_a_backup_begins_again_after_each_erasure_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("bcct_app.backups.writing._snapshot", nullcontext)  # The test has its own.
+    _kept, *to_erase = (assess(f"P{number}").visit.patient for number in range(3))
+    notes = []
+
+    def erase_one_more(note):
+        notes.append(note)
+        if "Copying the photographs" in note and to_erase:
+            erase_patient(actor=ACTOR, patient=to_erase.pop())
+
+    write_backup(tmp_path / "a.zip", note=erase_one_more)
+    assert Backup(tmp_path / "a.zip").manifest["tables"]["patients_patient"]["rows"] == 1
+    assert sum("Beginning again" in note for note in notes) == 2

@@ -1,5 +1,7 @@
 import os
+import shutil
 import signal
+import tempfile
 
 import pytest
 
@@ -49,3 +51,19 @@ def test_a_hangup_that_is_being_ignored_stays_ignored(out):
     finally:
         signal.signal(signal.SIGHUP, usual)
     assert (out / "file").exists()
+
+
+def test_a_copy_of_the_data_folder_sweeps_its_own_files_and_not_the_originals(out, settings):
+    original, copy = settings.DATA_DIR, out.with_name("copy")
+    with drafts.own_temporary_folder(), drafts.whole_file(out / "backup.zip"):
+        tempfile.mkdtemp(suffix=".upload")
+        settings.DATA_DIR = shutil.copytree(original, copy)
+        drafts.sweep()
+        assert [len([*each.rglob("*.upload")]) for each in (original, copy)] == [1, 0]
+    assert (out / "backup.zip").exists()
+
+
+def test_a_marker_that_names_anything_but_a_draft_deletes_nothing(out, settings):
+    markers.hold(settings.DATA_DIR / "drafts/markers", [str(out)]).close()
+    drafts.sweep()
+    assert out.is_dir()
