@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_SWEEPS = 300
 STILL_BEING_COPIED = timedelta(seconds=10)
 MOST_LEFT_BY_CRASHES = 20  # More than this suggests the wrong database.
+FINDERS_OWN = f"{files.FOLDER}/.DS_Store"  # macOS adds it to a folder that someone opens.
 LAST_BYTES = {".jpg": b"\xff\xd9", ".png": b"IEND\xaeB`\x82"}
 _OUR_NAME = re.compile(r"[0-9a-f]{32}\.(jpg|png)")
 
@@ -43,7 +44,7 @@ class File(NamedTuple):
 def look_for() -> list[File]:
     """In this order, a file that is being stored is seen either by its marker or by its row."""
     present = {f"{files.FOLDER}/{path.name}" for path in _folder().glob("*")}
-    names = present - files.in_hand()
+    names = present - {FINDERS_OWN} - files.in_hand()
     names -= set(Photograph.objects.unscoped().order_by().values_list("file", flat=True))
     found = []
     for name in sorted(names - files.in_hand()):  # Its row may have just been deleted.
@@ -80,6 +81,11 @@ def some_are_kept() -> bool:
     return _flag().exists()
 
 
+def are_too_many(found: Collection[File]) -> bool:
+    """To be left by failures. One tick must not delete all of another database's photographs."""
+    return len(found) > max(MOST_LEFT_BY_CRASHES, Photograph.objects.unscoped().count())
+
+
 def delete(*, actor: trail.Actor, found: Collection[File]) -> None:
     trail.record(actor=actor, action="files.unowned_deleted", after={"files": len(found)})
     for each in found:
@@ -102,8 +108,11 @@ def _is_cut_short(file: File) -> bool:
 def _was_left_by_first_release(file: File) -> bool:
     """Whether 1.0.0 was using this database just before the file came, and for photographs after.
 
-    An empty database fails the first test, and an older copy the second.
+    An empty database fails the first test, and an older copy the second. A restore dates the
+    upgrade anew, which leaves no evidence.
     """
+    if Event.objects.filter(action="backup.restored", at__gte=file.arrived_at).exists():
+        return False
     upgrade = MigrationRecorder.Migration.objects.get(app="photographs", name="0002_proposals")
     before = Event.objects.filter(at__range=(file.arrived_at - timedelta(days=1), file.arrived_at))
     after = Event.objects.filter(

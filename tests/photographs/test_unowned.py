@@ -42,7 +42,11 @@ def put(settings, monkeypatch):
 def history(*, upgraded, **events):
     """When each thing happened to this database, in hours after the files came."""
     now = timezone.now()
-    actions = {"signed_in": "user.signed_in", "stored": "photograph.added"}
+    actions = {
+        "signed_in": "user.signed_in",
+        "stored": "photograph.added",
+        "restored": "backup.restored",
+    }
     for name, hours in events.items():
         Event.objects.create(action=actions[name], at=now + timedelta(hours=hours))
     MigrationRecorder.Migration.objects.update(applied=now + timedelta(hours=upgraded))
@@ -83,6 +87,7 @@ def test_a_whole_file_that_the_first_release_left_goes(put):
         pytest.param(1, {"signed_in": -1, "upgraded": 1, "stored": 2}, id="a copy then used"),
         pytest.param(1, {"signed_in": -48, "stored": 1, "upgraded": 2}, id="one out of use"),
         pytest.param(1, {"upgraded": -2, "signed_in": -1, "stored": 1}, id="put back by hand"),
+        pytest.param(1, {"signed_in": -1, "stored": 1, "upgraded": 2, "restored": 2}, id="moved"),
         pytest.param(21, {"signed_in": -1, "stored": 1, "upgraded": 2}, id="too many"),
     ],
 )
@@ -135,3 +140,16 @@ def test_an_administrator_is_told_and_deletes_only_the_files_that_were_shown(put
     assert [each.exists() for each in (owned, first, second)] == [True, False, False]
     assert PAGE not in home.text
     assert Event.objects.get(action="files.unowned_deleted").detail.after == {"files": 2}
+
+
+def test_a_whole_collection_cannot_be_deleted_from_an_empty_database(put, administrator):
+    real = [put() for _ in range(unowned.MOST_LEFT_BY_CRASHES + 1)]
+    seen = administrator.get(PAGE).context["form"]["seen"].value()
+    page = administrator.post(PAGE, {"seen": seen, "is_right_database": "on"}).text
+    assert ("suggest the wrong database" in page, "Delete for good" in page) == (True, False)
+    assert all(each.exists() for each in real)
+
+
+def test_opening_the_folder_on_a_mac_raises_no_alarm(put):
+    put(name=".DS_Store")
+    assert not unowned.look_for()

@@ -23,7 +23,8 @@ def review(request: UserRequest) -> HttpResponse:
     found = unowned.look_for()
     shown = fingerprint({"files": [each.path.name for each in found]})
     form = DeletionForm(posted(request), initial={"seen": shown})
-    if form.is_valid():
+    may_delete = bool(found) and not unowned.are_too_many(found)
+    if may_delete and form.is_valid():
         if form.cleaned_data["seen"] != shown:
             messages.error(request, "The files have changed, so none was deleted. Look again.")
             return redirect("unowned_files")
@@ -34,6 +35,7 @@ def review(request: UserRequest) -> HttpResponse:
         "title": "Files that belong to no record",
         "form": form,
         "files": sorted(found, key=lambda each: each.arrived_at, reverse=True),
+        "may_delete": may_delete,
         "owned": Photograph.objects.visible_to(request.user).count(),
         "button": "Delete for good",
         "dangerous": True,
