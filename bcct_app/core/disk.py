@@ -5,13 +5,14 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
+
+from bcct_app.core.errors import causes
 
 FULL_BELOW = 2**20
 LOW_BELOW = 2**30
@@ -31,7 +32,7 @@ class State(StrEnum):
 
 def why_full(error: BaseException | None) -> str:
     """A sentence that says which disk was full, or nothing if the error has another cause."""
-    for each in _chain(error):
+    for each in causes(error):  # Clearing up after a full disk often fails too.
         if getattr(each, "sqlstate", None) == POSTGRESQL_DISK_FULL:
             return POSTGRESQL_IS_FULL
         if isinstance(each, OSError) and each.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -109,12 +110,3 @@ def _postgresql_was_just_full() -> bool:
 
 def _postgresql_refusal() -> Path:
     return settings.DATA_DIR / "database-was-full"
-
-
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    """The error and those behind it, since clearing up after a full disk often fails too."""
-    seen = set()
-    while error is not None and id(error) not in seen:
-        yield error
-        seen.add(id(error))
-        error = error.__cause__ or error.__context__

@@ -6,7 +6,7 @@ from copy import copy
 from http import HTTPStatus
 from typing import Any
 
-from bcct_app.core import disk
+from bcct_app.core import disk, errors
 
 # These quote only the request's origin or host, which whoever sets up a proxy has to see.
 _SAFE_REFUSALS = ("django.security.csrf", "django.security.DisallowedHost")
@@ -29,8 +29,10 @@ class DiscreetFormatter(logging.Formatter):
         return super().format(record)
 
     def formatException(self, exc_info: Any) -> str:
-        kind, _, trace = exc_info
-        return f"{''.join(traceback.format_tb(trace))}{kind.__module__}.{kind.__qualname__}"
+        parts = []
+        for error in errors.causes(exc_info[1]):
+            parts.append("".join(traceback.format_tb(error.__traceback__)) + errors.kind_of(error))
+        return "\nIt followed from:\n".join(parts)
 
 
 def _without_text(value: object) -> object:

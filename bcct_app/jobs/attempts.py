@@ -126,7 +126,7 @@ def perform(job: Job, listener: Listener | None = None) -> str:
 def explain(job: Job, error: Exception) -> str:
     if isinstance(error, ValidationError):
         return " ".join(error.messages)
-    logger.error("Job %s failed", job.public_id, exc_info=error)
+    logger.error("Job %s (%s) failed", job.public_id, job.task, exc_info=error)
     return disk.report(error) or (
         f"An unexpected error ({type(error).__name__}) stopped the job. "
         "The server's log has the details."

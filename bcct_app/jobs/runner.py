@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from bcct_app.jobs.models import Job
 
 
+SQLITE_WAIT_SECONDS = 24 * 3600
+
+
 class Died(Exception):
     """The process has gone in mid-job."""
 
@@ -68,6 +71,7 @@ def _do_jobs(worker: Connection) -> None:
     django.setup()
     from bcct_app.jobs import attempts
 
+    _outwait_any_import()
     with suppress(EOFError, ConnectionError):
         while True:
             job, tempfile.tempdir = worker.recv()
@@ -75,6 +79,12 @@ def _do_jobs(worker: Connection) -> None:
             failure = attempts.perform(job)
             db.connection.close()
             worker.send(failure)
+
+
+def _outwait_any_import() -> None:
+    """A job that gave up on SQLite's lock would lose its work. Cancelling still ends the wait."""
+    if db.connection.vendor == "sqlite":
+        db.connection.settings_dict["OPTIONS"]["timeout"] = SQLITE_WAIT_SECONDS
 
 
 def _have_postgresql_notice_our_death() -> None:

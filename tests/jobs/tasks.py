@@ -48,6 +48,9 @@ def store_for_ever(attempt, path):
 
 
 def solve_for_ever(attempt, path):
+    if connection.vendor == "sqlite":
+        (milliseconds,) = connection.cursor().execute("PRAGMA busy_timeout").fetchone()
+        Path(f"{path}.patience").write_text(str(milliseconds // 1000))
     _block_every_thread(path)
 
 
@@ -62,6 +65,13 @@ def _block_every_thread(path):
 
 def fill_the_disk(attempt):
     raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def fail_to_open(attempt, name):
+    try:
+        Path(name).read_bytes()
+    except OSError as error:
+        raise LookupError(name) from error
 
 
 def crash():

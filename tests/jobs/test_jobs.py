@@ -171,6 +171,14 @@ def test_a_crash_stores_nothing_and_keeps_its_values_out_of_the_log(caplog):
     assert "ZQ-7731" not in log + job.message
 
 
+def test_the_log_names_a_failed_jobs_task_and_the_causes_behind_its_error(caplog):
+    caplog.handler.setFormatter(DiscreetFormatter())
+    deliver(enqueue("fail_to_open", name="ZQ-7731"))
+    for part in ("(tests.jobs.tasks.fail_to_open)", "LookupError", "FileNotFoundError (ENOENT)"):
+        assert part in caplog.text
+    assert "ZQ-7731" not in caplog.text
+
+
 def test_the_page_says_when_no_worker_is_running_and_leads_to_the_result(data_manager):
     url = enqueue().get_absolute_url()
     assert "No worker is running" in data_manager.get(url).text

@@ -99,6 +99,7 @@ def test_no_process_or_draft_outlives_a_worker_that_is_stopped_or_killed(install
     worker = installation.start("worker")
     ask_for(installation, "solve_for_ever")
     solver = next_solver()
+    assert int(gate.with_suffix(".patience").read_text()) >= 3600  # It would outwait any import.
     assert worker.stop(signal.SIGTERM) == 0
     assert not is_alive(solver)
     assert not drafts(installation)
