@@ -25,7 +25,7 @@ from ordinal.internal import (
 
 _DAMPING = 1e-14  # Turns dependent equations into a long step, which a bound then stops.
 _ROUNDING = 1e-13  # Of a sum of multipliers, relative to the size of its terms.
-_TRACE = 1e-10  # Of a margin's error times the costs, which magnify it in the upper layer.
+_TRACE = 1e-10  # A negligible error in a margin, times the costs that may magnify it.
 _WELL_INSIDE = 1e-9  # A multiplier's distance from its bounds, relative to the sum of the costs.
 
 
@@ -70,7 +70,18 @@ class Dual:
     """The multipliers (B, m) and thresholds (B, k − 1) of a batch, always within their bounds.
 
     With `members` (B, K, p), a problem's inputs are its members' scores, which are never formed.
+    Every row must be replicated at every boundary.
     """
+
+    # These are found anew in each step.
+    w: np.ndarray  # (B, p), or (B, K) with members.
+    scores: np.ndarray  # (B, n)
+    pull: np.ndarray  # (B, p): Σ βᵢxᵢ.
+    push: np.ndarray  # (B, m): sign − (score − t).
+    force: np.ndarray  # (B,): the greatest push that no bound resists.
+    imbalance: np.ndarray  # (B, k − 1): P t + Σ βᵢ.
+    rounding: np.ndarray  # (B, 1): the imbalance that rounding error explains.
+    room: np.ndarray  # (B,): the furthest that any multiplier lies inside its bounds.
 
     def __init__(
         self,

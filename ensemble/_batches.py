@@ -117,6 +117,10 @@ def solve_batch(
         _put(
             rules, left, fit_rules(features[left], replicas, costs[left], H, start, _WARM_DISTANCE)
         )
+    if n <= _MAX_COLD_ROWS and (left := np.flatnonzero(~rules.converged)).size:
+        # The interior-point method can stall on a few rows with large costs, which pivots solve.
+        again = pivot_rules(features[left], replicas, costs[left], H, None, 3 * n)
+        _put(rules, left[again.converged], _take(again, again.converged))
     warn_unless_converged(rules.converged)
     rules.w[~varies(multiply_each(features, rules.w) * (costs > 0))] = 0
     return rules

@@ -71,6 +71,8 @@ class _Elimination:
             w = multiply_each(basis.mT, self.weights[sets, remaining][batch, left])
             converged = np.zeros(len(sets), dtype=bool)
             near = Rules(w, self.thresholds[sets, remaining], self.multipliers[sets], converged)
+            if guessed is None and self.has_few_free[sets].any():
+                guessed = near.multipliers
         rules = solve_batch(inputs, self.replicas, costs, guessed, near)
 
         self.multipliers[sets] = rules.multipliers

@@ -40,5 +40,5 @@ def _fit_batch(ranks: np.ndarray, features: np.ndarray, costs: np.ndarray) -> Ru
         places = n * replicas.boundary + rows.take(replicas.source, axis=1)
         guessed = np.take_along_axis(guessed, places, axis=1)
     first_rows = np.repeat(n * np.arange(n_sets), count)[:, None]
-    own_features = np.vstack(features).take(first_rows + rows, axis=0)
+    own_features = features.reshape(n_sets * n, -1).take(first_rows + rows, axis=0)
     return solve_batch(own_features, replicas, np.take_along_axis(costs, rows, axis=1), guessed)

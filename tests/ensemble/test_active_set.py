@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.svm import SVC
 
+from ensemble import _batches
 from ensemble._active_set import pivot_rules
 from ensemble._batches import H, guess, solve_batch
 from ordinal._replication import fit_rules, replicate
@@ -83,3 +84,11 @@ def test_no_guess_changes_the_solution(misled_by, p, k, whole_numbers):
     assert_same_rules(
         solve_batch(features, replicas, costs, guessed), fit_rules(features, replicas, costs, H)
     )
+
+
+def test_what_the_interior_point_method_leaves_goes_to_the_active_set(monkeypatch):
+    features, replicas, costs = batch(6, 3, k=2)
+    expected = fit_rules(features, replicas, costs, H)
+    stalled = expected._replace(w=0 * expected.w, converged=~expected.converged)
+    monkeypatch.setattr(_batches, "fit_rules", lambda *_: stalled)
+    assert_same_rules(solve_batch(features, replicas, costs), expected)
