@@ -186,8 +186,9 @@ def _claim(run: Import, state: State) -> None:
     run.refresh_from_db(from_queryset=Import.objects.select_for_update())
     if run.state != state or run.is_busy:
         raise Conflict("This has been done already, or is being done now.")
-    run.job = None
-    run.save(update_fields=["job"])
+    if run.job_id:  # A request that has saved something can no longer be answered "busy".
+        run.job = None
+        run.save(update_fields=["job"])
 
 
 def _enqueue(actor: trail.Actor, run: Import, title: str, task: str, **arguments: Any) -> None:

@@ -74,3 +74,8 @@ def test_any_other_failure_is_not_taken_for_busy(lock):
     with pytest.raises(OperationalError) as raised:
         write(damaged)
     assert not busy.is_cause_of(raised.value)
+
+
+@pytest.mark.parametrize("clause", ["FOR UPDATE", "FOR NO KEY UPDATE"])
+def test_each_row_lock_that_django_takes_is_known(clause):
+    assert waiting._takes_lock(f'SELECT "id" FROM "grading_modelversion" LIMIT 21 {clause}')

@@ -121,10 +121,14 @@ def test_a_writer_who_cannot_be_served_is_told_so_and_can_send_it_again(either_d
     values = {"patient_id": "Stored", "operator": "C", "lbc": 1.5}
     once = {"Idempotency-Key": "first"}
     account = {"login": "admin", "password": PASSWORD}
+    files = {"file": b"patient_id,operator,lbc\nStored,D,3\n"}
+    small = site.send("post", "/api/v1/imports/", files=files, headers=site.key).json()
+    confirmation = f"imports/{small['id']}/confirm/", {"digest": small["review"]["digest"]}
 
     with site.importing(), ThreadPoolExecutor() as pool:
         by_form = pool.submit(site.submit, "/assessments/new/", values)
         by_api = pool.submit(site.call, "assessments/", values, **once)
+        by_file = pool.submit(site.call, *confirmation)
         another = pool.submit(site.call, "assessments/", values | {"patient_id": "Elsewhere"})
         visitor = requests.Session()
         visitor.get(sign_in := f"{site.server.url}/accounts/sign-in/")
@@ -132,7 +136,7 @@ def test_a_writer_who_cannot_be_served_is_told_so_and_can_send_it_again(either_d
             sign_in, account | {"csrfmiddlewaretoken": visitor.cookies["bcct_csrf"]}
         )
 
-        for refusal in (by_form.result(), by_api.result()):
+        for refusal in (by_form.result(), by_api.result(), by_file.result()):
             assert (refusal.status_code, refusal.headers["Retry-After"]) == (503, "5")
             assert "Nothing was saved" in refusal.text
         # PostgreSQL holds back only what concerns the import's own patients.

@@ -20,7 +20,9 @@ MESSAGE = "The database is busy with a long task, such as an import. Try again s
 RETRY_SECONDS = 5
 
 _WRITE = re.compile(r"\s*(INSERT|UPDATE|DELETE)\b")
-_LOCK = re.compile(r"^BEGIN IMMEDIATE|^LOCK TABLE|\bFOR UPDATE\b|\bpg_advisory_xact_lock\b")
+_LOCK = re.compile(
+    r"^(BEGIN IMMEDIATE|LOCK TABLE)|\b(FOR (NO KEY )?UPDATE|pg_advisory_xact_lock)\b"
+)
 
 _places = threading.Semaphore(MOST_WAITING)
 _write_lock = sqlite.WriteLock()
