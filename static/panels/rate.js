@@ -5,6 +5,7 @@ const questions = [...form.querySelectorAll("fieldset")];
 const statusLine = document.getElementById("saved");
 const OFFLINE = "Not saved. Check your connection and that you are signed in, then choose again.";
 const DISK_FULL = "Not saved. The server's disk is full. Tell the organiser, and choose again later.";
+const BUSY = "Not saved. The database is busy with a long task, such as an import. Choose again shortly.";
 
 let current;
 let saving = Promise.resolve();
@@ -38,7 +39,9 @@ async function send(change) {
   try {
     const options = { method: "POST", headers: { Accept: "application/json" }, redirect: "error" };
     const response = await fetch(location.href, { ...options, body });
-    reply = response.status === 507 ? { refusal: DISK_FULL } : await response.json();
+    if (response.status === 507) reply = { refusal: DISK_FULL };
+    else if (response.headers.get("Not-Saved") === "busy") reply = { refusal: BUSY };
+    else reply = await response.json();
   } catch {
     reply = { refusal: OFFLINE };
     document.dispatchEvent(new Event("session-in-doubt"));

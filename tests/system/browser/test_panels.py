@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from bcct_app.core.open_forms import REASON_HEADER, Reason
 from tests.fixtures.browser import TABLET, assert_accessible, create_account, new_page
 from tests.system.browser.test_clinician import choose, follow
 
@@ -51,11 +52,15 @@ def test_a_rater_works_through_two_rounds_while_the_manager_runs_the_panel(insta
     expect(chosen(page, "Overall result")).to_have_value("good")
     expect(chosen(page, "Scar visibility")).to_have_value("cannot_assess")
 
-    # When the network fails she is told, and choosing again saves the answer
+    # When the network fails or the database is busy she is told, and choosing again saves it
     page.context.set_offline(True)
     page.keyboard.type("4")
     expect(page.get_by_role("status")).to_contain_text("Not saved")
     page.context.set_offline(False)
+    busy = {"status": 503, "headers": {REASON_HEADER: Reason.BUSY}}
+    page.route(page.url, lambda route: route.fulfill(**busy), times=1)
+    chosen(page, "Colour difference").click()
+    expect(page.get_by_role("status")).to_contain_text("Not saved. The database is busy")
     chosen(page, "Colour difference").click()
     expect(page.get_by_role("status")).to_have_text("Saved.")
 
