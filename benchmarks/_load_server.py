@@ -1,6 +1,7 @@
 """`serve`, with its worker, on synthetic assessments, for signed-in data managers and a key."""
 
 import io
+import logging
 from multiprocessing.connection import Connection
 
 from django.conf import settings
@@ -26,6 +27,7 @@ def serve(size: int, port: int, parent: Connection) -> None:
     key = create_key(actor=Named("benchmark"), name="benchmark", scope="write")
     sessions = [_sign_in(f"manager{number}") for number in range(EXPORTS)]
     parent.send((key, sessions, Patient.objects.earliest("pk").get_absolute_url()))
+    logging.getLogger("django.request").disabled = True  # Each "busy" would print a line.
     call_command("serve", port=port, stdout=io.StringIO(), stderr=io.StringIO())
 
 

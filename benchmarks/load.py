@@ -83,9 +83,10 @@ class Site:
     def write_until_saved(self, number: int, saved: threading.Event) -> Counter[int]:
         """It tries again at once, so that it is always waiting."""
         system, statuses = self.new_system(), Counter[int]()
-        values = {"patient_id": f"IMPORTED-{number}", "operator": "Writer", **CASE}
+        values: dict[str, Any] = {"patient_id": f"IMPORTED-{number}", "operator": "Writer", **CASE}
         while set(statuses) <= {503}:
-            statuses[system.post(f"{self.url}/api/v1/assessments/", json=values).status_code] += 1
+            reply = system.post(f"{self.url}/api/v1/assessments/", json=values)
+            statuses[reply.status_code] += 1
         saved.set()
         return statuses
 
