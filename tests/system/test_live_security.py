@@ -101,7 +101,7 @@ def test_a_real_server_keeps_its_limits_its_trail_and_its_discretion(installatio
             browser.send(f"/patients/?q={HER}", Host="elsewhere.invalid"),
         ] == [200, 500, 400, 404, 400, 400]
         wait_for(lambda: database.execute(viewings).fetchall(), "the viewing to be stored")
-        wait_for(lambda: server.output.count("IntegrityError") >= 2, "the worker's error")
+        wait_for(lambda: server.output.count("utils.IntegrityError") >= 2, "the worker's error")
         # This leaves her identifier in unused space, as SQLite now and then does by moving a row.
         database.execute("PRAGMA secure_delete=OFF")
         for table in ("patients_assessment", "exchange_upload"):
