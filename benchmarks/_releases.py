@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import os
 import subprocess
 import sys
 import tarfile
@@ -12,6 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import django
+from django.core.management import call_command
 from threadpoolctl import threadpool_limits
 
 from benchmarks._data import MissingDataError
@@ -34,6 +37,15 @@ def both_releases() -> Iterator[Releases]:
         _extract_release(folder)
         with _process_on(folder) as released, _process_on(str(ROOT)) as current:
             yield Releases(released, current)
+
+
+def open_installation(folder: Path) -> None:
+    """Submit this first. It starts the process's release on a folder, made or upgraded for it."""
+    for variable in ("DATABASE_URL", "CELERY_BROKER_URL", "BCCT_DEMO"):
+        os.environ.pop(variable, None)
+    os.environ.update(BCCT_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="bcct_app.settings")
+    django.setup()
+    call_command("migrate", verbosity=0)
 
 
 def _extract_release(folder: str) -> None:

@@ -2,15 +2,16 @@
 
 import io
 import json
-import os
 import statistics
 import tempfile
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from django.core.management import call_command
+
 from benchmarks._data import reference_table
-from benchmarks._releases import both_releases
+from benchmarks._releases import both_releases, open_installation
 from benchmarks._report import print_table, verdict
 
 RATIOS = "pbra,plbc,punr,pbce,pbcd,pbad,pbod"
@@ -26,13 +27,7 @@ class Training(NamedTuple):
 
 def install(folder: Path, assessments: Path) -> None:
     """Start this process's release on a throwaway installation that holds these assessments."""
-    import django
-
-    os.environ.update(BCCT_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="bcct_app.settings")
-    for variable in ("DATABASE_URL", "CELERY_BROKER_URL", "BCCT_DEMO"):
-        os.environ.pop(variable, None)
-    django.setup()
-    _command("migrate")
+    open_installation(folder)
     _command("import_assessments", str(assessments))
     _command("train", "--features", RATIOS, "--json")  # Loads the libraries, which is not timed.
 
@@ -50,8 +45,6 @@ def train() -> Training:
 
 
 def _command(*arguments: str) -> str:
-    from django.core.management import call_command
-
     call_command(*arguments, stdout=(output := io.StringIO()), stderr=io.StringIO())
     return output.getvalue()
 

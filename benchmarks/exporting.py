@@ -2,15 +2,17 @@
 
 import csv
 import io
-import os
 import shutil
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
+from django.core.management import call_command
+from django.db import connection
+
 from benchmarks._memory import peak_megabytes
-from benchmarks._releases import both_releases
+from benchmarks._releases import both_releases, open_installation
 from benchmarks._report import print_table, verdict
 
 SIZE = 100_000
@@ -22,8 +24,8 @@ def run() -> bool:
         folder = Path(name)
         old, new = folder / "old.csv", folder / "new.csv"
         _prepare(folder)
-        released.submit(_open_installation, folder / "released").result()
-        current.submit(_open_installation, folder / "upgraded").result()
+        released.submit(open_installation, folder / "released").result()
+        current.submit(open_installation, folder / "upgraded").result()
 
         # Before and after, so that a change of load falls on both releases alike.
         before = current.submit(_export, new).result()
@@ -55,34 +57,18 @@ def _prepare(folder: Path) -> None:
 
     write_cohort(cohort := folder / "synthetic.csv", SIZE)
     with both_releases() as (released, current):
-        released.submit(_open_installation, folder / "released").result()
+        released.submit(open_installation, folder / "released").result()
         released.submit(_import, cohort).result()
         shutil.copytree(folder / "released", folder / "upgraded")
-        current.submit(_open_installation, folder / "upgraded").result()
-
-
-def _open_installation(folder: Path) -> None:
-    import django
-    from django.core.management import call_command
-
-    for variable in ("DATABASE_URL", "CELERY_BROKER_URL", "BCCT_DEMO"):
-        os.environ.pop(variable, None)
-    os.environ.update(BCCT_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="bcct_app.settings")
-    django.setup()
-    call_command("migrate", verbosity=0)
+        current.submit(open_installation, folder / "upgraded").result()
 
 
 def _import(path: Path) -> None:
-    from django.core.management import call_command
-    from django.db import connection
-
     call_command("import_assessments", str(path), stdout=io.StringIO(), stderr=io.StringIO())
     connection.close()  # So that the database's file is whole, to be copied.
 
 
 def _export(path: Path) -> float:
-    from django.core.management import call_command
-
     with path.open("w") as file:
         start = time.process_time()
         call_command("export_assessments", stdout=file)

@@ -1,7 +1,6 @@
 """The Outcomes pages against release 1.0.0's, on the same 100,000 synthetic assessments."""
 
 import gc
-import os
 import re
 import sqlite3
 import statistics
@@ -10,7 +9,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks._releases import both_releases
+from benchmarks._releases import both_releases, open_installation
 from benchmarks._report import milliseconds, print_table, verdict
 
 ASSESSMENTS, REPEATS, TARGET = 100_000, 3, 5
@@ -30,7 +29,8 @@ def run() -> bool:
         both_releases() as releases,
     ):
         current = releases.current.submit(_fill).result()
-        released = releases.released.submit(_install, folder).result()
+        releases.released.submit(open_installation, Path(folder)).result()
+        released = releases.released.submit(_database).result()
         _copy_patients(current, released)
         for release in releases:
             release.submit(_warm_up).result()
@@ -59,18 +59,6 @@ def _fill() -> Path:
 
     _installation.start_afresh()
     _installation.fill_to(ASSESSMENTS)
-    return _database()
-
-
-def _install(folder: str) -> Path:
-    import django
-    from django.core.management import call_command
-
-    os.environ |= {"BCCT_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "bcct_app.settings"}
-    for variable in ("DATABASE_URL", "CELERY_BROKER_URL", "BCCT_DEMO"):
-        os.environ.pop(variable, None)
-    django.setup()
-    call_command("migrate", verbosity=0)
     return _database()
 
 
