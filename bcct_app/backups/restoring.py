@@ -11,7 +11,6 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from django.core.exceptions import SuspiciousFileOperation, ValidationError
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.management.color import no_style
@@ -139,7 +138,7 @@ def _add_files(zipped: ZipFile, names: list[str]) -> None:
         content, path = zipped.read(archive.file_entry(name)), Path(default_storage.path(name))
         if not path.exists() or path.read_bytes() != content:
             default_storage.delete(name)  # The file here may be damaged or half written.
-            default_storage.save(name, ContentFile(content))
+            files.save(name, content)
 
 
 def _files_in_use() -> set[str]:

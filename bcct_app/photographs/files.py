@@ -1,6 +1,7 @@
 """Writing and deleting pictures' files so that none outlives its row, however the process ends."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -28,7 +29,7 @@ def atomic() -> Iterator[Writer]:
     def write(picture: Picture) -> str:
         name = f"{FOLDER}/{uuid4().hex}.{picture.extension}"
         held.append(announce([name]))
-        return default_storage.save(name, ContentFile(picture.content))
+        return save(name, picture.content)
 
     def settle() -> None:
         for marker in held:
@@ -43,6 +44,14 @@ def atomic() -> Iterator[Writer]:
         raise
     # If an enclosing transaction fails, Django drops this, and so the markers are abandoned.
     transaction.on_commit(settle)
+
+
+def save(name: str, content: bytes) -> str:
+    """Through to the disk, or after a power cut its row could stand for an empty file."""
+    name = default_storage.save(name, ContentFile(content))
+    with default_storage.open(name) as file:
+        os.fsync(file.fileno())
+    return name
 
 
 def announce(names: Iterable[str]) -> markers.Marker:

@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -33,6 +34,18 @@ def test_a_photograph_starts_a_patient_and_a_visit_and_is_stored_privately(store
     assert re.fullmatch(r"[0-9a-f]{32}\.jpg", file.name)
     assert file.stat().st_mode & 0o777 == 0o600
     assert Event.objects.get(action="photograph.added").subject == added.public_id
+
+
+def test_its_file_is_on_the_disk_before_it_has_a_row(stored_files, monkeypatch):
+    rows_at_flush = {}
+
+    def flush(descriptor):
+        rows_at_flush[os.fstat(descriptor).st_ino] = Photograph.objects.count()
+
+    monkeypatch.setattr(os, "fsync", flush)
+    photograph()
+    (file,) = stored_files()
+    assert rows_at_flush[file.stat().st_ino] == 0
 
 
 def test_it_joins_the_visit_that_was_measured_however_its_label_is_typed():
