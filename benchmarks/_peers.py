@@ -45,11 +45,18 @@ def fit_piqp(X: np.ndarray, y: np.ndarray) -> None:
     rows = replicated(X, y)
     m, p = rows.X.shape
     signed = rows.sign[:, None] * np.column_stack([rows.X, np.ones(m)])
+    # Written straight as compressed columns: stacking sparse blocks would add half to a small fit.
+    starts = np.r_[m * np.arange(p + 1), m * (p + 1) + np.arange(m + 1)]
+    entries = np.r_[signed.T.ravel(), np.ones(m)]
+    constraints = sparse.csc_matrix((entries, np.tile(np.arange(m), p + 2), starts))
+    constraints.eliminate_zeros()
+    starts = np.minimum(np.arange(p + m + 2), p)
+    ridge = sparse.csc_matrix((np.ones(p), np.arange(p), starts), shape=(p + m + 1, p + m + 1))
     solver = piqp.SparseSolver()
     solver.setup(
-        P=sparse.csc_matrix(sparse.diags(np.r_[np.ones(p), np.zeros(m + 1)])),
+        P=ridge,
         c=np.r_[np.zeros(p + 1), np.full(m, C)],
-        G=sparse.csc_matrix(sparse.hstack([sparse.csc_matrix(signed), sparse.identity(m)])),
+        G=constraints,
         h_l=np.ones(m),
         x_l=np.r_[np.full(p + 1, -np.inf), np.zeros(m)],
     )
