@@ -107,7 +107,7 @@ class Dual:
         self._measure()
 
     def step(self) -> np.ndarray:
-        """Take one step in every problem, and return which of them are now solved."""
+        """Take one step in every problem, and return which (B,) meet the optimality conditions."""
         moved = self._move_the_free()
         self._measure()
         force = self.push * self.way_out
@@ -120,7 +120,7 @@ class Dual:
         return balanced & (np.abs(self.imbalance) <= self.rounding).all(axis=1)
 
     def drop_members(self, problems: np.ndarray, which: np.ndarray) -> None:
-        """Take a member's score from the inputs of each of some problems."""
+        """Take one member's score from the inputs of each problem in a mask (B,)."""
         assert self.members is not None
         self.members[problems, which] = 0
         self._measure_push()

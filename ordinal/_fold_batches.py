@@ -120,7 +120,7 @@ class FoldBatches:
         values[violated, :-1], values[violated, -1] = self.screen.rows.T[violated], 1
         removed = (self.removed_by_kind @ values).reshape(*self.class_costs.shape, 2, d + 1)
         total = removed.sum(axis=0)
-        left = total - removed
+        left = np.subtract(total, removed, out=removed)  # In place, as it is the largest array.
         any_left = left[..., -1] > _ROUNDING * total[..., -1]
         return np.einsum("fks,fksd->fds", self.class_costs[..., None] * any_left, left)
 

@@ -63,7 +63,7 @@ def solve_tall(problem: Problem) -> Solution:
     n_free = int((d * m) ** (2 / 3))
     if 4 * n_free > m:
         return solve_one(problem)
-    rough = _rough_optimum(problem, n_free)
+    rough = _optimum_of_sample(problem, n_free)
     screen = Screen(rows, rough[0])
 
     n_free += screen.count_on_margin()
@@ -87,7 +87,7 @@ def solve_tall(problem: Problem) -> Solution:
     return solve_one(problem)
 
 
-def _rough_optimum(problem: Problem, size: int) -> np.ndarray:
+def _optimum_of_sample(problem: Problem, size: int) -> np.ndarray:
     """The θ (1, d) of a sample that has one row from each equal share of the cost."""
     running_cost = problem.costs[0].cumsum()
     share = running_cost[-1] / size

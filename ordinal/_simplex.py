@@ -5,6 +5,13 @@ The objective is piecewise quadratic, with a kink at each row's margin. A basis 
 across any number of kinks. If that point is a kink, its row joins the basis. If not, an artificial
 equation does, which keeps later edges from undoing the gain.
 
+At a vertex, each row outside the basis has αᵢ = cᵢ if it is short of its margin, and 0 if not. With
+the edges as the rows of E, the multipliers that the basis needs to make Pθ = Σ αᵢaᵢ are
+
+    λ = E (Pθ − Σ αᵢaᵢ),   summed over the rows outside it.
+
+The vertex is the optimum if 0 ≤ λⱼ ≤ cⱼ for every equation j, where an artificial one has cⱼ = 0.
+
 A pivot solves no linear system, so it costs a fraction of an interior-point step. But pivots grow
 in number with the unknowns, and gather rounding errors. Their answer counts only once certified.
 
@@ -32,8 +39,11 @@ IN_BASIS = -np.inf
 """Stands for the shortfall of a row in the basis, which then neither pulls nor is ever reached."""
 
 _MAX_UNKNOWNS, _MAX_ROWS = 12, 5_000  # Beyond either, the interior-point method is quicker.
-_JITTER = 1e-11
+_JITTER = 1e-11  # Well above rounding error, and well below the certificate's `MARGIN_TOLERANCE`.
+
+# These shape the start, and so affect only the speed.
 _REWEIGHTINGS = 3
+_LEAST_DISTANCE = 0.03  # Keeps a row on its margin from taking all the weight.
 _STRIDES = np.array([[1.0], [2.0], [3.0], [5.0]])
 
 
@@ -77,7 +87,7 @@ def lowest_vertex(problem: Problem, start: np.ndarray | None = None) -> Vertex:
 
 @np.errstate(all="ignore")
 def solution_at(problem: Hinges, vertex: Vertex) -> Solution:
-    """Take the jitter out of a vertex, find its multipliers, and check them."""
+    """Take the jitter out of a batch of vertices, find their multipliers λ, and certify them."""
     batch, slots = np.nonzero(vertex.basis != ARTIFICIAL)
     on_margin = batch, vertex.basis[batch, slots]
     errors = np.zeros(vertex.theta.shape)
@@ -91,7 +101,10 @@ def solution_at(problem: Hinges, vertex: Vertex) -> Solution:
 
 
 class _Simplex:
-    """One problem's vertex. On arrays this small, `dot` and BLAS take half the operators' time."""
+    """The vertex of one problem, with rows (d, m), costs (m,) and penalty (d, d).
+
+    On arrays this small, `dot` and BLAS take half the operators' time.
+    """
 
     def __init__(
         self, rows: np.ndarray, costs: np.ndarray, penalty: np.ndarray, theta: np.ndarray
@@ -108,10 +121,10 @@ class _Simplex:
         return Vertex(self.theta[None], self.shortfall[None], self.basis[None], self.edges[None])
 
     def pivot(self) -> bool:
-        """Follow the edge that falls fastest, unless none goes downhill."""
+        """Follow the edge that falls fastest, and return whether any went downhill."""
         multipliers = self.costs * (self.shortfall > 0)
         restoring = self.penalty.dot(self.theta)
-        # The multipliers that the basis needs for balance. One out of bounds marks a way down.
+        # These are the λ. One that is out of its bounds marks a way down.
         needed = self.edges.dot(restoring - self.rows.dot(multipliers))
         descents = np.maximum(-needed, needed - self.basis_costs)
         slot = descents.argmax()
@@ -163,14 +176,14 @@ class _Simplex:
 
 
 def _rough_optimum(rows: np.ndarray, costs: np.ndarray, penalty: np.ndarray) -> np.ndarray:
-    """A start that saves many pivots, by iteratively reweighted least squares.
+    """A start (d,) that saves many pivots, by iteratively reweighted least squares.
 
     Each round replaces every hinge by the parabola that touches it at the last round's shortfall.
     The parabolas are too cautious, so the round takes the best of several multiples of their move.
     """
     theta = np.zeros(len(rows))
     for _ in range(_REWEIGHTINGS):
-        distances = np.abs(1 - theta.dot(rows)) + 0.03
+        distances = np.abs(1 - theta.dot(rows)) + _LEAST_DISTANCE
         weighted = rows * (costs / distances)
         _, lowest, failed = dposv(2 * penalty + weighted.dot(rows.T), weighted.dot(1 + distances))
         if failed:

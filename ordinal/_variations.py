@@ -46,7 +46,7 @@ class Variations(NamedTuple):
         return multipliers @ self.shared.T + multiply_each(self.own, own_multipliers)
 
     def rows_at(self, which: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        """One row (d,) of each of these variations."""
+        """From each of the variations `which` (b,), the row at its position: of shape (b, d)."""
         rows = self.shared.T[positions]
         from_end = positions - self.shared.shape[1]
         is_own = from_end >= -self.own.shape[2]
@@ -160,7 +160,11 @@ def _pivot(variations: Variations, vertex: Vertex, way: _Descent) -> None:
 def _lowest_points(
     descent: np.ndarray, curvature: np.ndarray, nearness: np.ndarray, rises: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """How far each edge goes downhill, and the row whose kink ends the descent, if one does."""
+    """How far each edge goes downhill, and the row whose kink ends the descent, if one does.
+
+    An edge's slope starts at −`descent` (B,). It gains `curvature` (B,) for each unit of length,
+    and `rises` (B, m) at the kinks, which lie at 1 / `nearness` (B, m). That array is overwritten.
+    """
     descent, going = descent.copy(), np.arange(len(descent))
     length, entering = np.empty(len(descent)), np.full(len(descent), ARTIFICIAL)
     while going.size:  # Each round takes every edge that still falls to its next kink.

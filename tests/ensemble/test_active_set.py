@@ -86,6 +86,16 @@ def test_no_guess_changes_the_solution(misled_by, p, k, whole_numbers):
     )
 
 
+@pytest.mark.parametrize("spoil", [np.zeros_like, np.ones_like, lambda costs: costs.round() % 2])
+def test_a_start_that_is_out_of_balance_is_not_taken_for_the_optimum(spoil):
+    features, replicas, costs = batch(7, 3, k=4)
+    start = (spoil(costs) * costs)[:, replicas.source]
+    assert not pivot_rules(features, replicas, costs, H, start, 2).converged.any()
+    assert_same_rules(
+        solve_batch(features, replicas, costs, start), fit_rules(features, replicas, costs, H)
+    )
+
+
 def test_what_the_interior_point_method_leaves_goes_to_the_active_set(monkeypatch):
     features, replicas, costs = batch(6, 3, k=2)
     expected = fit_rules(features, replicas, costs, H)

@@ -143,6 +143,8 @@ def test_duplicate_rows_count_as_weights(method):
         ({}, {"X": np.array([[0], [np.inf], [2]]), "y": np.arange(3)}, "infinity"),
         ({}, {"X": np.ones((3, 1)), "y": np.arange(4)}, "inconsistent"),
         ({}, {"X": np.ones((3, 0)), "y": np.arange(3)}, "0 feature"),
+        ({}, {"X": np.ones((0, 1)), "y": np.arange(0)}, "0 sample"),
+        ({}, {"X": np.ma.masked_invalid([[0], [np.nan], [2]]), "y": np.arange(3)}, "NaN"),
         ({}, {"X": np.ones(3), "y": np.arange(3)}, "2D array"),
         ({}, {"y": [1, 1, 1]}, "one class"),
         ({}, {"y": [0.5, 1.5, 2.1]}, "continuous"),
@@ -193,6 +195,20 @@ def test_a_grid_search_over_a_pipeline_takes_a_data_frame_and_keeps_the_order():
     search.fit(frame, grades)
     assert search.best_params_ == {"osvm__C": 10}
     assert_array_equal(search.predict(frame), GRADES[OSVM(standardize=True).fit(X, y).predict(X)])
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [np.array, np.asfortranarray, np.float32, lambda X: X.repeat(2, axis=1)[:, ::2]],
+)
+def test_an_array_stored_in_any_way_gives_the_rule_of_a_list_and_forgets_old_names(stored):
+    X, y = synthetic(6)
+    X = stored(X)
+    X.flags.writeable = y.flags.writeable = False
+    model = OSVM().fit(pd.DataFrame(X[:, :2].tolist(), columns=["a", "b"]), y).fit(X, y)
+    assert_allclose(unknowns(model), unknowns(OSVM().fit(X.tolist(), y.tolist())), atol=1e-10)
+    assert model.n_features_in_ == 3
+    assert not hasattr(model, "feature_names_in_")
 
 
 def test_reordered_columns_are_refused():

@@ -6,14 +6,21 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from ordinal import _simplex, _variations
+from ordinal import OSVM, _simplex, _variations
 from ordinal._replication import best_shifts, fit_rules, replicate
 from ordinal._screening import Screen, solve_tall
 from ordinal._simplex import lowest_vertex, solution_at, solve_one
-from ordinal._solver import Guess, Problem, finish, solve
+from ordinal._solver import Guess, Problem, certify, finish, solve
 from ordinal._variations import Variations, solve_variations
 
-from .reference import SoftMargin, equation_11, poor_rules_allowed, synthetic, uneven_weights
+from .reference import (
+    SoftMargin,
+    equation_11,
+    poor_rules_allowed,
+    synthetic,
+    uneven_weights,
+    unknowns,
+)
 
 pytestmark = poor_rules_allowed
 
@@ -109,6 +116,41 @@ def test_a_wrong_guess_of_any_rows_side_is_never_called_exact():
     m = activity.size
     guesses = np.where(np.eye(m), activity < 0.5, activity)
     assert not try_sides(problem.take(np.zeros(m, dtype=int)), solution.theta, guesses).exact.any()
+
+
+@pytest.mark.parametrize("broken", [np.nan, np.inf, 1e300])
+def test_pivots_that_break_down_are_never_called_exact(broken):
+    problem = as_problem(awkward_problem(1))
+    vertex = lowest_vertex(problem)
+    assert solution_at(problem, vertex).exact.all()
+    for part in ("theta", "edges"):
+        spoilt = vertex._replace(**{part: np.full_like(getattr(vertex, part), broken)})
+        assert not solution_at(problem, spoilt).exact.any()
+
+
+def test_each_optimality_condition_can_fail_alone():
+    """For ½θ² + c max(0, 1 − θ), the optimum is θ = α = min(c, 1)."""
+    cases = {
+        (2, 1, 1): True,
+        (0.5, 0.5, 0.5): True,
+        (2, 1, 1 + 1e-12): False,  # Out of balance.
+        (2, 1 - 1e-8, 1 - 1e-8): False,  # Short of the margin, but not at full cost.
+        (2, 1 + 1e-8, 1 + 1e-8): False,  # Beyond the margin, but pulling.
+        (0.5, 1, 1): False,  # Pulling with more than its cost.
+    }
+    costs, theta, multipliers = np.array(list(cases)).T[..., None]
+    ones = np.ones((len(cases), 1, 1))
+    solution = certify(Problem(ones, costs, ones), theta, multipliers)
+    assert solution.exact.tolist() == list(cases.values())
+
+
+@pytest.mark.parametrize("C", [10, 1e5])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_order_of_tied_rows_does_not_choose_among_optima(seed, C):
+    X, y = synthetic(seed, n=24, p=1 + seed % 3, k=2 + 2 * (seed % 2), noise=2)
+    X = X.round()
+    forwards, backwards = OSVM(C).fit(X, y), OSVM(C).fit(X[::-1], y[::-1])
+    assert_allclose(unknowns(forwards), unknowns(backwards), atol=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(60))
