@@ -39,11 +39,14 @@ def atomic() -> Iterator[Writer]:
     try:
         with transaction.atomic():
             yield write
+            is_taken_back = transaction.get_rollback()
     except BaseException:
         settle()
         raise
-    # If an enclosing transaction fails, Django drops this, and so the markers are abandoned.
-    transaction.on_commit(settle)
+    if is_taken_back:
+        settle()
+    else:  # If an enclosing transaction fails, Django drops this, and the markers are abandoned.
+        transaction.on_commit(settle)
 
 
 def save(name: str, content: bytes) -> str:

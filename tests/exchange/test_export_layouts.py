@@ -96,7 +96,7 @@ def test_a_visit_without_a_live_assessment_is_exported_if_outcomes_sees_it():
         "grade_source": "panel",
     }
     assert withdrawn == {"patient_id": "Withdrawn", **CONVENTIONS}
-    assert [len(each.patient.visits) for each in report().results] == [1, 1, 0]
+    assert [len([*each.patient.visits()]) for each in report().results] == [1, 1, 0]
 
 
 def test_patients_come_in_order_in_a_fixed_number_of_queries(
