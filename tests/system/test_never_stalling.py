@@ -13,6 +13,7 @@ import requests
 from bcct_app.core.busy import MOST_WAITING
 from bcct_app.server.http import MOST_CONNECTIONS, THREADS
 from tests.fixtures.browser import PASSWORD
+from tests.fixtures.processes import ROOT
 from tests.fixtures.waiting import patience, wait_for
 from tests.system.test_under_pressure import signed_in_cookies
 
@@ -83,6 +84,7 @@ class Site:
 
 def test_reading_and_grading_go_on_however_many_writers_wait(either_database):
     either_database.program = [sys.executable, "-c", PATIENT_SERVER]
+    either_database.environment["PYTHONPATH"] = str(ROOT)
     site = Site(either_database)
 
     def write(number):
