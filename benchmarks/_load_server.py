@@ -27,8 +27,12 @@ def serve(size: int, port: int, parent: Connection) -> None:
     key = create_key(actor=Named("benchmark"), name="benchmark", scope="write")
     sessions = [_sign_in(f"manager{number}") for number in range(EXPORTS)]
     parent.send((key, sessions, Patient.objects.earliest("pk").get_absolute_url()))
-    logging.getLogger("django.request").disabled = True  # Each "busy" would print a line.
+    logging.getLogger("django.request").addFilter(_is_not_busy)
     call_command("serve", port=port, stdout=io.StringIO(), stderr=io.StringIO())
+
+
+def _is_not_busy(record: logging.LogRecord) -> bool:
+    return getattr(record, "status_code", None) != 503
 
 
 def _sign_in(username: str) -> str:
