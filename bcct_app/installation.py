@@ -84,7 +84,8 @@ def database(url: str, folder: Path) -> dict[str, Any]:
             "DATABASE_URL must look like postgresql://user:password@host/name. "
             "Leave it unset to use SQLite."
         )
-    return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+    # The server's threads take turns, so a short life would leave each connection few requests.
+    return config | {"CONN_MAX_AGE": 900, "CONN_HEALTH_CHECKS": True}
 
 
 def broker(url: str, folder: Path) -> tuple[str, dict[str, Any]]:
