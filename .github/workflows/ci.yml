@@ -19,7 +19,8 @@ jobs:
     # .ci/run needs root and Debian's packages. Ubuntu has no chromium-headless-shell.
     container:
       image: debian:12
-      options: --init # Reaps the processes that tests orphan.
+      # --init reaps the processes that tests orphan. The rest lets them mount a small disk to fill.
+      options: --init --cap-add SYS_ADMIN --security-opt apparmor=unconfined
     env:
       BCCT_TEST_PATIENCE: 2
       LANG: C.UTF-8
