@@ -6,6 +6,7 @@ from csp.constants import NONE, SELF
 
 from bcct_app.settings.accounts import *  # noqa: F403
 from bcct_app.settings.api import *  # noqa: F403
+from bcct_app.settings.backups import *  # noqa: F403
 from bcct_app.settings.hooks import HOOKS, PATIENT_KEYS  # noqa: F401
 from bcct_app.settings.hosting import *  # noqa: F403
 from bcct_app.settings.hosting import DEMO

@@ -1,4 +1,4 @@
-"""Signing in, and staying signed in. docs/security.md gives the reasons."""
+"""Signing in, and staying signed in. docs/accounts.md gives the reasons."""
 
 from bcct_app import installation
 
