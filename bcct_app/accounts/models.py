@@ -1,21 +1,21 @@
 from functools import cached_property
 
 from allauth.mfa.models import Authenticator
-from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import Group
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
-from django.db.models.functions import Lower
 from django.utils import timezone
 
 from bcct_app.accounts.keys.models import ApiKey  # noqa: F401 (Django finds models here.)
+from bcct_app.accounts.names import NamedManager, UniquelyNamed
 from bcct_app.core.access import DATA_MANAGERS, Role
 from bcct_app.core.models import Public
 
 ACTOR_PREFIX = "user:"
 
 
-class User(Public, AbstractBaseUser):
+class User(UniquelyNamed, AbstractBaseUser):
     """Never renamed or deleted, so that a name in the audit trail means one person for ever."""
 
     username = models.CharField(
@@ -31,18 +31,9 @@ class User(Public, AbstractBaseUser):
     # Raising it ends every session, for good: see `get_session_auth_hash`.
     session_epoch = models.PositiveIntegerField(default=0, editable=False)
 
-    objects = BaseUserManager()
+    objects = NamedManager["User"]()
 
     USERNAME_FIELD = "username"
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                Lower("username"),
-                name="username_unique_in_any_case",
-                violation_error_message="That username is taken. Choose another.",
-            )
-        ]
 
     @property
     def actor_name(self) -> str:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
+from bcct_app.accounts import names
 from bcct_app.accounts.models import Failure, User
 from bcct_app.audit import trail
 from bcct_app.core import busy
@@ -26,7 +27,7 @@ def address(request: HttpRequest) -> str:
 @contextmanager
 def guessing(request: HttpRequest, username: str, secret: Failure.Secret) -> Iterator[None]:
     """Guard a check that raises ValidationError at a wrong guess. Use it outside a transaction."""
-    user = User.objects.filter(username__iexact=username).first()
+    user = User.objects.named(username)
     # Counted before it is checked, so that guesses made all at once cannot pass the limit.
     try:
         guess = Failure.objects.create(
@@ -74,4 +75,4 @@ def _account(user: User | None, typed: str) -> str:
         return str(user.public_id)
     # An unknown name is limited like any other, or the limit would tell which names exist.
     # Twelve bits of its hash are too few to recover a password from.
-    return hashlib.sha256(typed.lower().encode()).hexdigest()[:3]
+    return hashlib.sha256(names.key_for(typed).encode()).hexdigest()[:3]

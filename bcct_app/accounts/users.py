@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from bcct_app.accounts import limits, throttling, tokens
+from bcct_app.accounts import limits, names, throttling, tokens
 from bcct_app.accounts.models import Failure, Invitation, User
 from bcct_app.audit import trail
 from bcct_app.core import hooks
@@ -91,7 +91,7 @@ def find_invitation(token: str) -> Invitation | None:
 def accept_invitation(*, invitation: Invitation, password: str, username: str = "") -> User:
     _use_up(invitation)
     accounts = User.objects.select_for_update()
-    user = User(username=username, centres=invitation.centres)
+    user = User(username=names.spelling(username), centres=invitation.centres)
     if invitation.user_id:
         user = accounts.get(pk=invitation.user_id)
     try:
@@ -99,11 +99,12 @@ def accept_invitation(*, invitation: Invitation, password: str, username: str = 
     except ValidationError as error:
         raise ValidationError({"password": error.messages}) from error
     user.set_password(password)
-    user.full_clean()
-    user.save()
-    throttling.forgive(user, Failure.Secret.PASSWORD)
     if invitation.role:
+        user.save_new(field="username")
         user.groups.add(Group.objects.get(name=invitation.role))
+    else:
+        user.save(update_fields=["password"])
+        throttling.forgive(user, Failure.Secret.PASSWORD)
     trail.record(
         actor=user,
         action="user.created" if invitation.role else "user.password_set",

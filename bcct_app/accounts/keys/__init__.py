@@ -32,8 +32,7 @@ def create_key(
         if not timezone.localdate() < expires_on < date.max:
             raise ValidationError({"expires_on": "The expiry date must be in the future."})
         key.expires_at = timezone.make_aware(datetime.combine(expires_on, time.min))
-    key.full_clean()
-    key.save()
+    key.save_new(field="name")
     limit = limits.for_trail(key.centres)
     after = {"name": key.name, "scope": scope, "expires_at": key.expires_at, **limit}
     trail.record(actor=actor, action="key.created", subject=key, after=after)

@@ -1,7 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
-from bcct_app.core.models import Public, one_of
+from bcct_app.accounts.names import NamedManager, UniquelyNamed
+from bcct_app.core.models import one_of
 
 ACTOR_PREFIX = "key:"
 
@@ -13,7 +14,7 @@ class Scope(models.TextChoices):
     PHOTOGRAPHS = "photographs", "Read, and add, see and mark photographs"
 
 
-class ApiKey(Public):
+class ApiKey(UniquelyNamed):
     name = models.CharField(
         max_length=100,
         unique=True,
@@ -25,9 +26,14 @@ class ApiKey(Public):
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
+    objects = NamedManager["ApiKey"]()
+
     class Meta:
         verbose_name = "API key"
-        constraints = [one_of("scope", Scope.values, name="api_key_scope")]
+        constraints = [
+            *UniquelyNamed.Meta.constraints,
+            one_of("scope", Scope.values, name="api_key_scope"),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -22,10 +22,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, username: str, reset_two_factor: bool, **options: Any) -> None:
-        user = User.objects.filter(username__iexact=username).first()
-        if user is None:
-            names = ", ".join(map(str, users.administrators())) or "none yet"
-            raise CommandError(f"No account has that name. The administrators are: {names}.")
+        user = _find(username)
         with transaction.atomic():
             if reset_two_factor:
                 resetting.reset_two_factor(actor=self, user=user)
@@ -33,3 +30,12 @@ class Command(BaseCommand):
         where = "this link" if settings.PUBLIC_URL else "this path, after the server's address"
         self.note(f"To set a new password for {user}, open {where}:")
         self.stdout.write(settings.PUBLIC_URL + path)
+
+
+def _find(username: str) -> User:
+    if user := User.objects.named(username):
+        return user
+    if namesakes := ", ".join(map(str, User.objects.alike(username))):
+        raise CommandError(f"Several accounts have that name. Spell it as one of: {namesakes}.")
+    names = ", ".join(map(str, users.administrators())) or "none yet"
+    raise CommandError(f"No account has that name. The administrators are: {names}.")
