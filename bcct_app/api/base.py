@@ -24,7 +24,7 @@ from bcct_app.audit import trail
 from bcct_app.core.access import public
 from bcct_app.patients import fields, lookalikes
 from bcct_app.patients.fields import Values
-from bcct_app.patients.models import Patient, Visit
+from bcct_app.patients.models import Assessment, Patient, Visit
 
 
 class KeyedView(APIView):
@@ -58,6 +58,11 @@ class KeyedView(APIView):
         """Name each patient whose data the reply holds, for her trail and for her erasure."""
         self._patients.update(patient.public_id for patient in patients)
 
+    def audit_assessments(self, *assessments: Assessment) -> None:
+        """Name these too, so that the call follows one that is later moved to another patient."""
+        self.audit_patients(*(each.visit.patient for each in assessments))
+        self._assessments.update(each.public_id for each in assessments)
+
     def doubts_about(
         self, values: Values, *, renaming: Patient | None = None, moving: Visit | None = None
     ) -> list[str]:
@@ -78,6 +83,7 @@ class KeyedView(APIView):
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         self._patients: set[UUID] = set()
+        self._assessments: set[UUID] = set()
         self._is_audited = False
         response = super().dispatch(request, *args, **kwargs)
         if self._is_audited:
@@ -110,6 +116,7 @@ class KeyedView(APIView):
         if isinstance(exc, rate_limit.TooManyCalls):
             self._is_audited = exc.is_first  # Or a runaway client could fill the trail.
         self._patients.clear()
+        self._assessments.clear()
         problem = problem_from(exc)
         response = self.render_problem(problem)
         response.status_code = problem.status
@@ -135,5 +142,5 @@ class KeyedView(APIView):
             actor=self.key,
             action=f"api.{known}.{route.removeprefix('api_')}",
             after={"status": status} if status >= 400 else None,
-            read=self._patients,
+            read=self._patients | self._assessments,
         )

@@ -42,3 +42,26 @@ class Detail(models.Model):
 
     def __str__(self) -> str:
         return f"Detail of event {self.pk}"
+
+
+class Number(models.Model):
+    """Gives a public id its place among the bits of `Inclusion`. No place is ever used again."""
+
+    public_id = models.UUIDField(unique=True)
+
+    def __str__(self) -> str:
+        return f"Number {self.pk}"
+
+
+class Inclusion(models.Model):
+    """Which of a block of numbers a list or a file held, with a bit for each."""
+
+    event = models.ForeignKey(Event, models.PROTECT, related_name="inclusions")
+    block = models.PositiveIntegerField()
+    bits = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["block", "event", "bits"], name="inclusion_block")]
+
+    def __str__(self) -> str:
+        return f"Block {self.block} of event {self.event_id}"

@@ -1,10 +1,10 @@
 """Writing and reading the trail."""
 
-from collections.abc import Collection, Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 from typing import Any, Protocol
 from uuid import UUID
 
@@ -12,14 +12,17 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from bcct_app.audit import backlog
+from bcct_app.audit import backlog, inclusions
 from bcct_app.audit.models import Detail, Event
 from bcct_app.core.busy import Busy, without_waiting
 from bcct_app.core.models import Public
 from bcct_app.core.rows import PLAIN, Rows
 
-_READINGS = r"\.(viewed|viewed_for_review|read|listed|downloaded)$|^api\."
+_READINGS = r"\.(viewed|viewed_for_review|read|listed|downloaded|exported)$|^api\."
+_FILES = r"\.(downloaded|exported)$"
 _AT_ONCE = 900
+
+_gathered: ContextVar[list[UUID] | None] = ContextVar("gathered", default=None)
 
 
 class Actor(Protocol):
@@ -98,11 +101,11 @@ def record_read(
     subject: Public | None = None,
     patient: Public | None = None,
     after: Mapping[str, Any] | None = None,
-    read: Collection[UUID] = (),
+    read: Iterable[UUID] = (),
 ) -> None:
     """Record a reading, without making the reader wait for a long import.
 
-    `read` names further patients whose data were given out, each for her own trail.
+    `read` has the public id of each patient whom a list or a file held, for her own trail.
     Erasure does not reach the backlog, so `after` must hold nothing of a patient's.
     """
     reading = backlog.Reading(
@@ -114,12 +117,29 @@ def record_read(
         after=dict(after or {}),
         read=list(read),
     )
+    if (gathered := _gathered.get()) is not None:
+        gathered += filter(None, [reading.patient, *reading.read])
     try:
-        # A lone event is one statement, which is atomic as it is.
-        with without_waiting(), transaction.atomic() if after or read else nullcontext():
+        with without_waiting():
             _store(reading)
     except Busy:
         backlog.keep(reading)
+
+
+def record_view(actor: Actor, patient: Public, action: str = "patient.viewed") -> None:
+    """Record that a page about her was shown."""
+    record_read(actor=actor, action=action, subject=patient, patient=patient)
+
+
+@contextmanager
+def gathering() -> Iterator[list[UUID]]:
+    """Collect the patients of the readings recorded meanwhile, for a file that is fetched later."""
+    gathered: list[UUID] = []
+    token = _gathered.set(gathered)
+    try:
+        yield gathered
+    finally:
+        _gathered.reset(token)
 
 
 def catch_up() -> None:
@@ -138,27 +158,68 @@ def catch_up() -> None:
 
 
 def _store(reading: backlog.Reading) -> None:
-    event = partial(Event, at=reading.at, actor=reading.actor)
-    first = event(action=reading.action, subject=reading.subject, patient=reading.patient)
-    others = [event(action="patient.read", subject=her, patient=her) for her in reading.read]
-    details = [Detail(event=first, after=reading.after)] if reading.after else []
-    Batch(reading.at, events=[first, *others], details=details).save()
+    numbers = inclusions.number(reading.read)  # First, so that the write lock is held briefly.
+    # A lone event is one statement, which is atomic as it is.
+    with transaction.atomic() if reading.after or numbers else nullcontext():
+        event = Event.objects.create(
+            at=reading.at,
+            actor=reading.actor,
+            action=reading.action,
+            subject=reading.subject,
+            patient=reading.patient,
+        )
+        if reading.after:
+            Detail.objects.create(event=event, after=reading.after)
+        inclusions.store(event, numbers)
 
 
 def about(ids: Collection[UUID]) -> QuerySet[Event]:
-    """The events that concern any of these patients or records, newest first."""
+    """Every event that concerns these patients or records, lists and files too, newest first."""
+    parts = [naming(ids).order_by().values("pk"), inclusions.holding(ids).values("event")]
+    for move in Event.objects.filter(patient__in=ids, other_patient__isnull=False):
+        if move.action.endswith(".moved"):
+            parts += _before(move)
+    # With OR in place of UNION, PostgreSQL would read every event.
+    return Event.objects.filter(pk__in=parts[0].union(*parts[1:], all=True)).order_by("-pk")
+
+
+def _before(move: Event) -> list[QuerySet[Any, Any]]:
+    """The keys of the events that gave out something of hers while it was another patient's."""
+    earlier = Event.objects.filter(subject=move.subject, at__lte=move.at)
+    if move.action != "assessment.moved":
+        return [earlier.values("pk")]
+    arrival = earlier.filter(action=move.action).exclude(pk=move.pk).order_by("at").last()
+    since = arrival.at if arrival else earlier.earliest("at").at
+    # There are several if the record that had it was merged meanwhile.
+    owners = {move.other_patient, *earlier.filter(at__gte=since).values_list("patient", flat=True)}
+    had_it = [each for each in owners if each and each != move.patient]
+    files = {"at__range": (since, move.at), "action__regex": _FILES}
+    of_event = {f"event__{name}": value for name, value in files.items()}
+    return [
+        Event.objects.filter(subject__in=had_it, **files).values("pk"),
+        inclusions.holding(had_it).filter(**of_event).values("event"),
+    ]
+
+
+def naming(ids: Collection[UUID]) -> QuerySet[Event]:
+    """As `about`, less the lists and files of many patients. Only these can hold her values."""
     concerned = Q(subject__in=ids) | Q(patient__in=ids) | Q(other_patient__in=ids)
     return Event.objects.filter(concerned).order_by("-pk")
 
 
 def changes(ids: Collection[UUID]) -> QuerySet[Event]:
-    """As `about`, less the events that only looked."""
-    return about(ids).exclude(action__regex=_READINGS)
+    """As `naming`, less the events that only looked."""
+    return naming(ids).exclude(action__regex=_READINGS)
+
+
+def readings(ids: Collection[UUID]) -> QuerySet[Event]:
+    """As `about`, but only the events that looked."""
+    return about(ids).filter(action__regex=_READINGS)
 
 
 def forget(ids: Collection[UUID]) -> None:
     """Leave the events whole, but no longer about anyone."""
-    Detail.objects.filter(event__in=about(ids).values("pk")).delete()
+    Detail.objects.filter(event__in=naming(ids).values("pk")).delete()
 
 
 def holding(name: str) -> QuerySet[Detail]:

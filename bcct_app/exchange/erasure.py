@@ -9,7 +9,7 @@ from bcct_app.patients.models import Patient
 
 def forget_former_values(patient: Patient) -> None:
     """An assessment that has since moved to another patient still has a note of hers."""
-    once_hers = trail.about(ids_in_trail(patient)).values("subject")
+    once_hers = trail.naming(ids_in_trail(patient)).values("subject")
     ImportedRow.objects.unscoped().filter(assessment__public_id__in=once_hers).update(before={})
 
 

@@ -98,7 +98,7 @@ def test_a_read_shows_in_the_trail_of_each_patient_that_it_gave_out(api):
     api.get("assessments/")
     api.get(f"patients/{first.visit.patient.public_id}/")
     reads = [
-        trail.about([each.visit.patient.public_id]).filter(action="patient.read").count()
+        trail.about([each.visit.patient.public_id]).filter(action__startswith="api.").count()
         for each in (first, second)
     ]
     assert reads == [2, 1]

@@ -15,12 +15,6 @@ from tests.factories import ACTOR, assess
 pytestmark = pytest.mark.django_db
 
 
-def test_a_page_that_lists_her_is_not_put_down_to_the_api_alone(clinician):
-    assess(grade="good", patient_opinion="poor")
-    clinician.get("/outcomes/own-view/unhappy/")
-    assert "shown in a list" in Entry(Event.objects.get(action="patient.read")).action
-
-
 def test_a_reading_that_waited_is_stored_once_and_under_its_own_time(settings, tmp_path):
     settings.DATA_DIR, patient, other = tmp_path, assess().visit.patient, uuid.uuid4()
     details = {"subject": patient, "patient": patient, "after": {"format": "pdf"}, "read": [other]}
@@ -36,7 +30,7 @@ def test_a_reading_that_waited_is_stored_once_and_under_its_own_time(settings, t
     event = Event.objects.get(action="patient.viewed")
     assert (event.patient, event.detail.after) == (patient.public_id, {"format": "pdf"})
     assert str(event.at) == json.loads(kept)[0]
-    assert Event.objects.get(action="patient.read").patient == other
+    assert list(trail.about([other])) == [event]
     assert not backlog.files()
 
 
@@ -47,7 +41,7 @@ def test_her_changes_leave_out_those_who_only_looked():
         actor=ACTOR, action="patient.viewed", patient=patient, read=[patient.public_id]
     )
     assert list(trail.changes(ids_in_trail(patient))) == changes
-    assert trail.about(ids_in_trail(patient)).count() == len(changes) + 2 == 4
+    assert trail.about(ids_in_trail(patient)).count() == len(changes) + 1 == 3
 
 
 def test_an_event_is_put_into_words():

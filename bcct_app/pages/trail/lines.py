@@ -70,7 +70,9 @@ class Line(RecordEntry):
         )
 
 
-def lines(actor: Actor, pages: Iterable[Sequence[Event]]) -> Iterator[Line]:
+def lines(
+    actor: Actor, pages: Iterable[Sequence[Event]], of: Patient | None = None
+) -> Iterator[Line]:
     visible = Patient.objects.visible_to(actor)
     merged: dict[UUID | None, Patient] = {}
     for patient in visible.exclude(merged_ids=[]):

@@ -6,9 +6,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from bcct_app.audit import inclusions
 from bcct_app.audit.models import Event
 from bcct_app.patients.actions.erasure import erase_patient
-from bcct_app.patients.models import Assessment, Stamp
+from bcct_app.patients.models import Assessment, Patient, Stamp
 from tests.api.fhir.examples import BCCT
 from tests.factories import ACTOR, assess
 
@@ -206,5 +207,7 @@ def test_a_bundle_takes_a_fixed_number_of_queries(fhir):
 
 def test_each_patient_in_an_answer_has_the_reading_in_her_trail(find, rows):
     find("date=2024-03-14")
-    read = Event.objects.filter(action="patient.read").values_list("patient", flat=True)
-    assert set(read) == {rows[letter].visit.patient.public_id for letter in "af"}
+    read = inclusions.held_by(Event.objects.latest("pk"))
+    assert {her.public_id for her in Patient.objects.filter(public_id__in=list(read))} == {
+        rows[letter].visit.patient.public_id for letter in "af"
+    }
