@@ -10,6 +10,7 @@ from bcct_app.settings.backups import *  # noqa: F403
 from bcct_app.settings.hooks import HOOKS, PATIENT_KEYS  # noqa: F401
 from bcct_app.settings.hosting import *  # noqa: F403
 from bcct_app.settings.hosting import DEMO
+from bcct_app.settings.sign_on import *  # noqa: F403
 
 # Application
 
@@ -43,6 +44,7 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.mfa",
+    "allauth.socialaccount",  # With sign-on or without, so that every database has the same tables.
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
