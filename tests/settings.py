@@ -10,6 +10,8 @@ atexit.register(shutil.rmtree, os.environ["BCCT_DATA_DIR"], ignore_errors=True)
 os.environ["DATABASE_URL"] = os.environ.get("BCCT_TEST_DATABASE_URL", "")
 for variable in ("CELERY_BROKER_URL", "BCCT_DEMO", "BCCT_URL"):
     os.environ.pop(variable, None)
+for variable in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET"):
+    os.environ.pop(f"BCCT_OIDC_{variable}", None)
 
 from bcct_app.settings import *  # noqa: E402, F403
 

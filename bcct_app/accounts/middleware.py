@@ -19,6 +19,12 @@ def before_enrolment(view: View) -> View:
     return view
 
 
+def local_only(view: View) -> View:
+    """Close a view to sign-on accounts, whose password and second factor are the provider's."""
+    vars(view)["is_local_only"] = True
+    return view
+
+
 class SignedInMiddleware(MiddlewareMixin):
     def process_view(
         self, request: UserRequest, view: Callable[..., Any], *_: Any
@@ -31,6 +37,8 @@ class SignedInMiddleware(MiddlewareMixin):
         # Pages poll in this way, whether or not anyone is in front of them.
         if not (request.method == "GET" and "HX-Request" in request.headers):
             request.session.extend()
+        if getattr(view, "is_local_only", False) and request.user.uses_sign_on:
+            return redirect("account")
         is_open = getattr(view, "is_public", False) or getattr(view, "is_before_enrolment", False)
         if settings.REQUIRE_TWO_FACTOR and not is_open and not request.user.has_two_factor:
             if open_forms.stays_open(request):
