@@ -11,6 +11,7 @@ urlpatterns = [
     path("fhir/", include("bcct_app.api.fhir.urls")),
     path("", include("bcct_app.pages.trail.urls")),
     path("", include("bcct_app.pages.urls")),
+    path("", include("bcct_app.rights.urls")),
     path("", include("bcct_app.photographs.urls")),
     path("", include("bcct_app.exchange.urls")),
     path("", include("bcct_app.folders.urls")),

@@ -10,6 +10,7 @@ from bcct_app.settings.backups import *  # noqa: F403
 from bcct_app.settings.hooks import HOOKS, PATIENT_KEYS  # noqa: F401
 from bcct_app.settings.hosting import *  # noqa: F403
 from bcct_app.settings.hosting import DEMO
+from bcct_app.settings.retention import *  # noqa: F403
 from bcct_app.settings.sign_on import *  # noqa: F403
 
 # Application
@@ -32,6 +33,7 @@ INSTALLED_APPS = [
     "bcct_app.outcomes",
     "bcct_app.api",
     "bcct_app.pages",
+    "bcct_app.rights",
     "bcct_app.backups",
     "bcct_app.server",
     "bcct_app.core.admin_config.AdminPanelConfig",
