@@ -5,10 +5,10 @@ from allauth.core import context
 from django import forms
 
 from bcct_app.accounts import limits, throttling, users
-from bcct_app.accounts.models import Failure
+from bcct_app.accounts.models import Failure, User
 from bcct_app.core.access import Role
 from bcct_app.core.forms import Form
-from bcct_app.core.staleness import SeenForm
+from bcct_app.core.staleness import SeenForm, fingerprint
 
 PASSWORD_HINT = "At least 12 characters. Three unrelated words work well."
 _LABELS = {
@@ -82,6 +82,12 @@ class NewRaterAccountForm(NewAccountForm):
 
 
 class InviteForm(Form):
+    label = forms.CharField(
+        label="Who it is for",
+        help_text="Such as their name, so that you can tell unused links apart.",
+        max_length=100,
+        required=False,
+    )
     role = forms.ChoiceField(label="Role", choices=Role.choices, widget=forms.RadioSelect)
 
     def __init__(self, data: Any) -> None:
@@ -95,7 +101,11 @@ class AccessForm(SeenForm):
     )
     is_active = forms.BooleanField(label="May sign in", required=False)
 
-    def __init__(self, data: Any, *, initial: dict[str, Any]) -> None:
-        super().__init__(data, initial=initial)
-        limits.add_field(self, initial["centres"])
-        self.order_fields(["roles", "centres"])
+    def __init__(self, data: Any, *, user: User) -> None:
+        access = users.access_of(user)
+        super().__init__(data, initial={**access, "seen": fingerprint(access)})
+        if user.uses_sign_on:
+            del self.fields["roles"]
+        else:
+            limits.add_field(self, user.centres)
+            self.order_fields(["roles", "centres"])

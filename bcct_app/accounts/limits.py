@@ -16,6 +16,13 @@ def clean(centres: Collection[str], roles: Collection[str] = ()) -> list[str]:
     return sorted(set(centres))
 
 
+def is_wider(centres: Collection[str], than: Collection[str]) -> bool:
+    """No centres means no limit."""
+    if not than:
+        return False
+    return not centres or not set(centres) <= set(than)
+
+
 def in_words(centres: Collection[str]) -> str:
     return ", ".join(centres) or "All"
 

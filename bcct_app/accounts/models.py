@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Self
 
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -9,6 +10,8 @@ from django.utils import timezone
 
 from bcct_app.accounts.keys.models import ApiKey  # noqa: F401 (Django finds models here.)
 from bcct_app.accounts.names import NamedManager, UniquelyNamed
+from bcct_app.audit.wording import actor_in_words
+from bcct_app.core import hooks
 from bcct_app.core.access import DATA_MANAGERS, Role
 from bcct_app.core.models import Public
 
@@ -54,6 +57,11 @@ class User(UniquelyNamed, AbstractBaseUser):
     def role_names(self) -> str:
         return ", ".join(sorted(str(role.label) for role in self.roles))
 
+    @cached_property
+    def uses_sign_on(self) -> bool:
+        """The hospital's provider then vouches for them, and their groups give their access."""
+        return bool(self.pk and self.socialaccount_set.all())
+
     @property
     def authenticators(self) -> models.QuerySet[Authenticator]:
         return Authenticator.objects.filter(user=self)
@@ -66,6 +74,11 @@ class User(UniquelyNamed, AbstractBaseUser):
         return f"{super().get_session_auth_hash()}:{self.session_epoch}"
 
 
+class LinkQuerySet(models.QuerySet["Invitation"]):
+    def working(self) -> Self:
+        return self.filter(expires_at__gt=timezone.now())
+
+
 class Invitation(Public):
     """A one-time link that creates an account in a role, or sets an account's password."""
 
@@ -75,6 +88,9 @@ class Invitation(Public):
     user = models.ForeignKey(User, models.CASCADE, null=True, blank=True)
     created_by = models.CharField(max_length=200)
     expires_at = models.DateTimeField()
+    label = models.CharField(max_length=100, blank=True)  # Whom it is for, in its maker's words.
+
+    objects = LinkQuerySet.as_manager()
 
     class Meta:
         verbose_name = "unused link"
@@ -89,10 +105,27 @@ class Invitation(Public):
     def __str__(self) -> str:
         if self.user:
             return f"A new password for {self.user}"
-        account = f"A new {self.get_role_display().lower()} account"
+        account = f"A new {self.role_name} account"
         if self.centres:
             return f"{account}, limited to {', '.join(self.centres)}"
         return account
+
+    @property
+    def role_name(self) -> str:
+        return self.get_role_display().lower()
+
+    @property
+    def recipient(self) -> str:
+        return self.user.username if self.user else self.label
+
+    @property
+    def maker(self) -> str:
+        return actor_in_words(self.created_by)
+
+    @property
+    def seat(self) -> str:
+        """A sentence about the seat that it is for. Empty if it is only for an account."""
+        return " ".join(hooks.collect("seat_offered", self))
 
 
 class Failure(models.Model):

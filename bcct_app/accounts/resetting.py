@@ -1,4 +1,4 @@
-"""Letting someone back in. Whatever opened the account before stops working at once."""
+"""Letting someone back in. After a reset, whatever opened the account before stops working."""
 
 from django.db import transaction
 
@@ -26,6 +26,20 @@ def reset_two_factor(*, actor: trail.Actor, user: User) -> None:
     throttling.forgive(user, Failure.Secret.CODE)
     if user.authenticators.delete()[0]:
         trail.record(actor=actor, action="two_factor.reset", subject=user)
+
+
+@transaction.atomic
+def unlock(*, actor: trail.Actor, user: User) -> None:
+    """Forget their wrong guesses. Their password, second factor and sessions stay as they are."""
+    if actor == user:
+        # Whoever finds a screen open could then guess at its password without end.
+        raise Conflict("You cannot unlock your own account. Wait, or ask another administrator.")
+    locked = sorted({lock.secret for lock in throttling.locks_on(user)})
+    if not locked:
+        return
+    for secret in Failure.Secret:
+        throttling.forgive(user, secret)
+    trail.record(actor=actor, action="user.unlocked", subject=user, before={"locked": locked})
 
 
 def _shut(actor: trail.Actor, user: User) -> User:

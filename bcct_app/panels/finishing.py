@@ -117,7 +117,7 @@ def finish_panel(
         for result in results.of_panel(panel):
             after = {"change": result.change.label if result.change else result.verdict}
             audit_case(actor, "visit.compared_with_baseline", result.case, after=after)
-    revoke_links(panel.raters.all())
+    revoke_links(actor, panel.raters.all())
     panel.state, panel.ended_at = State.FINISHED, timezone.now()
     panel.save()
     trail.record(actor=actor, action="panel.finished", subject=panel)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import Enum
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from bcct_app.accounts.models import Invitation
 from bcct_app.panels import rounds
@@ -21,7 +20,7 @@ class Absence(Enum):
         "The account of {rater} is switched off: an administrator can switch it on.",
     )
     INVITED = "Invited", "{rater} has not used their link yet: remind them."
-    EXPIRED = "Link expired", "The link for {rater} has expired: give them a new one."
+    EXPIRED = "Needs a new link", "The link for {rater} no longer works: give them a new one."
 
     def __init__(self, label: str, remedy: str) -> None:
         self.label, self.remedy = label, remedy
@@ -35,7 +34,7 @@ class Shortfall:
 
 
 def absences(panel: Panel) -> dict[Rater, Absence]:
-    unexpired = Invitation.objects.filter(expires_at__gt=timezone.now())
+    unexpired = Invitation.objects.working()
     links = set(unexpired.values_list("public_id", flat=True))
     absent = {}
     for rater in panel.raters.select_related("user"):

@@ -47,7 +47,7 @@ def invite_rater(*, actor: trail.Actor, panel: Panel, name: str) -> str:
 @transaction.atomic
 def renew_link(*, actor: trail.Actor, rater: Rater) -> str:
     """A link in place of any earlier one, for an invited rater who has not used theirs."""
-    rater = _lock(rater)
+    rater = _lock(actor, rater)
     if rater.user:
         raise Conflict("This rater has an account. An administrator can reset its password.")
     if not rater.invitation:
@@ -67,7 +67,7 @@ def set_taking_part(*, actor: trail.Actor, rater: Rater, taking_part: bool) -> N
         return  # A colleague got there first, and may have made a link that has to go on working.
     if taking_part and seat.user:
         blindness.require_blind(seat.user, seat.panel)
-    rater = _lock(rater)
+    rater = _lock(actor, rater)
     rater.left_at = None if taking_part else timezone.now()
     rater.save()
     _audit(actor, "rater.returned" if taking_part else "rater.dropped_out", rater)
@@ -93,17 +93,17 @@ def seat_account(invitation: Invitation, user: User) -> None:
 
 
 def _link(actor: trail.Actor, rater: Rater) -> str:
-    invitation, path = users.create_invitation(actor=actor, role=Role.RATER)
+    invitation, path = users.create_invitation(actor=actor, role=Role.RATER, label=rater.name)
     rater.invitation = invitation.public_id
     rater.save()
     _audit(actor, "rater.invited", rater)
     return path
 
 
-def _lock(rater: Rater) -> Rater:
+def _lock(actor: trail.Actor, rater: Rater) -> Rater:
     """A fresh copy whose link, if it had one, no longer works."""
     seat = lock_panel(rater.panel, *UNENDED).raters.filter(pk=rater.pk)
-    revoke_links(seat)
+    revoke_links(actor, seat)
     return seat.get()
 
 

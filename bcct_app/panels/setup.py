@@ -99,7 +99,7 @@ def discard_panel(*, actor: trail.Actor, panel: Panel, seen: str | None = None) 
         seen,
         "Someone else started this panel after you opened this page, so it has been left running.",
     )
-    revoke_links(panel.raters.all())
+    revoke_links(actor, panel.raters.all())
     if panel.state == State.DRAFT:
         trail.record(actor=actor, action="panel.deleted", subject=panel, before=settings_of(panel))
         panel.delete()

@@ -52,8 +52,8 @@ def renew_link(*, actor: trail.Actor, observer: Observer) -> str:
         raise Conflict("This observer has an account. An administrator can reset its password.")
     if observer.left_at:
         raise Conflict("This observer has dropped out. Bring them back first.")
-    revoke_links(Observer.objects.filter(pk=observer.pk))
-    invitation, path = users.create_invitation(actor=actor, role=Role.RATER)
+    revoke_links(actor, Observer.objects.filter(pk=observer.pk))
+    invitation, path = users.create_invitation(actor=actor, role=Role.RATER, label=observer.name)
     observer.invitation = invitation.public_id
     observer.save()
     _audit(actor, "observer.invited", observer)
@@ -68,7 +68,7 @@ def set_taking_part(*, actor: trail.Actor, observer: Observer, taking_part: bool
         return
     if taking_part and observer.user:
         _require_blind(observer.queue, observer.user)
-    revoke_links(Observer.objects.filter(pk=observer.pk))
+    revoke_links(actor, Observer.objects.filter(pk=observer.pk))
     observer.left_at = None if taking_part else timezone.now()
     observer.save()
     _audit(actor, "observer.returned" if taking_part else "observer.dropped_out", observer)

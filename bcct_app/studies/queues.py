@@ -83,7 +83,7 @@ def remove_cases(*, actor: trail.Actor, queue: Queue, cases: QuerySet[Case]) -> 
 def close_queue(*, actor: trail.Actor, queue: Queue) -> None:
     """For good: its report is then open to any data manager who was reading it."""
     queue = lock_open_queue(queue)
-    revoke_links(queue.observers.all())
+    revoke_links(actor, queue.observers.all())
     queue.closed_at = timezone.now()
     queue.save()
     trail.record(actor=actor, action="queue.closed", subject=queue)
@@ -94,7 +94,7 @@ def delete_queue(*, actor: trail.Actor, queue: Queue) -> None:
     queue = lock_open_queue(queue)
     if queue.has_begun:
         raise Conflict("An observer has begun this queue, so it cannot be deleted. Close it.")
-    revoke_links(queue.observers.all())
+    revoke_links(actor, queue.observers.all())
     trail.record(actor=actor, action="queue.deleted", subject=queue, before={"name": queue.name})
     queue.delete()
 

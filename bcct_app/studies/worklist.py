@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 
-from bcct_app.accounts.models import User
+from bcct_app.accounts.models import Invitation, User
 from bcct_app.studies.models import Observer, Reading, ReadingQuerySet
 from bcct_app.studies.queues import readable_photographs
 
@@ -27,7 +27,7 @@ class Worklist:
         if self.observer.left_at:
             return "Dropped out"
         if user is None:
-            return "Has not used their link"
+            return "Needs a new link" if self._needs_link() else "Has not used their link"
         if not user.is_active:
             return "Account switched off"
         if not self.done:
@@ -35,6 +35,10 @@ class Worklist:
         if not self.remaining:
             return "Finished"
         return "Reading" if self.is_open else "Did not finish"
+
+    def _needs_link(self) -> bool:
+        link = Invitation.objects.working().filter(public_id=self.observer.invitation)
+        return self.is_open and not link.exists()
 
     @cached_property
     def done(self) -> int:

@@ -82,7 +82,9 @@ def test_a_data_manager_is_not_left_looking_limited(administrator, limited):
 def test_an_invited_account_is_limited_from_the_start_and_stays_so_after_a_reset(administrator):
     administrator.post("/admin/patients/term/new-centre/", {"centre": " Porto "})
     assess("IN-LEEDS", centre="Leeds")
-    page = administrator.post("/accounts/invite/", {"role": "clinician", "centres": "Porto"})
+    page = administrator.post(
+        "/accounts/invite/", {"role": "clinician", "centres": "Porto"}, follow=True
+    )
     assert "limited to Porto" in administrator.get("/admin/accounts/invitation/").text
 
     browser = Client()

@@ -32,7 +32,7 @@ def test_a_form_is_saved_only_by_the_account_that_opened_it(administrator, clini
     assert "opened by someone else" in save(administrator, clinician.user, attempt="").text
     assert not ApiKey.objects.exists()
 
-    assert save(administrator, administrator.user).status_code == 200
+    assert save(administrator, administrator.user).status_code == 302
     assert ApiKey.objects.exists()
 
 

@@ -1,11 +1,14 @@
+from datetime import timedelta
+
 import pytest
 from django.core.cache import cache
 from django.db.models import F
+from django.utils import timezone
 
 from bcct_app.accounts import throttling, tidying
 from bcct_app.accounts.models import Failure
 from bcct_app.audit.models import Event
-from tests.accounts.people import is_signed_in, person, sign_in
+from tests.accounts.people import enrol, is_signed_in, person, sign_in
 from tests.fixtures.browser import PASSWORD
 from tests.patients.test_erasure import tables_holding
 
@@ -99,3 +102,46 @@ def test_old_failures_are_cleared():
     Failure.objects.filter(pk=Failure.objects.first().pk).update(at=F("at") - throttling.WINDOW)
     tidying.clear_expired()
     assert Failure.objects.count() == 1
+
+
+def test_a_lock_is_shown_with_its_end_and_an_administrator_lifts_it(administrator):
+    ana = person()
+    page, users = f"/accounts/users/{ana.public_id}/", "/admin/accounts/user/"
+    guess(4)
+    assert "Locked" not in administrator.get(page).text + administrator.get(users).text
+    Failure.objects.update(at=F("at") - timedelta(minutes=10))
+    guess(1)
+
+    opens = timezone.localtime(Failure.objects.earliest("at").at + timedelta(minutes=16))
+    assert "Try again in 5 minutes, or ask an administrator to unlock" in sign_in().page.text
+    assert f"Locked until {opens:%H:%M}" in administrator.get(users).text
+    assert "wrong passwords, but only at the address 10.0.0.1" in administrator.get(page).text
+
+    assert "Locked" not in administrator.post(f"{page}unlock/", follow=True).text
+    assert is_signed_in(sign_in())
+    unlocked = Event.objects.get(action="user.unlocked")
+    assert (unlocked.actor, unlocked.subject) == ("user:administrator", ana.public_id)
+
+
+def test_a_lock_on_the_code_is_shown_and_lifted_without_removing_the_second_factor(administrator):
+    ana = person()
+    _, codes = enrol(sign_in())
+    for _ in range(5):
+        sign_in(code="000")
+    assert LOCKED in sign_in(code=codes[0]).page.text
+    page = f"/accounts/users/{ana.public_id}/"
+    assert "after too many wrong codes." in administrator.get(page).text
+
+    administrator.post(f"{page}unlock/")
+
+    assert not is_signed_in(sign_in())
+    assert is_signed_in(sign_in(code=codes[0]))
+
+
+def test_an_open_screen_cannot_unlock_its_own_account():
+    ana = person(role="administrator")
+    browser = sign_in()
+    guess(5)
+    page = browser.post(f"/accounts/users/{ana.public_id}/unlock/", follow=True)
+    assert "cannot unlock your own" in page.text
+    assert LOCKED in sign_in().page.text

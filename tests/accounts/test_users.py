@@ -60,7 +60,9 @@ def test_a_mistake_does_not_use_up_the_link(clinician, mistake, message):
 
 
 def test_an_administrator_resets_a_password_by_link_and_old_sessions_end(administrator, clinician):
-    page = administrator.post(f"/accounts/users/{clinician.user.public_id}/reset/").text
+    page = administrator.post(
+        f"/accounts/users/{clinician.user.public_id}/reset/", follow=True
+    ).text
     accept(re.search(r"/accounts/welcome/[^/]+/", page)[0])
     assert is_signed_in(sign_in("clinician", PASSWORD))
     assert clinician.get("/patients/").status_code == 302

@@ -18,7 +18,8 @@ def accept(link, username="ana"):
 
 def test_a_data_managers_link_makes_one_rater_with_a_seat(data_manager):
     delphi = panel(visit(), seats=0)
-    link = data_manager.post(url("invite_rater", delphi), {"name": "Dr A"}).context["secret"]
+    page = data_manager.post(url("invite_rater", delphi), {"name": "Dr A"}, follow=True)
+    link = page.context["secret"]
     assert "you have rated 0 of 1 case" in accept(link).text
     rater = delphi.raters.get()
     assert (rater.name, rater.user.username, rater.user.roles) == ("Dr A", "ana", {"rater"})
@@ -28,14 +29,16 @@ def test_a_data_managers_link_makes_one_rater_with_a_seat(data_manager):
 @pytest.mark.parametrize(("host", "is_warned"), [("127.0.0.1:8000", True), ("testserver", False)])
 def test_a_link_that_no_other_computer_can_open_says_so(data_manager, host, is_warned):
     address = url("invite_rater", panel(seats=0, opened=False))
-    page = data_manager.post(address, {"name": "Dr A"}, headers={"host": host})
+    page = data_manager.post(address, {"name": "Dr A"}, headers={"host": host}, follow=True)
     assert ("only on this computer" in page.text) == is_warned
 
 
 def test_a_link_made_on_the_server_itself_has_the_address_that_users_open(data_manager, settings):
     settings.PUBLIC_URL = "https://bcct.hospital.example"
     address = url("invite_rater", panel(seats=0, opened=False))
-    page = data_manager.post(address, {"name": "Dr A"}, headers={"host": "localhost:8000"})
+    page = data_manager.post(
+        address, {"name": "Dr A"}, headers={"host": "localhost:8000"}, follow=True
+    )
     assert page.context["secret"].startswith("https://bcct.hospital.example/accounts/")
 
 

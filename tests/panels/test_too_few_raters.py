@@ -56,7 +56,7 @@ def test_an_unused_link_and_an_account_that_is_switched_off_give_no_ratings(data
     User.objects.filter(username="ana").update(is_active=False)
     open_next(delphi)
     page = data_manager.get(url("panel", delphi)).text
-    assert "link for Dr A has expired" in page
+    assert "link for Dr A no longer works" in page
     assert "account of ana is switched off" in page
     assert "lower the fewest ratings" not in page
 

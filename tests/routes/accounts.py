@@ -17,10 +17,13 @@ TABLE = {
     "/accounts/two-factor/codes/": SIGNED_IN,
     "/accounts/two-factor/codes/renew/": SIGNED_IN,
     "/accounts/invite/": ADMINISTRATORS,
+    "/accounts/links/{invitation}/": ADMINISTRATORS,
     "/accounts/links/{invitation}/withdraw/": ADMINISTRATORS,
     "/accounts/users/{user}/": ADMINISTRATORS,
+    "/accounts/users/{user}/unlock/": ADMINISTRATORS,
     "/accounts/users/{user}/reset/": ADMINISTRATORS,
     "/accounts/users/{user}/two-factor/": ADMINISTRATORS,
     "/accounts/keys/new/": ADMINISTRATORS,
+    "/accounts/keys/{key}/": ADMINISTRATORS,
     "/accounts/keys/{key}/revoke/": ADMINISTRATORS,
 }

@@ -9,7 +9,7 @@ from bcct_app.core.admin_site import ReadOnlyAdmin, link
 @admin.register(ApiKey)
 class ApiKeyAdmin(ReadOnlyAdmin):
     roles = ADMINISTRATORS
-    buttons = {"Create a key": "create_key"}
+    buttons = {"Create a key": "create_key", "Read about the API and try it": "api_docs"}
     list_display = ["name", "scope", "reach", "created_at", "expires_at", "state"]
     list_display_links = None
     fields = ["name", "scope", "created_at", "expires_at", "revoked_at"]

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from bcct_app.accounts import keys, limits
+from bcct_app.accounts import keys, limits, shown_once, tokens
 from bcct_app.accounts.keys.models import ApiKey, Scope
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core.access import ADMINISTRATORS, allow
@@ -38,10 +38,18 @@ def create_key(request: UserRequest) -> HttpResponse:
     back = reverse("admin:accounts_apikey_changelist")
     if form.is_valid():
         with form.catching_errors():
-            key = keys.create_key(actor=request.user, **form.cleaned_data)
-            context = {"title": "API key", "secret": key, "back": back}
-            return render(request, "accounts/secret.html", context)
+            token = keys.create_key(actor=request.user, **form.cleaned_data)
+            key = ApiKey.objects.get(token_hash=tokens.digest(token))
+            page = reverse("key", args=[key.public_id])
+            return shown_once.redirect_with(request, token, of=key, to=page)
     return form_page(request, title="Create an API key", form=form, button="Create key", back=back)
+
+
+@allow(ADMINISTRATORS)
+def show_key(request: UserRequest, public_id: UUID) -> HttpResponse:
+    key = get_object_or_404(ApiKey, public_id=public_id)
+    context = {"key": key, "secret": shown_once.secret(request, of=key)}
+    return render(request, "accounts/key.html", {**context, "minutes": shown_once.MINUTES})
 
 
 @allow(ADMINISTRATORS)

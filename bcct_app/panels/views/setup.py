@@ -112,7 +112,8 @@ def discard(request: UserRequest, public_id: UUID) -> HttpResponse:
         with form.catching_errors():
             setup.discard_panel(actor=request.user, panel=panel, **form.cleaned_data)
             return redirect("panels")
-    verb, lead = "Abandon", "Rating stops for good, and no visit is changed. The ratings are kept."
+    verb = "Abandon"
+    lead = "Rating stops for good, as do unused links. No visit is changed. The ratings are kept."
     if panel.state == State.DRAFT:
         verb, lead = "Delete", "Its links stop working. No visit is changed."
     return form_page(

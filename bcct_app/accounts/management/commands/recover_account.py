@@ -23,10 +23,14 @@ class Command(BaseCommand):
 
     def handle(self, *, username: str, reset_two_factor: bool, **options: Any) -> None:
         user = _find(username)
+        their_links = list(users.links_by(user).working())
         with transaction.atomic():
             if reset_two_factor:
                 resetting.reset_two_factor(actor=self, user=user)
             path = resetting.reset_password(actor=self, user=user)
+        for link in their_links:
+            whose = link.recipient or f"a new {link.role_name}"
+            self.note(f"The unused link that {user} made for {whose} no longer works.")
         where = "this link" if settings.PUBLIC_URL else "this path, after the server's address"
         self.note(f"To set a new password for {user}, open {where}:")
         self.stdout.write(settings.PUBLIC_URL + path)
