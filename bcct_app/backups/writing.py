@@ -1,20 +1,25 @@
 """Making a backup while others go on writing."""
 
+import errno
+import hashlib
 import json
 import os
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, NamedTuple
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
-from bcct_app.backups import archive, schema
+from bcct_app.backups import archive, encryption, schema
 from bcct_app.core import drafts, folder_locks, upgrades
 
 # What expires within a day must not live on in a backup.
@@ -39,8 +44,16 @@ class Written(NamedTuple):
     missing: set[str]  # Files that rows refer to, and that were not there to copy.
 
 
+def suffix() -> str:
+    """For a backup that the product names."""
+    return ".zip.age" if settings.BACKUP_RECIPIENT else ".zip"
+
+
 def write_backup(path: Path, *, note: Callable[[str], None]) -> Written:
-    """The file appears only once it is whole, and only its owner can read it."""
+    """Encrypted if there is a recipient, and readable only by its owner.
+
+    The file appears only once it is whole and has been read back.
+    """
     if path.exists() and (not path.is_file() or path.stat().st_size):
         raise ValidationError(f"{path} already exists. Give the backup a new name.")
     try:
@@ -62,7 +75,9 @@ def discard_unmarked_drafts(folder: Path) -> None:
             continue
         with suppress(OSError):  # It may be another account's.
             is_idle = time.time() - draft.stat().st_mtime > DRAFT_IDLE_SECONDS
-            if is_idle and draft.is_file() and archive.begins_as_backup(draft):
+            if not (is_idle and draft.is_file()):
+                continue
+            if archive.begins_as_backup(draft) or encryption.is_encrypted(draft):
                 draft.unlink()
                 draft.parent.rmdir()
 
@@ -73,11 +88,11 @@ def _write_consistent(file: IO[bytes], note: Callable[[str], None]) -> Written:
 
     A file that is missing from two snapshots was lost earlier, and is no reason to lose the rest.
     """
+    write_and_check = _write_encrypted if settings.BACKUP_RECIPIENT else _write_plain
     missed_before: set[str] = set()
     while True:
         erasures = _count_erasures()
-        manifest, missing = _write(file, note)
-        os.fsync(file.fileno())  # It can take long, and an erasure meanwhile counts too.
+        manifest, missing = write_and_check(file, note)
         if missing <= missed_before and _count_erasures() == erasures:
             break
         note("Something was erased meanwhile, or a photograph is missing. Beginning again.")
@@ -92,6 +107,44 @@ def _write_consistent(file: IO[bytes], note: Callable[[str], None]) -> Written:
 def _count_erasures() -> int:
     events = schema.tables(upgrades.applied()).get("audit_event")
     return events.objects.filter(action__in=ERASURES).count() if events else 0
+
+
+def _write_plain(file: IO[bytes], note: Callable[[str], None]) -> Written:
+    written = _write(file, note)
+    damage = (BadZipFile, zlib.error, EOFError)
+    with _reading_back(file, note) as stored, suppress(*damage), ZipFile(stored) as zipped:
+        if zipped.testzip() is None:
+            return written
+    raise _misread()
+
+
+def _write_encrypted(file: IO[bytes], note: Callable[[str], None]) -> Written:
+    """Without the private key, all that can be checked is that the disk has every byte."""
+    digest = hashlib.sha256()
+
+    def write(chunk: bytes) -> None:
+        digest.update(chunk)
+        file.write(chunk)
+
+    with encryption.encrypting(write, settings.BACKUP_RECIPIENT) as stream:
+        written = _write(stream, note)
+    with _reading_back(file, note) as stored:
+        if hashlib.file_digest(stored, "sha256").digest() == digest.digest():
+            return written
+    raise _misread()
+
+
+def _reading_back(file: IO[bytes], note: Callable[[str], None]) -> BufferedReader:
+    file.flush()
+    os.fsync(file.fileno())
+    if hasattr(os, "posix_fadvise"):  # So as to read the disk, and not the system's memory of it.
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    note("Reading it back…")
+    return Path(file.name).open("rb")
+
+
+def _misread() -> OSError:
+    return OSError(errno.EIO, "the disk did not give back what was written")
 
 
 def _write(file: IO[bytes], note: Callable[[str], None]) -> Written:

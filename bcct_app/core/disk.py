@@ -81,6 +81,11 @@ def free_bytes() -> int:
     return min(shutil.disk_usage(place).free for place in places if place and place.exists())
 
 
+def holds_data_folder(path: Path) -> bool:
+    """Whether the disk that this path is on does."""
+    return path.stat().st_dev == settings.DATA_DIR.stat().st_dev
+
+
 def sqlite_bytes() -> int:
     file = _sqlite_file()
     return file.stat().st_size if file else 0

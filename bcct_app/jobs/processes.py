@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import bcct_app
@@ -25,6 +26,11 @@ def start(module: str, *arguments: str, pass_fds: Sequence[int] = ()) -> subproc
         # give an equal share of the processor however nice it is.
         process_group=0,
     )
+
+
+def lower_priority(process: subprocess.Popen[bytes], niceness: int) -> None:
+    with suppress(OSError):  # Some sandboxes forbid it.
+        os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + niceness)
 
 
 def exit_with_parent(last_words: Callable[[], object] = lambda: None) -> None:

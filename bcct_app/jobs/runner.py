@@ -1,6 +1,5 @@
 """The process that does a lane's jobs. Killing it stops a job, whatever the job is doing."""
 
-import os
 import sys
 import tempfile
 import time
@@ -34,9 +33,7 @@ class Runner:
         with theirs:
             descriptor = theirs.fileno()
             self._process = processes.start(__name__, str(descriptor), pass_fds=[descriptor])
-        niceness = os.getpriority(os.PRIO_PROCESS, 0) + lane.niceness
-        with suppress(OSError):  # Some sandboxes forbid it.
-            os.setpriority(os.PRIO_PROCESS, self._process.pid, niceness)
+        processes.lower_priority(self._process, lane.niceness)
         self._last_used = time.monotonic()
 
     @property

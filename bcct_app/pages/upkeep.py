@@ -6,7 +6,7 @@ from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.html import format_html
 
-from bcct_app.core import disk
+from bcct_app.core import disk, hooks
 from bcct_app.patients import fragments
 from bcct_app.photographs import unowned
 
@@ -17,6 +17,7 @@ def warnings() -> Iterator[str]:
             f"The server's disk has only {filesizeformat(disk.free_bytes())} free. "
             "Once it is full, nothing can be saved or shown."
         )
+    yield from hooks.collect("upkeep")
     yield from beyond_erasure()
 
 

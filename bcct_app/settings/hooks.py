@@ -73,6 +73,11 @@ HOOKS = {
         "bcct_app.training.tidying.discard_unwanted_folds",
         "bcct_app.api.idempotency.discard_old",
     ],
+    # () Long work that comes round by the clock. Every worker offers it a turn every few seconds,
+    # in a thread that nothing else needs.
+    "timetable": ["bcct_app.backups.schedule.back_up_if_due"],
+    # () Yields a warning for an administrator's home page.
+    "upkeep": ["bcct_app.backups.status.warnings"],
     # () Removing what nothing owns any more. The web server and every worker do it every few
     # seconds, perhaps at the same time.
     "sweep": [
@@ -118,6 +123,7 @@ PATIENT_KEYS = {
     "panels.Case.visit": Key(erasure="deleted", merging="moved", undo="blocks"),
     "studies.Reading.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),
     "follow_up.Ending.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
+    "rights.Extension.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Exclusion.patient": Key(erasure="deleted", merging="moved", undo="blocks"),
     "training.Case.assessment": Key(erasure="deleted", merging="moved", undo="blocks"),
 }

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError
 from django.db import Error
 
@@ -27,6 +28,11 @@ class Command(BaseCommand):
                 "This database is empty, so no backup was made. "
                 "Check DATABASE_URL and BCCT_DATA_DIR."
             )
+        if file.suffix == ".age" and not settings.BACKUP_RECIPIENT:
+            raise CommandError(
+                f"{file} is named as if encrypted, but BCCT_BACKUP_RECIPIENT is not set, "
+                "so no backup was made. Set it to an age public key, or end the name with .zip."
+            )
         can_audit = not upgrades.are_pending()
         if can_audit:
             with self._despite_full_disk("Some viewings have yet to enter the audit trail."):
@@ -36,8 +42,14 @@ class Command(BaseCommand):
             with self._despite_full_disk("The audit trail could not record this backup."):
                 trail.record(actor=self, action="backup.made")
         self.stdout.write(f"Backed up {contents(manifest)} to {file}.")
-        self.note("The file holds patient data and is not encrypted. Keep it somewhere that is.")
-        if missing:  # A nightly job has only the status to tell it.
+        if recipient := settings.BACKUP_RECIPIENT:
+            self.note(f"It is encrypted with age. Only the private key of {recipient} opens it.")
+        else:
+            self.note(
+                "The file holds patient data and is not encrypted. "
+                "Keep it somewhere that is, or set BCCT_BACKUP_RECIPIENT."
+            )
+        if missing:  # A script has only the status to tell it.
             raise CommandError(
                 f"Photographs missing from this backup: {len(missing):,}. It holds all the rest. "
                 "Check BCCT_DATA_DIR, or put the files back from an earlier backup."

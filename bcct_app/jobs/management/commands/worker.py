@@ -40,6 +40,7 @@ class Command(BaseCommand):
             duties.enter_context(Dispatcher(name).dispatching())
             duties.enter_context(beating(partial(_keep_order, name), at_once=True))
             duties.enter_context(beating(partial(hooks.run_each, "heartbeat")))
+            duties.enter_context(beating(partial(hooks.run_each, "timetable")))
             duties.enter_context(sweeping())
             if supervised:
                 processes.exit_with_parent(duties.close)
