@@ -28,7 +28,7 @@ from bcct_app.patients.models import Assessment, Patient, Visit
 
 
 class KeyedView(APIView):
-    """Demands a key of the right scope, limits and audits its calls, and does a POST once."""
+    """Demands a key of the right scope, limits and audits its calls, and does a write once."""
 
     http_method_names = ["get", "head", "post", "patch"]
     parser_classes: Sequence[type[BaseParser]] = [StrictJSONParser]
@@ -102,8 +102,10 @@ class KeyedView(APIView):
         length = request.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > self.most_bytes:
             raise Problem(413, f"The body may be at most {self.most_bytes // 2**20} MB.")
-        if request.method == "POST" and self.post_stores and idempotency.HEADER in request.headers:
-            vars(self)["post"] = partial(self._once, getattr(self, "post"))  # noqa: B009
+        stores = request.method not in SAFE_METHODS and self.post_stores
+        if stores and idempotency.HEADER in request.headers:
+            method = str(request.method).lower()
+            vars(self)[method] = partial(self._once, getattr(self, method))
 
     def check_permissions(self, request: Request) -> None:
         if request.method not in self.allowed_methods:
@@ -124,14 +126,16 @@ class KeyedView(APIView):
             response[name] = value
         return response
 
-    def _once(self, post: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
+    def _once(self, write: Callable[..., Response], request: Request, **kwargs: Any) -> Response:
         def answer() -> Response:
             try:
-                return post(request, **kwargs)
+                return write(request, **kwargs)
             except Exception as error:
                 return self.handle_exception(error)
 
-        return idempotency.once(self.key, request, answer, self._patients, self.may_quote_anyone)
+        return idempotency.once(
+            self.key, request, answer, self._patients, self._assessments, self.may_quote_anyone
+        )
 
     def _audit(self, status: int) -> None:
         """By the route's name, since an address, like a body, may hold an identifier."""

@@ -1,4 +1,4 @@
-"""Doing a POST once, however often it is sent with the same Idempotency-Key.
+"""Doing a write once, however often it is sent with the same Idempotency-Key.
 
 The reply's row is inserted first, in the transaction of the write. A concurrent retry waits on
 its unique constraint, and a crash takes back the row and the write together.
@@ -32,6 +32,7 @@ from bcct_app.patients.models import Patient, Removal
 HEADER = "Idempotency-Key"
 LONGEST = 255
 KEPT_FOR = timedelta(hours=24)
+_BLANK: dict[str, Any] = {"request": "", "body": "", "patient": None, "told_of": {}}
 
 
 def once(
@@ -39,9 +40,10 @@ def once(
     request: Request,
     answer: Callable[[], Response],
     patients: set[UUID],
+    assessments: set[UUID],
     may_quote_anyone: bool,
 ) -> Response:
-    """`answer` adds to `patients` whom it tells of, and so does a replay."""
+    """`answer` adds what it tells of to `patients` and `assessments`, and so does a replay."""
     name = request.headers[HEADER]
     if not 0 < len(name) <= LONGEST:
         raise Problem(400, f"An {HEADER} has 1 to {LONGEST} characters. A UUID works well.")
@@ -51,13 +53,19 @@ def once(
             key=key, idempotency_key=_digest(name), defaults={"request": fingerprint}
         )
         if not is_new:
-            return _replay(reply, fingerprint, patients)
+            replayed = _replay(reply, fingerprint)
+            patients.update(map(UUID, reply.told_of.get("patients", ())))
+            assessments.update(map(UUID, reply.told_of.get("assessments", ())))
+            if reply.patient:  # Release 1.0.0 kept only this.
+                patients.add(reply.patient)
+            return replayed
         response = answer()
         if response.status_code >= 500:
             transaction.set_rollback(True)
         elif response.status_code >= 400:
             reply.delete()  # Nothing was done, so the corrected call may use the same key.
         else:
+            reply.told_of = {"patients": [*patients], "assessments": [*assessments]}
             _keep(reply, response, () if may_quote_anyone else patients)
         return response
 
@@ -76,13 +84,13 @@ def blank_replies(patient: Patient) -> None:
     ids = ids_in_trail(patient)
     former_owners = trail.about(ids).values("patient")
     hers = Q(patient__in=ids) | Q(patient__in=former_owners) | Q(patient=None)
-    Reply.objects.filter(hers).update(request="", body="", patient=None)
+    Reply.objects.filter(hers).update(**_BLANK)
 
 
 def blank_replies_holding(name: str) -> None:
     """Those that may give a value of this variable, as a reply about an uploaded file may."""
     holding = Q(body__contains=json.dumps(name)) | Q(patient=None)
-    Reply.objects.filter(holding).update(request="", body="", patient=None)
+    Reply.objects.filter(holding).update(**_BLANK)
 
 
 def _keep(reply: Reply, response: Response, patients: Collection[UUID]) -> None:
@@ -93,7 +101,7 @@ def _keep(reply: Reply, response: Response, patients: Collection[UUID]) -> None:
     reply.save()
 
 
-def _replay(reply: Reply, fingerprint: str, patients: set[UUID]) -> Response:
+def _replay(reply: Reply, fingerprint: str) -> Response:
     if not reply.request:
         raise Problem(
             410,
@@ -109,7 +117,6 @@ def _replay(reply: Reply, fingerprint: str, patients: set[UUID]) -> Response:
         )
     if reply.request != fingerprint:
         raise Problem(422, f"This {HEADER} was used for a different call. Use a new one.")
-    patients.update(filter(None, [reply.patient]))
     headers = reply.headers | {"Idempotent-Replayed": "true"}
     return Response(json.loads(reply.body), reply.status, headers=headers)
 

@@ -1,3 +1,4 @@
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
@@ -14,7 +15,9 @@ class Reply(models.Model):
     status = models.PositiveSmallIntegerField(default=0)
     headers = models.JSONField(default=dict)
     body = models.TextField(blank=True)
-    patient = models.UUIDField(null=True)
+    patient = models.UUIDField(null=True)  # Set if it is about her alone.
+    # The ids of the patients and assessments in whose trails a replay belongs.
+    told_of = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:

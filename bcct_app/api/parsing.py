@@ -1,7 +1,8 @@
-"""JSON that can be read in only one way."""
+"""JSON that can be read in only one way, and times that can be reckoned with."""
 
 import json
 import math
+from datetime import MAXYEAR, MINYEAR, datetime
 from typing import IO, Any
 
 from rest_framework.exceptions import ParseError, ValidationError
@@ -29,6 +30,14 @@ class StrictJSONParser(BaseParser):
         if not isinstance(data, dict):
             raise ParseError("The body must be a JSON object: {…}.")
         return data
+
+
+def within_reach(moment: datetime) -> datetime:
+    """Programs send the years 1 and 9999 for "no limit", where a change of zone can overflow.
+
+    Nothing is stored near either, so the next year inwards finds the same.
+    """
+    return moment.replace(year=min(max(moment.year, MINYEAR + 1), MAXYEAR - 1))
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from django.db.models import F
 from bcct_app.api import idempotency
 from bcct_app.api.models import Reply
 from bcct_app.api.rest import assessments
+from bcct_app.audit import trail
 from bcct_app.core import hooks
 from bcct_app.exchange.models import Import
 from bcct_app.patients.actions.erasure import erase_patient
@@ -84,3 +85,44 @@ def test_erasure_reaches_her_replies_and_a_late_retry_does_not_bring_her_back(ap
     assert refusal(store(api, "key-of-SECRET", patient_id="SECRET")) == (410,)
     assert not Patient.objects.filter(identifier="SECRET").exists()
     assert store(api, "another", patient_id="P2").status_code == 201
+
+
+def test_a_correction_that_is_retried_is_made_once_and_gets_its_first_reply(api):
+    stored = store(api)
+    hers = f"patients/{stored.json()['patient']}/"
+    for address, name, values in ((stored["Location"], "scar", (2, 3)), (hers, "arm", "AB")):
+        first, later = ({name: value, "reason": "Typed wrongly"} for value in values)
+        headers = {"idempotency_key": name, "if_match": api.get(address)["ETag"]}
+        answer = api.patch(address, first, **headers)
+        api.patch(address, later, if_match="*")
+        again = api.patch(address, first, **headers)
+        assert (again.status_code, again.content) == (200, answer.content)
+        assert (again["ETag"], again["Idempotent-Replayed"]) == (answer["ETag"], "true")
+        assert api.get(address).json()[name] == later[name]
+        assert refusal(api.patch(address, later, **headers)) == (422,)
+
+
+@pytest.mark.parametrize("erased", ["FORMER", "LATTER"])
+def test_the_reply_to_a_move_belongs_to_both_patients(api, erased):
+    address = store(api, patient_id="FORMER")["Location"]
+
+    def move():
+        change = {"patient_id": "LATTER", "reason": "Wrong patient"}
+        return api.patch(address, change, idempotency_key="move", if_match="*")
+
+    assert all(name in move().text for name in ("FORMER", "LATTER"))  # The second is a replay.
+    patient = Patient.objects.get(identifier=erased)
+    assert trail.about([patient.public_id]).filter(action="api.patch.assessment").count() == 2
+    erase_patient(actor=ACTOR, patient=patient)
+    assert erased not in str(list(Reply.objects.values()))
+    assert refusal(move()) == (410,)
+
+
+def test_the_schema_offers_the_header_on_every_call_that_stores(client):
+    without = set()
+    for path, operations in client.get("/api/v1/schema/").json()["paths"].items():
+        for method in operations.keys() - {"get"}:
+            names = [each["name"] for each in operations[method].get("parameters", [])]
+            if "Idempotency-Key" not in names:
+                without.add(path.removeprefix("/api/v1/"))
+    assert without == {"score/", "score/batch/", "photographs/{id}/proposal/"}

@@ -75,7 +75,7 @@ class Base(RestView):
         return Assessment.objects.visible_to(self.key).for_grading().prefetch_related(*listed)
 
     def show(self, rows: Sequence[Assessment]) -> list[dict[str, Any]]:
-        self.audit_patients(*(each.visit.patient for each in rows))
+        self.audit_assessments(*rows)
         grader = Grader.active()
         return [_shown(each, grader) for each in rows]
 
@@ -169,6 +169,7 @@ class AssessmentView(Base):
         response = self.reply(id)
         response.data["warnings"] += [*doubts, *correction_notes(before, after)]
         if after.visit.patient != before.visit.patient:
+            self.audit_patients(before.visit.patient)  # The notes tell of her.
             response.data["warnings"] += notes
         elif is_one_of_several and after.visit != before.visit:
             response.data["warnings"] += leaving.notes_on_visit(before)

@@ -10,6 +10,7 @@ from django.http import QueryDict
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from bcct_app.api.parsing import within_reach
 from bcct_app.clinical.landmarks import BadMarking
 
 _JSON_TYPES: dict[type, tuple[tuple[type, ...], str]] = {
@@ -69,7 +70,7 @@ class Moment(serializers.DateTimeField):
     def enforce_timezone(self, value: datetime) -> datetime:
         if value.tzinfo is None:
             self.fail("invalid")
-        return super().enforce_timezone(value)
+        return super().enforce_timezone(within_reach(value))
 
 
 @extend_schema_field({"type": "string", "format": "binary"})

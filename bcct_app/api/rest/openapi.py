@@ -114,7 +114,7 @@ class AutoSchema(openapi.AutoSchema):
     def get_override_parameters(self) -> list[Any]:
         if self.method == "GET":
             return [self.view.filters] if self.view.filters is not Closed else []
-        return [_IDEMPOTENCY_KEY] if self.method == "POST" and self.view.post_stores else []
+        return [_IDEMPOTENCY_KEY] if self.view.post_stores else []
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         described = super().get_operation(*args, **kwargs)

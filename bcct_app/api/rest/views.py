@@ -1,5 +1,6 @@
 """What the routes of the REST API share: closed queries, revisions and pages."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, ClassVar, TypeVar
@@ -23,6 +24,9 @@ from bcct_app.core.models import Record
 from bcct_app.patients import lookalikes, sync
 
 PAGE_SIZE, LARGEST_PAGE = 100, 500
+
+# A proxy that compresses a reply marks its ETag as weak, or adds the coding: "3-gzip".
+_ETAG = re.compile(r'(W/)?"(?P<revision>[0-9]+)([-;]+(gzip|br|zstd|deflate))*"')
 
 Row = TypeVar("Row", bound=Model)
 
@@ -84,11 +88,11 @@ class RestView(KeyedView):
 
     def revision_meant(self, record: Record) -> int:
         """The revision that If-Match names. The write function compares it, under its lock."""
-        tags = self.request.headers.get("If-Match", "").replace(" ", "").split(",")
+        tags = [tag.strip() for tag in self.request.headers.get("If-Match", "").split(",")]
         if tags == [""]:
             raise Problem(428, "Send the record's ETag as If-Match, so that no update is lost.")
-        # A proxy that compresses a reply marks its ETag as weak.
-        if not {"*", etag(record), f"W/{etag(record)}"} & {*tags}:
+        revisions = [tag["revision"] for tag in map(_ETAG.fullmatch, tags) if tag]
+        if "*" not in tags and str(record.revision) not in revisions:
             raise Problem(412, "The record has changed since that ETag. Read it again.")
         return record.revision
 

@@ -3,6 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from bcct_app.audit.models import Event
+from bcct_app.patients import sync
 from tests.api.clients import ASSESSMENT, refusal
 from tests.factories import assess
 
@@ -84,7 +85,7 @@ def test_a_filter_that_is_unknown_empty_doubled_or_vague_is_refused(api):
         ("patient_id", ""),
         ("patient_id", ["P1", "P2"]),
         ("updated_since", "2024-03-14T09:30:00"),
-        ("updated_since", "0001-01-01T00:00:00+14:00"),
+        ("updated_since", "0000-01-01T00:00:00Z"),
         ("patient_id", "P\0"),
         ("cursor", "17"),
         ("limit", 501),
@@ -103,3 +104,30 @@ def test_a_page_takes_as_many_queries_whatever_its_length(api):
         return len(queries)
 
     assert queries_with("P1") == queries_with("P2", "P3", "P4")
+
+
+def test_an_etag_counts_however_a_compressing_proxy_has_marked_it(api):
+    address = api.post("assessments/", ASSESSMENT)["Location"]
+    forms = ['W/"{}"', '"{}-gzip"', '"{}-br"', 'W/"{}-zstd"', '"{}--gzip"', '"99",\t"{}-gzip"']
+    for revision, form in enumerate(forms, start=1):
+        change, etag = {"lbc": revision, **REASON}, form.format(revision)
+        assert api.patch(address, change, if_match=etag).status_code == 200, etag
+        assert refusal(api.patch(address, change, if_match=etag)) == (412,)
+    assert api.get(address)["ETag"] == '"7"'
+    for etag in ('"77-gzip"', '"7-8"', '"6-7"', '"*"', "7"):
+        assert refusal(api.patch(address, change, if_match=etag)) == (412,), etag
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
+def test_the_first_and_last_dates_that_can_be_written_mean_no_limit(api, settings, zone):
+    settings.TIME_ZONE = zone
+    api.post("assessments/", ASSESSMENT)
+    sync.settle()  # Nothing commits inside a test.
+
+    def count(**query):
+        return len(api.get("assessments/", **query).json()["results"])
+
+    assert count(assessed_from="0001-01-01", assessed_until="9999-12-31") == 1
+    for offset in ("Z", "+14:00", "-23:00"):
+        assert count(updated_since=f"0001-01-01T00:00:00{offset}") == 1
+        assert count(updated_since=f"9999-12-31T23:59:59.999999{offset}") == 0
