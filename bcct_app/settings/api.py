@@ -11,6 +11,9 @@ API_CALLS_PER_MINUTE = installation.whole_number(
 )
 # The URI that the unit's patient identifiers belong to.
 FHIR_IDENTIFIER_SYSTEM = _env.str("BCCT_FHIR_IDENTIFIER_SYSTEM", default="")
+# What a sender may call their type. These three stand for a hospital's own number.
+_types = [each.strip() for each in _env.str("BCCT_FHIR_IDENTIFIER_TYPES", default="").split(",")]
+FHIR_IDENTIFIER_TYPES = [each for each in _types if each] or ["MR", "MRN", "PI"]
 
 # The rest is on `api.base.KeyedView`. A view that does not inherit from it is closed.
 REST_FRAMEWORK = {
@@ -27,7 +30,8 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": (
         "Grades the aesthetic result of breast cancer conservative treatment, and keeps the "
         "record. An administrator creates a key under **Admin panel → API keys**: give it to "
-        "**Authorize** to try a route. Calls made from this page are real."
+        "**Authorize** to try a route. Calls made from this page are real. The page forgets the "
+        "key and the answers when you sign out, or leave it idle."
     ),
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SORT_OPERATIONS": False,

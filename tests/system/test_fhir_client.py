@@ -1,4 +1,5 @@
 import pytest
+import requests
 from fhirpy import SyncFHIRClient
 from fhirpy.base.exceptions import OperationOutcome, ResourceNotFound
 
@@ -31,6 +32,16 @@ def test_fhirpy_creates_searches_and_pages_and_the_manuals_examples_run(installa
     ]
     recent = observations.search(patient__identifier="P1", date__ge="2022").sort("-date").limit(2)
     assert [each.effectiveDateTime[:4] for each in recent] == ["2024", "2023", "2022"]
+
+    # fhirpy cannot post a search, but it follows the links of one.
+    form = {"patient.identifier": "P1", "_count": 2}
+    headers = {"Authorization": client.authorization}
+    bundle = requests.post(f"{client.url}/Observation/_search", form, headers=headers).json()
+    entries = bundle["entry"]
+    while onward := [link["url"] for link in bundle["link"] if link["relation"] == "next"]:
+        bundle = client.execute(*onward, method="get")
+        entries += bundle["entry"]
+    assert [entry["resource"]["id"] for entry in entries] == [each.id for each in hers]
 
     with pytest.raises(OperationOutcome, match="cm or mm"):
         create(measure("lbc", 1, "[in_i]"))

@@ -6,6 +6,15 @@ from typing import Any, NoReturn
 
 from django.core.exceptions import ValidationError
 
+# Any element may have these, and FHIR does not let them change its meaning.
+_HARMLESS = ("id", "extension")
+# Why each of these is refused, wherever it is.
+_MODIFIERS = {
+    "modifierExtension": "A modifier extension changes the meaning in a way unknown to BCCT.",
+    "implicitRules": "BCCT does not know these rules, and so cannot tell what the resource means.",
+    "comparator": "A grade needs the value itself, and not a limit. Send it, or leave it out.",
+}
+
 
 @dataclass(frozen=True)
 class Element:
@@ -24,14 +33,24 @@ class Element:
         raise ValidationError({self.path: why})
 
     def only(self, *names: str) -> "Element":
-        """Whatever else it holds could change its meaning, as a comparator or an extension does."""
+        """Whatever else it holds, apart from plain extensions, could change its meaning."""
+        self.require_no_modifier()
         for name in self._members():
-            if name not in names:
+            if name.removeprefix("_") not in (*names, *_HARMLESS):
                 self[name].refuse(
                     f"BCCT cannot keep {name}, and will not drop it unasked. "
                     f"Here it takes: {', '.join(names)}."
                 )
+            if name.startswith("_"):  # It holds the extensions of a value, or of each in a list.
+                is_list = isinstance(self[name].value, list)
+                for each in self[name].items() if is_list else [self[name]]:
+                    each.require_no_modifier()
         return self
+
+    def require_no_modifier(self) -> None:
+        for name, why in _MODIFIERS.items():
+            if self[name]:
+                self[name].refuse(why)
 
     def items(self) -> list["Element"]:
         items = self._typed(list, "an array") or []

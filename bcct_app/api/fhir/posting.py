@@ -4,23 +4,18 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 
-from bcct_app.api.fhir import identities, quantities, terminology, times
+from bcct_app.api.fhir import meaning, quantities, subjects, terminology, times
 from bcct_app.api.fhir.elements import Element
 from bcct_app.audit.trail import Actor
 from bcct_app.clinical.harris import GRADES
 from bcct_app.clinical.measures import MEASURES
 from bcct_app.patients import fields
 from bcct_app.patients.actions.assessments import record_assessment
-from bcct_app.patients.actions.locks import lock_patient
 from bcct_app.patients.fields import FlatRecord
 from bcct_app.patients.models import Assessment, Source
 
-_READ = ("status", "code", "subject", "effectiveDateTime", "performer", "bodySite", "note")
-# These file the resource at its sender, and say nothing about the patient's result.
-_IGNORED = ("id", "meta", "language", "text", "identifier", "category", "issued", "encounter")
 _NEEDS_CENTRE = (
     "She is new, and this key has several centres. Store her first, with her centre, by a POST to "
     "/api/v1/patients/."
@@ -60,10 +55,15 @@ def record_observation(*, actor: Actor, posted: Posted) -> tuple[Assessment, boo
 
 
 def _findings(actor: Actor, observation: Element, base: str) -> Iterator[Finding]:
-    _require_a_request_for_a_grade(observation)
-    yield "patient_id", _patient(actor, observation["subject"], base), observation["subject"]
-    if effective := observation["effectiveDateTime"]:
+    meaning.require_a_request_for_a_grade(observation)
+    subject = observation["subject"]
+    yield "patient_id", subjects.identifier_of(actor, subject, base), subject
+    for effective in filter(
+        None, (observation["effectiveDateTime"], observation["effectiveInstant"])
+    ):
         yield "assessed_on", _day(effective), effective
+    if period := observation["effectivePeriod"]:
+        yield "assessed_on", _one_day(period), period
     for performer in observation["performer"].items():
         who = performer.only("display", "reference", "type", "identifier")["display"]
         if not who.text().strip():
@@ -79,72 +79,20 @@ def _findings(actor: Actor, observation: Element, base: str) -> Iterator[Finding
         yield name, _value(name, component), component
 
 
-def _require_a_request_for_a_grade(observation: Element) -> None:
-    if observation["resourceType"].text() != "Observation":
-        observation.refuse('Send one resource, whose resourceType is "Observation".')
-    if observation["status"].text() != "final":
-        observation["status"].refuse(
-            "The status must be final. Correct or withdraw an assessment in BCCT or by its API."
-        )
-    if grade := observation["valueCodeableConcept"]:
-        grade.refuse(
-            "Leave the value out: BCCT predicts it. A grade that a panel or a clinician gave goes "
-            "in a reference-grade component. Never send a model's grade there."
-        )
-    observation.only("resourceType", *_READ, "component", *_IGNORED)
-    observation["code"].code(terminology.BCCT, [terminology.PREDICTED])
-    # A security label can restrict who may read it, or mark it as test data.
-    observation["meta"].only("versionId", "lastUpdated", "source", "profile", "tag")
-    if observation["text"] and observation["text"]["status"].text() not in ("generated", "empty"):
-        observation["text"].refuse("This narrative adds to the data. Send what it adds as a note.")
-
-
-def _patient(actor: Actor, subject: Element, base: str) -> str:
-    """Her identifier."""
-    subject.only("reference", "type", "identifier", "display")
-    if subject["type"].text() not in ("", "Patient"):
-        subject["type"].refuse("The subject must be a Patient.")
-    identifier = _identifier(subject["identifier"])
-    if not (reference := subject["reference"]):
-        return identifier
-    patient = identities.patient_at(actor, reference.text(), base)
-    if patient is None:
-        reference.refuse("No patient here has that id. Leave it out, and give subject.identifier.")
-    # Locked, or a merge or an erasure just now would leave her identifier to a new patient.
-    patient = lock_patient(patient)
-    if identifier not in ("", patient.identifier):
-        subject.refuse("The reference and the identifier do not name the same patient.")
-    return patient.identifier
-
-
-def _identifier(identifier: Element) -> str:
-    identifier.only("system", "value", "use", "type", "assigner")
-    ours = settings.FHIR_IDENTIFIER_SYSTEM
-    if identifier["system"].text() not in ("", ours):
-        identifier["system"].refuse(
-            "The same number in another system may be another patient. "
-            + (
-                f"Send her identifier in {ours}."
-                if ours
-                else "If BCCT's identifiers belong to this one, set BCCT_FHIR_IDENTIFIER_SYSTEM "
-                "to it, or leave the system out."
-            )
-        )
-    return identifier["value"].text()
-
-
 def _note(note: Element) -> str:
-    note.only("text", "authorString", "time")
-    signature = ", ".join(filter(None, (note["authorString"].text(), note["time"].text())))
+    note.only("text", "authorString", "authorReference", "time")
+    author = note["authorString"].text() or note["authorReference"]["display"].text()
+    signature = ", ".join(filter(None, (author, note["time"].text())))
     return note["text"].text() + (f" ({signature})" if signature else "")
 
 
 def _value(name: str, component: Element) -> Any:
     def sole(kind: str) -> Element:
-        if not component.only("code", kind)[kind]:
+        if not component.only("code", kind, *meaning.COMMENTARY)[kind]:
             component.refuse(f"Give {kind}, or leave the component out.")
         return component[kind]
 
+    meaning.check_commentary(component)
     if component["dataAbsentReason"]:
         sole("dataAbsentReason")
         return None
@@ -155,6 +103,13 @@ def _value(name: str, component: Element) -> Any:
     if name in fields.JUDGEMENTS:
         return sole("valueCodeableConcept").code(terminology.BCCT, GRADES)
     return sole("valueString").text() if name == "visit" else _day(sole("valueDateTime"))
+
+
+def _one_day(period: Element) -> date:
+    start, end = period.only("start", "end")["start"], period["end"]
+    if not (start and end) or _day(start) != _day(end):
+        period.refuse("A visit has one day. Give a start and an end on it, or effectiveDateTime.")
+    return _day(start)
 
 
 def _day(element: Element) -> date:

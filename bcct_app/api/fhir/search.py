@@ -68,13 +68,17 @@ def search(rows: QuerySet[Any], query: QueryDict, parameters: Mapping[str, Param
     return Page(found[:count], total, f"{last.pk}{day}")
 
 
+def is_condition(name: str) -> bool:
+    return name not in (*_CONTROLS, *FORMATTING)
+
+
 def _conditions(query: QueryDict, parameters: Mapping[str, Parameter]) -> list[Q]:
     """Repeats of a parameter must all hold, and so must one of the values between commas."""
     wanted = [
         (name, split(values, ","))
         for name, repeats in query.lists()
         for values in repeats
-        if name not in (*_CONTROLS, *FORMATTING)
+        if is_condition(name)
     ]
     if sum(len(values) for _, values in wanted) > MOST_VALUES:
         raise ValidationError(f"A search may have {MOST_VALUES} values. Split it into several.")

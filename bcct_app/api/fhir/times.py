@@ -2,16 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Self
 
 from django.utils import timezone
 
+from bcct_app.api.parsing import within_reach
+
 _FORMAT = re.compile(
-    r"(?P<year>[12]\d{3})(-(?P<month>\d\d)(-(?P<day>\d\d)"
+    r"(?P<year>\d{4})(-(?P<month>\d\d)(-(?P<day>\d\d)"
     r"(?P<clock>T\d\d:\d\d(?P<second>:\d\d(\.(?P<fraction>\d{1,9}))?)?(Z|[+-]\d\d:\d\d)?)?)?)?",
     re.ASCII,
 )
+_LEAP_SECOND = re.compile(r"(?<=T\d\d:\d\d):60")  # FHIR allows one, and Python does not.
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Span:
         if not (parts := _FORMAT.fullmatch(text)):
             raise ValueError(text)
         day = "-".join(parts[name] or "01" for name in ("year", "month", "day"))
-        start = datetime.fromisoformat(day + (parts["clock"] or ""))
+        clock = _LEAP_SECOND.sub(":59", parts["clock"] or "")
+        start = within_reach(datetime.fromisoformat(day + clock))
         if parts["second"]:
             digits = min(len(parts["fraction"] or ""), 6)
             return cls(start, start + timedelta(microseconds=10 ** (6 - digits)))
@@ -43,7 +47,9 @@ def read_day(text: str) -> date:
 
 
 def instant(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else timezone.make_aware(moment)
+    """In UTC, since PostgreSQL refuses an offset of 16 hours or more."""
+    aware = moment if moment.tzinfo else timezone.make_aware(moment)
+    return aware.astimezone(UTC)
 
 
 def day_of(moment: datetime) -> date:

@@ -12,10 +12,10 @@ from rest_framework.response import Response
 
 from bcct_app.accounts.keys.models import ApiKey, Scope
 from bcct_app.api.base import KeyedView
-from bcct_app.api.fhir import capability, identities, parameters, resources, terminology
+from bcct_app.api.fhir import capability, identities, links, parameters, resources, terminology
 from bcct_app.api.fhir.posting import read_observation, record_observation
 from bcct_app.api.fhir.protocol import SpeaksFhir, version_headers
-from bcct_app.api.fhir.search import CURSOR, FORMATTING, search
+from bcct_app.api.fhir.search import FORMATTING, search
 from bcct_app.api.fhir.terminology import Json
 from bcct_app.api.problems import Problem, problem_from
 from bcct_app.core.models import Conflict
@@ -36,7 +36,7 @@ class FhirView(SpeaksFhir, KeyedView):
         return [resources.patient(patient) for patient in patients]
 
     def observations(self, assessments: list[Assessment]) -> list[Json]:
-        self.audit_patients(*(assessment.visit.patient for assessment in assessments))
+        self.audit_assessments(*assessments)
         grader = Grader.active()
         return [resources.observation(assessment, grader) for assessment in assessments]
 
@@ -77,14 +77,15 @@ class Search(FhirView):
     write_scope = Scope.READ
 
     def get(self, request: Request, kind: str) -> Response:
-        return self._answer(kind, request.query_params.copy())
+        query = request.query_params
+        return self._answer(kind, links.unsealed(query), is_private=links.SEALED in query)
 
     def post(self, request: Request, kind: str) -> Response:
         query = request.query_params.copy()
         query.update(request.data)
-        return self._answer(kind, query)
+        return self._answer(kind, links.unsealed(query), is_private=True)
 
-    def _answer(self, kind: str, query: QueryDict) -> Response:
+    def _answer(self, kind: str, query: QueryDict, *, is_private: bool) -> Response:
         if kind == "Patient":
             page = search(
                 Patient.objects.visible_to(self.key), query, parameters.of_patient(self.key)
@@ -94,11 +95,9 @@ class Search(FhirView):
             searchable = parameters.of_observation(self.key, self.base)
             page = search(Assessment.objects.visible_to(self.key).for_grading(), query, searchable)
             found = self.observations(page.rows)
-        links = {"self": f"{self.base}{kind}?{query.urlencode()}"}
-        if page.next_cursor:
-            query[CURSOR] = page.next_cursor
-            links["next"] = f"{self.base}{kind}?{query.urlencode()}"
-        response = self.bundle(found, page.total, links)
+        shown = links.sealed(query) if is_private else query
+        onward = links.of_page(f"{self.base}{kind}", shown, page.next_cursor)
+        response = self.bundle(found, page.total, onward)
         if warning := self._warning_of_namesakes(kind, query):
             response["Warning"] = warning
         return response
@@ -146,6 +145,9 @@ class Observations(Search):
 
 class Unknown(FhirView):
     def check_permissions(self, request: Request) -> None:
+        if request.method == "POST" and not self.kwargs.get("rest"):
+            way_out = f"Post each Observation by itself to {self.base}Observation"
+            raise Problem(404, f"BCCT takes no batch or transaction. {way_out}")
         raise Problem(404, f"There is nothing at this address. See {self.base}metadata")
 
 

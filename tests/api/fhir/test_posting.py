@@ -12,7 +12,10 @@ from tests.factories import assess
 MRN = "urn:oid:2.999.1"
 LBC = measure("lbc", 1.2, "cm")
 EXTENSION = [{"url": "urn:oid:2.999.2", "valueBoolean": True}]
-ABSENT = concept("unknown", "http://terminology.hl7.org/CodeSystem/data-absent-reason")
+FOCUS = "http://hl7.org/fhir/StructureDefinition/observation-focusCode"
+HL7 = "http://terminology.hl7.org/CodeSystem/"
+ABSENCES = f"{HL7}data-absent-reason"
+ABSENT = concept("unknown", ABSENCES)
 FULL = observation(
     measure("lbc", 12.3, "mm", unit="millimetres"),
     measure("bad", 110.1, "mm2"),
@@ -34,6 +37,14 @@ FULL = observation(
 
 def places(response):
     return [place for issue in response.json()["issue"] for place in issue["expression"]]
+
+
+def during(**period):
+    return observation(effectiveDateTime=None, effectivePeriod=period)
+
+
+def known_by(**identifier):
+    return observation(subject={"identifier": {"value": "P1", **identifier}})
 
 
 def test_everything_posted_is_stored_with_millimetres_converted_exactly(fhir):
@@ -93,13 +104,29 @@ def test_what_cannot_be_kept_is_refused_by_its_place(fhir):
         (observation(status="preliminary"), "status"),
         (observation(code=concept("reference-grade")), "code"),
         (observation(modifierExtension=EXTENSION), "modifierExtension"),
-        (observation(extension=EXTENSION), "extension"),
+        (observation(extension=[{"url": FOCUS, "valueString": "Her implant"}]), "extension[0]"),
+        (
+            observation(contained=[{"modifierExtension": EXTENSION}]),
+            "contained[0].modifierExtension",
+        ),
+        (observation(contained=[{"resourceType": "Bundle", "entry": [{}]}]), "contained[0]"),
+        (observation(specimen={"display": "Excised tissue"}), "specimen"),
+        (observation(hasMember=[{"reference": "Observation/scar"}]), "hasMember"),
+        (observation(valueString="Good"), "valueString"),
+        (observation(bodysite=site("73056007")), "bodysite"),
+        (observation(dataAbsentReason=concept("error", ABSENCES)), "dataAbsentReason"),
+        (observation(effectiveInstant="2024-03-15T09:30:00Z"), "effectiveInstant"),
+        (during(start="2024-03-14", end="2024-03-15"), "effectivePeriod"),
+        (during(start="2024-03-14T23:50:00Z", end="2024-03-15T00:10:00Z"), "effectivePeriod"),
+        (during(start="2024-03", end="2024-03"), "effectivePeriod.start"),
+        (during(start="2024-03-14"), "effectivePeriod"),
+        (observation(effectiveDateTime="9999-12-31T23:59:59-14:00"), "effectiveDateTime"),
+        (observation(effectiveDateTime="0001-01-01T00:00:00Z"), "effectiveDateTime"),
+        (observation(LBC | {"interpretation": [concept(">", MRN)]}), f"{first}.interpretation[0]"),
         (observation(implicitRules="urn:oid:2.999.3"), "implicitRules"),
-        (observation(_status={"extension": EXTENSION}), "_status"),
-        (observation(meta={"security": [{"code": "HTEST"}]}), "meta.security"),
+        (observation(_status={"modifierExtension": EXTENSION}), "_status.modifierExtension"),
         (observation(text={"status": "additional", "div": "<div>Seroma</div>"}), "text"),
         (observation(focus=[{"display": "Her sister"}]), "focus"),
-        (observation(effectivePeriod={"start": "2024-03-14"}), "effectivePeriod"),
         (observation(effectiveDateTime="2024-03"), "effectiveDateTime"),
         (observation(effectiveDateTime="2024-03-14T09:30:00"), "effectiveDateTime"),
         (observation(effectiveDateTime="2999-03-14"), "effectiveDateTime"),
@@ -200,3 +227,92 @@ def test_a_conditional_create_is_refused_and_not_done_unconditionally(fhir):
     assert fhir.post(observation(), headers={"If-None-Exist": "identifier=7"}).status_code == 400
     assert fhir.post(observation(), "Observation?identifier=7").status_code == 400
     assert not Patient.objects.exists()
+
+
+def test_what_leaves_the_meaning_alone_is_accepted_and_changes_nothing(fhir):
+    plain = fhir.post(observation()).json()
+    extended = {"id": "a", "extension": EXTENSION}
+    commentary = {"interpretation": [concept("N", MRN)], "referenceRange": [{"text": "Under 2"}]}
+    lbc = measure("lbc", 1.2, "cm", _value=extended, **extended) | extended | commentary
+    elsewhere = {"reference": "Media/1"}
+    harmless = [
+        observation(_status=extended, _effectiveDateTime=extended, **extended, **commentary),
+        observation(lbc, *observation()["component"][1:]),
+        observation(method={"text": "Tape"}, device=elsewhere, dataAbsentReason=ABSENT),
+        observation(derivedFrom=[elsewhere], basedOn=[elsewhere], partOf=[elsewhere]),
+        observation(contained=[{"resourceType": "Device", "id": "camera"}]),
+        observation(text={"status": "extensions", "div": "<div>Measured</div>"}),
+        observation(meta={"profile": [MRN, MRN], "_profile": [None, extended]}),
+        observation(meta={"tag": [{"system": MRN, "code": "T"}]}),
+        observation(meta={"security": [{"system": f"{HL7}v3-Confidentiality", "code": "N"}]}),
+        observation(effectiveDateTime=None, effectiveInstant="2024-03-14T09:30:00.000Z"),
+        during(start="2024-03-14T09:30:00+01:00", end="2024-03-14T09:45:00+01:00"),
+        during(start="2024-03-14", end="2024-03-14"),
+        known_by(use="official", type=concept("MR", f"{HL7}v2-0203"), **extended),
+        known_by(use="usual", type={"text": "MRN"}),
+        known_by(period={"start": "2001", "end": "9999-12-31"}),
+    ]
+    for resource in harmless:
+        response = fhir.post(resource)
+        assert (response.status_code, response.json()) == (200, plain), resource
+
+
+@pytest.mark.parametrize("system", [{}, {"system": MRN}])
+def test_a_number_that_may_be_someone_elses_is_never_filed_under_her(fhir, settings, system):
+    settings.FHIR_IDENTIFIER_SYSTEM = MRN
+    hers = {"reference": f"Patient/{assess('P1', visit='year 1').visit.patient.public_id}"}
+    translated = [{"system": f"{HL7}v2-0203", "code": "VN"}, {"system": MRN, "code": "MR"}]
+    for name, value in [
+        ("use", "old"),
+        ("use", "temp"),
+        ("type", concept("SS", f"{HL7}v2-0203")),
+        ("type", concept("MRT", f"{HL7}v2-0203")),
+        ("type", {"coding": translated}),
+        ("type", {"text": "Passport"}),
+        ("period", {"end": "2024-06-30"}),
+        ("period", {"start": "2999"}),
+        ("period", {"end": "last year"}),
+    ]:
+        for reference in ({}, hers):
+            subject = {"identifier": {"value": "P1", name: value, **system}, **reference}
+            response = fhir.post(observation(subject=subject))
+            assert places(response) == [f"Observation.subject.identifier.{name}"], value
+    assert Assessment.objects.count() == 1
+
+
+def test_the_unit_can_say_which_numbers_are_its_own(fhir, settings):
+    settings.FHIR_IDENTIFIER_SYSTEM = MRN
+    for name, value in [("use", "secondary"), ("assigner", {"display": "A hospital"})]:
+        unsettled = fhir.post(known_by(**{name: value}))
+        assert places(unsettled) == [f"Observation.subject.identifier.{name}"]
+        assert fhir.post(known_by(system=MRN, **{name: value})).status_code in (200, 201)
+    settings.FHIR_IDENTIFIER_TYPES = ["NH"]
+    answers = [fhir.post(known_by(type=concept(code, f"{HL7}v2-0203"))) for code in ("NH", "MR")]
+    assert [each.status_code for each in answers] == [200, 422]
+
+
+def test_only_the_demonstration_takes_test_data_and_nothing_takes_a_restricted_copy(fhir, settings):
+    htest = {"system": f"{HL7}v3-ActReason", "code": "HTEST"}
+    restricted = {"system": f"{HL7}v3-Confidentiality", "code": "R"}
+    labels = [
+        htest,
+        {"code": "HTEST"},
+        {"system": f"{HL7}v3-ActReason", "code": "TRAIN"},
+        {"system": f"{HL7}v2-0103", "code": "D"},
+        {"system": f"{HL7}v3-ObservationValue", "code": "SUBSETTED"},
+    ]
+    for kind, refused in (("tag", labels), ("security", [*labels, restricted])):
+        for label in refused:
+            meta = {kind: [label]}
+            assert places(fhir.post(observation(meta=meta))) == [f"Observation.meta.{kind}[0]"]
+            inside = fhir.post(observation(contained=[{"resourceType": "Media", "meta": meta}]))
+            assert places(inside) == [f"Observation.contained[0].meta.{kind}[0]"]
+    entry = [{"resource": observation(), "request": {"method": "POST", "url": "Observation"}}]
+    bundle = {"resourceType": "Bundle", "type": "batch", "meta": {"tag": [htest]}, "entry": entry}
+    assert fhir.post(bundle).status_code == 422
+    assert "no batch" in fhir.post(bundle, "").text
+    assert not Patient.objects.exists()
+
+    settings.DEMO = True
+    assert fhir.post(observation(meta={"tag": [htest], "security": [htest]})).status_code == 201
+    assert fhir.post(observation(meta={"security": [restricted]})).status_code == 422

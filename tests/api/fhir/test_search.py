@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from bcct_app.audit import inclusions
 from bcct_app.audit.models import Event
+from bcct_app.patients import sync
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.models import Assessment, Patient, Stamp
 from tests.api.fhir.examples import BCCT
@@ -116,12 +117,46 @@ def test_a_patient_is_searched_for_by_get_or_by_post(fhir, rows):
     assert fhir.post({"identifier": "P1"}, "Patient/_search").status_code == 415
 
 
+def test_the_links_of_a_posted_search_hold_no_identifier_and_lead_to_the_rest(fhir, settings):
+    hers = [str(assess("SECRET-7", visit=f"year {n}").public_id) for n in range(3)]
+    assess("P2")
+    others = ",".join(f"{MRN}|SECRET-{n}" for n in range(100, 190))
+    form = f"patient.identifier=SECRET-7,{others}&_count=1"
+    bundle, found = fhir.post(form, "Observation/_search", FORM).json(), []
+    while True:
+        found += [entry["resource"]["id"] for entry in bundle["entry"]]
+        links = {link["relation"]: link["url"] for link in bundle["link"]}
+        assert all("SECRET" not in url and len(url) < 1000 for url in links.values())
+        assert fhir.read(links["self"])["entry"] == bundle["entry"]
+        if "next" not in links:
+            break
+        bundle = fhir.read(links["next"])
+    assert found == hers
+    # A link that cannot be opened must not become a search for everyone.
+    assert fhir.get("Observation?_sealed=").status_code == 400
+    settings.SECRET_KEY = "another" * 8
+    assert fhir.get(links["self"]).status_code == 400
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
+def test_the_first_and_last_dates_that_can_be_written_mean_no_limit(find, settings, zone):
+    settings.TIME_ZONE = zone
+    sync.settle()  # Nothing commits inside a test.
+    late = ("9999", "9999-12", "9999-12-31", "9999-12-31T23:59:60Z", "9999-12-31T23:59:59.9-23:00")
+    early = ("0001", "0001-01-01T00:00:00Z", "0001-01-01T00:00:00%2B14:00", "0999-12-31")
+    for name, everything in (("date", "abcdf"), ("_lastUpdated", "abcdef")):
+        for moments, towards, away in ((late, "le", "gt"), (early, "ge", "lt")):
+            for moment in moments:
+                assert find(f"{name}={towards}{moment}") == everything, moment
+                assert find(f"{name}={away}{moment},{moment}") == "", moment
+
+
 def test_no_faulty_parameter_widens_a_search(fhir, rows):
     faulty = (
         "patinet=P1 Patient=P1 patient= patient patient.identifier=P1, patient.identifier=| "
         f"patient.identifier={MRN}| patient.identifier=a|b|c patient.identifier=%00 "
         "patient.name=Ana patient:missing=true code:text=grade _include=Observation:patient "
-        "date=14/03/2024 date=2024-02-30 date=9999 date=ap2024 date=2024-03-14T10 "
+        "date=14/03/2024 date=2024-02-30 date=0000 date=ap2024 date=2024-03-14T10 "
         "_count=-1 _count=1&_count=2 _sort=code _summary=true _cursor=x _cursor=1.1 "
         f"_sort=date&_cursor=1 _id={'1,' * 100}1"
     )
