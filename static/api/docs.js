@@ -1,4 +1,4 @@
-const domNode = document.querySelector("main");
+const domNode = document.getElementById("api");
 
 SwaggerUIBundle({
   domNode,
@@ -14,5 +14,7 @@ new MutationObserver(() => {
     const unnamed = control.matches("select") ? "Example" : "Request body";
     if (!control.labels.length) control.ariaLabel = row?.paramName ?? row?.propertyName ?? unnamed;
   }
+  // The browser would offer a key or an identifier to whoever types here next.
+  for (const input of domNode.querySelectorAll("input:not([autocomplete])")) input.autocomplete = "off";
   for (const example of domNode.querySelectorAll("pre:not([tabindex])")) example.tabIndex = 0;
 }).observe(domNode, { childList: true, subtree: true });

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from playwright.sync_api import expect
 
 from tests.api.clients import ASSESSMENT, CASE
-from tests.fixtures.browser import assert_accessible
+from tests.fixtures.browser import assert_accessible, create_account
 from tests.fixtures.processes import Installation
 from tests.fixtures.waiting import patience, wait_for
 from tests.system.manual import run_examples
@@ -120,18 +120,30 @@ def _real_parameters(server):
     }
 
 
-def test_the_docs_page_grades_and_uploads_and_loads_nothing_from_elsewhere(server, page):
-    loaded = []
-    page.on("request", lambda request: loaded.append(request.url))
-    page.goto(f"{server.api}docs/")
+def _grade_on_the_docs_page(page, key):
     page.get_by_role("button", name="Authorize", exact=True).click()
-    page.get_by_label("auth-bearer-value").fill(server.key)
+    page.get_by_label("auth-bearer-value").fill(key)
     page.get_by_role("button", name="Apply credentials").click()
     page.get_by_role("button", name="Close").last.click()
     page.get_by_text("Grade a case").click()
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text('"predicted_grade": "good"')
+
+
+def _assert_forgotten(page, key):
+    expect(page.locator(".live-responses-table")).to_have_count(0)
+    expect(page.locator(".btn.authorize.unlocked")).to_be_visible()
+    assert key not in page.content()
+    assert key not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_the_docs_page_grades_and_uploads_and_forgets_it_all_when_left(server, page):
+    loaded = []
+    page.on("request", lambda request: loaded.append(request.url))
+    page.clock.install()
+    page.goto(f"{server.api}docs/")
+    _grade_on_the_docs_page(page, server.key)
     assert_accessible(page)
 
     page.get_by_text("Grade a case").click()
@@ -144,3 +156,15 @@ def test_the_docs_page_grades_and_uploads_and_loads_nothing_from_elsewhere(serve
     # The page has not answered the question of day and month for its user.
     expect(page.locator(".live-responses-table")).to_contain_text('"answer": null')
     assert all(url.startswith((server.url, "data:")) for url in loaded)
+
+    # Left idle, with nobody signed in.
+    page.clock.fast_forward("01:00:00")
+    _assert_forgotten(page, server.key)
+
+    # Its reader signs in, and then out, in another tab.
+    other = page.context.new_page()
+    create_account(other, server.link)
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    _grade_on_the_docs_page(page, server.key)
+    other.get_by_role("button", name="Sign out").click()
+    _assert_forgotten(page, server.key)

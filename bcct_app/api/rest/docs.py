@@ -3,6 +3,7 @@
 from functools import cache
 
 from csp.decorators import csp_update
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -22,7 +23,7 @@ def schema(request: HttpRequest) -> HttpResponse:
 @require_safe
 @csp_update({"img-src": ["data:"]})  # Swagger UI's icons are inside its style sheet.
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "api/docs.html")
+    return render(request, "api/docs.html", {"idle_minutes": settings.IDLE_MINUTES})
 
 
 @cache

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,6 +14,14 @@ from bcct_app.api.rest.views import RestView
 class IndexView(RestView):
     """Takes every address that no route does. Django would redirect one that lacks its last slash,
     and a client that followed would turn a POST into a GET that succeeds and stores nothing."""
+
+    def perform_authentication(self, request: Request) -> None:
+        """Someone who has only been given the API's address needs the way to its manual."""
+        if not request.auth:
+            raise NotAuthenticated(
+                "Send an API key in the header Authorization: Bearer KEY. "
+                f"{request.build_absolute_uri(reverse('api_docs'))} describes this API."
+            )
 
     def check_permissions(self, request: Request) -> None:
         if self.kwargs["unknown"]:
