@@ -20,6 +20,7 @@ urlpatterns = [
     path("", include("bcct_app.training.urls")),
     path("", include("bcct_app.follow_up.urls")),
     path("", include("bcct_app.outcomes.urls")),
+    path("", include("bcct_app.accounts.sign_on.urls")),
     path("accounts/", include("bcct_app.accounts.urls")),
     path("downloads/", include("bcct_app.downloads.urls")),
     path("jobs/", include("bcct_app.jobs.urls")),

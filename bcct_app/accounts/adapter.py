@@ -38,7 +38,11 @@ class AccountAdapter(DefaultAccountAdapter):
     @transaction.atomic
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
-        after = {"address": throttling.address(request), "two_factor": user.has_two_factor}
+        after: dict[str, object] = {"address": throttling.address(request)}
+        if user.uses_sign_on:
+            after["through"] = "hospital sign-on"
+        else:
+            after["two_factor"] = user.has_two_factor
         trail.record(actor=user, action="user.signed_in", subject=user, after=after)
 
     def logout(self, request: HttpRequest) -> None:

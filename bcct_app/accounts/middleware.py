@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 
+from bcct_app.accounts.models import User
 from bcct_app.accounts.requests import UserRequest
 from bcct_app.core import open_forms
 from bcct_app.core.access import View
@@ -40,11 +41,16 @@ class SignedInMiddleware(MiddlewareMixin):
         if getattr(view, "is_local_only", False) and request.user.uses_sign_on:
             return redirect("account")
         is_open = getattr(view, "is_public", False) or getattr(view, "is_before_enrolment", False)
-        if settings.REQUIRE_TWO_FACTOR and not is_open and not request.user.has_two_factor:
+        if not is_open and _has_to_enrol(request.user):
             if open_forms.stays_open(request):
                 return open_forms.refusal(open_forms.Reason.TWO_FACTOR)
             return redirect("account")
         return None
+
+
+def _has_to_enrol(user: User) -> bool:
+    """A sign-on account's second factor is for its provider to demand."""
+    return settings.REQUIRE_TWO_FACTOR and not user.has_two_factor and not user.uses_sign_on
 
 
 class OpenFormMiddleware(MiddlewareMixin):

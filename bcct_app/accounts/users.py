@@ -150,10 +150,6 @@ def accept_invitation(*, invitation: Invitation, password: str, username: str = 
     return user
 
 
-def seat_offered(invitation: Invitation) -> str:
-    return invitation.seat
-
-
 @transaction.atomic
 def take_seat(*, invitation: Invitation, user: User) -> None:
     """Use a link with an account that exists, and that gains the seat and nothing else."""

@@ -12,6 +12,7 @@ from django.urls import URLPattern, path, reverse
 
 from bcct_app.accounts.models import Invitation
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.accounts.sign_on.models import GroupRule
 from bcct_app.audit.wording import actor_in_words
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.admin_site import ReadOnlyAdmin, link
@@ -61,6 +62,8 @@ class CentreForm(Form):
 def _holder_in_words(holder: limits.Holder) -> str:
     if isinstance(holder, Invitation):
         return "an unused invitation"
+    if isinstance(holder, GroupRule):
+        return f"the sign-on group {holder}"
     return actor_in_words(holder.actor_name)
 
 

@@ -15,6 +15,7 @@ def is_secure(url: str) -> bool:
     """Whether nobody on the network can read or change what is sent there."""
     try:
         address = urlsplit(url)
+        _ = address.port  # Reading it checks it.
     except ValueError:
         return False
     if address.scheme == "http":

@@ -4,6 +4,7 @@ from allauth.account.adapter import get_adapter
 from allauth.account.utils import perform_login
 from allauth.mfa.models import Authenticator
 from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -43,9 +44,17 @@ def session(request: UserRequest) -> JsonResponse:
     )
 
 
-@allow(ALL_ROLES)
+@public
 def signed_in_again(request: UserRequest) -> HttpResponse:
-    return render(request, "accounts/signed_in_again.html")
+    """A hidden page opens this in a new tab, and names the `account` that it is waiting for."""
+    if not request.user.is_authenticated:
+        return redirect_to_login(request.get_full_path())
+    if request.GET.get("account") in (None, str(request.user.public_id)):
+        return render(request, "accounts/signed_in_again.html")
+    if request.method == "POST":
+        get_adapter().logout(request)
+        return redirect_to_login(request.get_full_path())
+    return render(request, "accounts/colleague_signed_in.html")
 
 
 @public
@@ -70,10 +79,10 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     if invitation.user:
         title, button = f"Set a new password for {invitation.user}", "Set password"
     else:
-        title = f"Create your {invitation.get_role_display().lower()} account"
+        title = f"Create your {invitation.role_name} account"
         button = "Create account"
     context = {"title": title, "form": form, "button": button, "token": token}
-    context["seat"] = users.seat_offered(invitation)
+    context["seat"] = invitation.seat
     return render(request, "accounts/welcome.html", context)
 
 
@@ -82,7 +91,7 @@ def take_seat(request: UserRequest, token: str) -> HttpResponse:
     invitation = users.find_invitation(token)
     if invitation is None:
         return _link_spent(request)
-    seat = users.seat_offered(invitation)
+    seat = invitation.seat
     if not seat:
         return redirect("accept_invitation", token)
     form = Form(posted(request))

@@ -1,17 +1,23 @@
-"""The list of centres, and the accounts, keys and invitations that are limited to them."""
+"""The list of centres, and the accounts, keys, links and sign-on groups limited to them."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bcct_app.accounts.keys.models import ApiKey
 from bcct_app.accounts.models import Invitation, User
+from bcct_app.accounts.sign_on.models import GroupRule
 from bcct_app.audit import trail
 from bcct_app.patients import centres, fields, sync, terms
 from bcct_app.patients.models import Assessment, Patient, Removal, Term
 
-Holder = User | ApiKey | Invitation
+Holder = User | ApiKey | Invitation | GroupRule
 
-_CHANGED = {User: "user.changed", ApiKey: "key.changed", Invitation: "invitation.changed"}
+_CHANGED = {
+    User: "user.changed",
+    ApiKey: "key.changed",
+    Invitation: "invitation.changed",
+    GroupRule: "group_rule.changed",
+}
 
 
 @transaction.atomic
@@ -34,6 +40,7 @@ def limited_to(term: Term) -> list[Holder]:
         *User.objects.exclude(centres=[]).order_by("username"),
         *ApiKey.objects.exclude(centres=[]).filter(revoked_at=None).order_by("name"),
         *Invitation.objects.exclude(centres=[]).order_by("pk"),
+        *GroupRule.objects.exclude(centres=[]).order_by("group"),
     ]
     return [each for each in holders if centres.is_among(term.name, each.centres)]
 
