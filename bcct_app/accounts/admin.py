@@ -39,8 +39,9 @@ class UserAdmin(ReadOnlyAdmin):
         if locks := throttling.locks_on(user):
             return link(f"Locked until {locks[0].until_shown}", "edit_access", user)
         if not user.uses_sign_on and not user.has_usable_password():
-            is_sent = users.links_for(user).working().exists()
-            return "Has a password link" if is_sent else "Needs a password link"
+            if users.links_for(user).working().exists():
+                return "Has a password link"
+            return link("Needs a password link", "reset_password", user)
         return "Yes"
 
     @admin.display(description="Two-factor")

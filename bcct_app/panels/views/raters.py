@@ -70,7 +70,7 @@ def renew_link(request: UserRequest, public_id: UUID) -> HttpResponse:
         _links_of(rater).working().first(),
         recipient=rater.name,
         back=rater.panel.get_absolute_url(),
-        can_replace=rater.invitation and not rater.left_at,
+        can_replace=rater.invitation and not (rater.left_at or rater.panel.ended_at),
     )
 
 

@@ -71,7 +71,7 @@ def renew_link(request: UserRequest, public_id: UUID) -> HttpResponse:
         _links_of(observer).working().first(),
         recipient=observer.name,
         back=observer.queue.get_absolute_url(),
-        can_replace=observer.invitation and not observer.left_at,
+        can_replace=observer.invitation and not (observer.left_at or observer.queue.closed_at),
     )
 
 

@@ -133,7 +133,7 @@ def close(request: UserRequest, public_id: UUID) -> HttpResponse:
         title="Close this queue?",
         caption=queue.name,
         lead=f"Its observers see no more of it, for good. Readings still to do: {unread:,}. "
-        "What has been marked stays, and can still be adjudicated.",
+        "Unused links stop working. What has been marked stays, and can still be adjudicated.",
         form=form,
         button="Close queue",
         back=queue.get_absolute_url(),
