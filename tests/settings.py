@@ -8,10 +8,11 @@ import tempfile
 os.environ["BCCT_DATA_DIR"] = tempfile.mkdtemp(prefix="bcct-tests-")
 atexit.register(shutil.rmtree, os.environ["BCCT_DATA_DIR"], ignore_errors=True)
 os.environ["DATABASE_URL"] = os.environ.get("BCCT_TEST_DATABASE_URL", "")
+for variable in list(os.environ):
+    if variable.startswith(("BCCT_BACKUP_", "BCCT_OIDC_")):
+        del os.environ[variable]
 for variable in ("CELERY_BROKER_URL", "BCCT_DEMO", "BCCT_URL"):
     os.environ.pop(variable, None)
-for variable in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET"):
-    os.environ.pop(f"BCCT_OIDC_{variable}", None)
 
 from bcct_app.settings import *  # noqa: E402, F403
 
