@@ -156,7 +156,8 @@ def _write(file: IO[bytes], note: Callable[[str], None]) -> Written:
             for name, model in schema.tables(steps).items():
                 if name not in SHORT_LIVED:
                     kept[name] = model
-                    tables[name] = _write_table(zipped, name, model)
+                    with _releasing_locks():
+                        tables[name] = _write_table(zipped, name, model)
             files = schema.stored_files(kept)
         note("Copying the photographs…")
         copied = []
@@ -184,6 +185,18 @@ def _snapshot() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
+
+
+@contextmanager
+def _releasing_locks() -> Iterator[None]:
+    """Regrading waits for whoever has read the active list, which PostgreSQL's locks tell it."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SAVEPOINT before_reading")
+        yield
+        cursor.execute("ROLLBACK TO SAVEPOINT before_reading")  # The snapshot stays.
 
 
 def _write_table(zipped: ZipFile, name: str, model: Any) -> archive.Table:

@@ -53,16 +53,18 @@ WHILE_OTHERS_WRITE = """
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from bcct_app.backups import writing
+from bcct_app.grading.versions import transactions_using_the_list
 from bcct_app.patients.actions.erasure import erase_patient
 from tests.factories import ACTOR, assess
 from tests.fixtures.waiting import patience
 from tests.photographs.factories import photograph
 
 def elsewhere(write):
-    ThreadPoolExecutor().submit(write).result(timeout=patience(30))
+    return ThreadPoolExecutor().submit(write).result(timeout=patience(30))
 
 def write_table(*arguments, original=writing._write_table):
     elsewhere(lambda: assess(f"LATE-{Event.objects.count()}"))
+    assert not elsewhere(transactions_using_the_list), "Regrading would wait for the backup"
     return original(*arguments)
 
 def note(message):
