@@ -139,6 +139,7 @@ def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
 @allow(ADMINISTRATORS)
 def erase(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
+    is_reviewing = request.GET.get("from") == "retention"
     form = forms.ErasureForm(posted(request), patient=patient)
     if form.is_valid():
         with form.catching_errors():
@@ -146,15 +147,15 @@ def erase(request: UserRequest, public_id: UUID) -> HttpResponse:
             messages.success(request, "The patient has been erased.")
             for warning in upkeep.beyond_erasure():
                 messages.warning(request, warning)
-            return redirect("patients")
+            return redirect("retention" if is_reviewing else "patients")
     return _form_page(
         request,
         patient,
         title="Erase this patient",
         lead="Everything about her is deleted, and this cannot be undone. The audit trail keeps "
-        "only that something happened. Automatic backups keep her for up to 30 days, and any other "
-        "backup or export made before now still holds her. Restoring a backup from before now "
-        "brings her back, and she then has to be erased again.",
+        "only that something happened. Backups and exports made before now still hold her. "
+        "Restoring such a backup here erases her again, but on a new server she would return. "
+        "So keep a note of this erasure somewhere else.",
         form=form,
         button="Erase for good",
         dangerous=True,

@@ -1,0 +1,7 @@
+from tests.routes import ADMINISTRATORS
+
+TABLE = {
+    "/patients/{patient}/everything/": ADMINISTRATORS,
+    "/patients/{patient}/keep/": ADMINISTRATORS,
+    "/admin/retention/": ADMINISTRATORS,
+}
