@@ -2,19 +2,38 @@
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 venv=$root/.venv
+. "$root/scripts/platforms.sh"
 
 fail() {
     echo "$1" >&2
     exit 1
 }
 
+case $(uname) in
+CYGWIN* | MINGW* | MSYS*)
+    fail "BCCT runs on Linux and macOS. On Windows, run it in WSL 2 or with Docker: see docs/deployment.md."
+    ;;
+esac
+
+# Prints the version of the Python that $1 names, such as 3.12, if it is recent enough.
+version_of() {
+    "$1" -c 'import sys; assert sys.version_info >= (3, 11); print("%d.%d" % sys.version_info[:2])' \
+        2>/dev/null
+}
+
 find_python() {
-    for python in ${PYTHON:-} python3 python3.14 python3.13 python3.12 python3.11 python; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            return
-        fi
+    python=${PYTHON:-}
+    if [ -n "$python" ]; then
+        version_of "$python" >/dev/null || fail "PYTHON names $python, which is not Python 3.11 or later."
+        return
+    fi
+    for python in python3 $(printf 'python%s ' $pythons) python; do
+        case " $pythons " in *" $(version_of "$python") "*) return ;; esac
     done
-    fail "Python 3.11 or later is needed. Install it, or name it in the PYTHON variable."
+    python=python3
+    version=$(version_of $python) ||
+        fail "Python 3.11 or later is needed. Install it, or name it in the PYTHON variable."
+    echo "Trying Python $version, which may need a compiler. These need none: $pythons." >&2
 }
 
 install() {
