@@ -8,7 +8,6 @@ from django.core.management import BaseCommand, ManagementUtility
 from django.db import DatabaseError
 
 from bcct_app import __version__
-from bcct_app.core import disk, drafts
 
 # Django has many more, which would change accounts and data without a word in the audit trail.
 COMMANDS = (
@@ -20,14 +19,21 @@ FOR_DEVELOPERS = ("dumpdata", "makemigrations", "shell", "showmigrations", "spec
 # Those of Django's that can read or change patients' data. Ours record what they do themselves.
 AUDITED = ("dumpdata", "migrate", "shell")
 USAGE = "\n  ".join(["The commands are below, and `help NAME` explains each.\n", *COMMANDS])
+NOT_ON_WINDOWS = (
+    "BCCT runs on Linux and macOS, and not directly on Windows. On this computer, install it "
+    "inside WSL 2 (`wsl --install`) or run it with Docker. docs/deployment.md gives the steps. "
+    "To use an installation that runs elsewhere, you need only a browser."
+)
 
 
 def main() -> None:
     match sys.argv[1:]:
-        case [] | ["help" | "--help" | "-h"]:
-            print(USAGE)
         case ["--version"]:
             print(__version__)
+        case _ if sys.platform == "win32":
+            sys.exit(NOT_ON_WINDOWS)
+        case [] | ["help" | "--help" | "-h"]:
+            print(USAGE)
         case ["help", name, *_] | [name, *_] if name not in COMMANDS + FOR_DEVELOPERS:
             sys.exit(f"There is no command {name}. {USAGE}")
         case _:
@@ -49,6 +55,8 @@ class _Program(ManagementUtility):
 
 
 def _run() -> None:
+    from bcct_app.core import drafts  # Not at the top, since Windows lacks its file locks.
+
     os.environ["DJANGO_SETTINGS_MODULE"] = "bcct_app.settings"
     # The settings choose the data folder before any command reads its options.
     if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
@@ -80,5 +88,7 @@ def _run() -> None:
 
 
 def _exit_if_disk_is_full(error: Exception) -> None:
+    from bcct_app.core import disk
+
     if reason := disk.report(error):
         sys.exit(reason)

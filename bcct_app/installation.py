@@ -5,6 +5,7 @@ import re
 import secrets
 import tempfile
 from contextlib import suppress
+from importlib import resources
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -20,6 +21,7 @@ from django.core.exceptions import ImproperlyConfigured
 SQLITE_WAIT_SECONDS = 300
 BROKER_TIMEOUT_SECONDS = 2
 SHORTEST_SECRET_KEY = 50
+SYSTEM_ZONES = Path("/usr/share/zoneinfo")
 
 
 def data_folder(chosen: str, *, demo: bool) -> Path:
@@ -120,14 +122,33 @@ def address(url: str) -> SplitResult | None:
 
 
 def time_zone(chosen: str) -> str:
-    if not chosen:
-        return tzlocal.get_localzone_name() or "UTC"
+    """A name that Django accepts: it insists on the system's file, if the system has any."""
     try:
-        return ZoneInfo(chosen).key
+        name = ZoneInfo(chosen or tzlocal.get_localzone_name() or "UTC").key
     except (KeyError, ValueError, OSError):
+        found = chosen or "this machine's time zone"
         raise ImproperlyConfigured(
-            f"BCCT_TIME_ZONE must be a name such as Europe/Lisbon, which {chosen} is not."
+            f"BCCT_TIME_ZONE must be a name such as Europe/Lisbon, which {found} is not."
         ) from None
+    if not SYSTEM_ZONES.exists() or (SYSTEM_ZONES / name).exists():
+        return name
+    current_name = _zone_links().get(name, name)
+    if not (SYSTEM_ZONES / current_name).exists():
+        raise ImproperlyConfigured(
+            f"This machine's time-zone files lack {name}. Update its tzdata package, "
+            "or set BCCT_TIME_ZONE to another place with the same time."
+        )
+    return current_name
+
+
+def _zone_links() -> dict[str, str]:
+    """The zone that each old name stands for, such as America/New_York for US/Eastern."""
+    links = {}
+    for line in resources.files("tzdata.zoneinfo").joinpath("tzdata.zi").read_text().splitlines():
+        if line.startswith("L "):
+            _, zone, old_name = line.split()
+            links[old_name] = zone
+    return links
 
 
 def whole_number(variable: str, *, default: int, least: int, most: int) -> int:
