@@ -22,8 +22,8 @@ REASON = "Imported from a file."
 class Outdated(Conflict):
     def __init__(self) -> None:
         super().__init__(
-            "Some of these records were changed by someone else after the file was checked, so "
-            "nothing was imported. Check the file again."
+            "Some of these records were changed after the file was checked, or BCCT was upgraded "
+            "since then, so nothing was imported. Check the file again."
         )
 
 

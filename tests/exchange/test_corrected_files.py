@@ -117,7 +117,7 @@ def test_a_twin_that_was_edited_after_the_check_is_not_corrected():
     load(text(HEADER, FIRST))
     planned = correcting("A,2024-03-04,,AB,1.5,2.5,good")
     correct(Assessment.objects.get(), lbc=3)
-    with pytest.raises(Conflict, match="changed by someone else"):
+    with pytest.raises(Conflict, match="changed after the file was checked"):
         apply(planned)
 
 

@@ -101,7 +101,7 @@ def test_a_change_that_was_never_shown_is_not_made(clinician):
     page = upload(clinician, "id,date,lbc", f"P1,{DAY},2.5")
     assess()
     refused = submit(page, confirm=1, update="on")
-    assert "changed by someone else" in refused.text
+    assert "changed after the file was checked" in refused.text
     assert "<td>LBC</td><td>1.2</td><td>2.5</td>" in refused.text
     assert stored()[0]["lbc"] == 1.2
     submit(refused, confirm=1, update="on")
