@@ -1,3 +1,3 @@
 """The web application that grades the aesthetic result of breast cancer conservative treatment."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
