@@ -48,4 +48,4 @@ def test_fhirpy_creates_searches_and_pages_and_the_manuals_examples_run(installa
     with pytest.raises(ResourceNotFound):
         client.resources("Encounter").fetch()
 
-    assert run_examples("fhir.md", installation, server) == 3
+    assert run_examples("fhir.md", installation, server) == 4
