@@ -166,7 +166,7 @@ class KeyExtension(OpenApiAuthenticationExtension):
     name = "key"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer", "description": "From `create_api_key`."}
+        return {"type": "http", "scheme": "bearer", "description": "An API key."}
 
 
 def only_rest(endpoints: list[Any]) -> list[Any]:
