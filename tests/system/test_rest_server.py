@@ -120,15 +120,12 @@ def _real_parameters(server):
     }
 
 
-def _grade_on_the_docs_page(page, key):
+def _authorize(page, key):
     page.get_by_role("button", name="Authorize", exact=True).click()
     page.get_by_label("auth-bearer-value").fill(key)
     page.get_by_role("button", name="Apply credentials").click()
     page.get_by_role("button", name="Close").last.click()
-    page.get_by_text("Grade a case").click()
-    page.get_by_role("button", name="Try it out").click()
-    page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text('"predicted_grade": "good"')
+    expect(page.locator(".btn.authorize.locked")).to_be_visible()
 
 
 def _assert_forgotten(page, key):
@@ -143,7 +140,11 @@ def test_the_docs_page_grades_and_uploads_and_forgets_it_all_when_left(server, p
     page.on("request", lambda request: loaded.append(request.url))
     page.clock.install()
     page.goto(f"{server.api}docs/")
-    _grade_on_the_docs_page(page, server.key)
+    _authorize(page, server.key)
+    page.get_by_text("Grade a case").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"predicted_grade": "good"')
     assert_accessible(page)
 
     page.get_by_text("Grade a case").click()
@@ -165,6 +166,6 @@ def test_the_docs_page_grades_and_uploads_and_forgets_it_all_when_left(server, p
     other = page.context.new_page()
     create_account(other, server.link)
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-    _grade_on_the_docs_page(page, server.key)
+    _authorize(page, server.key)
     other.get_by_role("button", name="Sign out").click()
     _assert_forgotten(page, server.key)
