@@ -8,7 +8,7 @@ x-app: &app
   tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  volumes: ["data:/data"]
+  volumes: ["data:/data", "${BCCT_BACKUP_DIR:-backups}:/backups"]
   environment:
     BCCT_URL: ${BCCT_URL:?Set it in .env to the address that users will open}
     BCCT_TIME_ZONE: ${BCCT_TIME_ZONE:?Set it in .env, for example to Europe/Lisbon}
@@ -17,6 +17,10 @@ x-app: &app
     BCCT_IDLE_MINUTES: ${BCCT_IDLE_MINUTES:-}
     BCCT_API_CALLS_PER_MINUTE: ${BCCT_API_CALLS_PER_MINUTE:-}
     BCCT_FHIR_IDENTIFIER_SYSTEM: ${BCCT_FHIR_IDENTIFIER_SYSTEM:-}
+    BCCT_FHIR_IDENTIFIER_TYPES: ${BCCT_FHIR_IDENTIFIER_TYPES:-}
+    # In .env it is a folder of the host, which is mounted above.
+    BCCT_BACKUP_DIR: ${BCCT_BACKUP_DIR:+/backups}
+    BCCT_BACKUP_RECIPIENT: ${BCCT_BACKUP_RECIPIENT:-}
     BCCT_OIDC_ISSUER: ${BCCT_OIDC_ISSUER:-}
     BCCT_OIDC_CLIENT_ID: ${BCCT_OIDC_CLIENT_ID:-}
     BCCT_OIDC_CLIENT_SECRET: ${BCCT_OIDC_CLIENT_SECRET:-}
@@ -100,5 +104,6 @@ services:
       interval: 5s
 
 volumes:
+  backups:  # It stays empty, and stands in for BCCT_BACKUP_DIR when that is unset.
   data:
   database:
