@@ -1,6 +1,7 @@
 """Every server, worker and command pays for what the pages import."""
 
 SLOW_TO_LOAD = {
+    "jwt",
     "matplotlib",
     "openpyxl",
     "pandas",

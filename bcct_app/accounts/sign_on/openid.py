@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 import jwt
 import requests
 from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.models import SocialApp
-from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+from allauth.socialaccount.providers.oauth2.client import OAuth2Client, OAuth2Error
 from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
 from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
 from django.conf import settings
@@ -91,7 +92,7 @@ def _explaining_failures() -> Iterator[None]:
     try:
         yield
     except requests.exceptions.SSLError as error:
-        raise Refusal(Cause.UNREACHABLE, "Its TLS certificate is not trusted.") from error
+        raise Refusal(Cause.UNREACHABLE, "Its TLS certificate is not trusted here.") from error
     except (requests.ConnectionError, requests.Timeout) as error:
         raise Refusal(Cause.UNREACHABLE, "It could not be reached in time.") from error
     except requests.HTTPError as error:
@@ -106,6 +107,9 @@ def _explaining_failures() -> Iterator[None]:
     except (requests.RequestException, AttributeError, KeyError, TypeError, ValueError) as error:
         detail = "Its answer is not OpenID Connect. Check BCCT_OIDC_ISSUER."
         raise Refusal(Cause.BAD_ANSWER, detail) from error
+    except OSError as error:
+        detail = "Its TLS certificate could not be checked. Does REQUESTS_CA_BUNDLE name a file?"
+        raise Refusal(Cause.UNREACHABLE, detail) from error
 
 
 class _Endpoints(OpenIDConnectOAuth2Adapter):
@@ -136,6 +140,12 @@ class _Endpoints(OpenIDConnectOAuth2Adapter):
         """It is the standard's default, for a provider that names no method."""
         methods = self.openid_config.get("token_endpoint_auth_methods_supported", [])
         return "client_secret_post" not in methods
+
+    def get_client(self, request: HttpRequest, app: SocialApp) -> OAuth2Client:
+        client = super().get_client(request, app)
+        if self.basic_auth:  # RFC 6749 has it escaped in the header, which allauth does not do.
+            client.consumer_secret = quote(app.secret, safe="")
+        return client
 
     def verify(self, id_token: str) -> Claims:
         """allauth would skip the signature, or else allow the two clocks no difference."""
