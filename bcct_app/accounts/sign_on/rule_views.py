@@ -40,11 +40,7 @@ class RuleForm(SeenForm):
         super().__init__(data, initial=initial)
         limits.add_field(self, initial["centres"])
         self.fields["centres"].label = "Or only the patients of"
-        self.fields[
-            "centres"
-        ].help_text = (
-            "A clinician is let in only if this group, or another of theirs, gives them patients."
-        )
+        self.fields["centres"].help_text = ""
 
 
 @allow(ADMINISTRATORS)

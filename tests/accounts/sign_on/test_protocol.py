@@ -57,6 +57,17 @@ def test_groups_are_asked_for_where_the_provider_has_such_a_scope(provider, clie
     assert "groups" in query_of(client.get("/accounts/sign-on/").url)["scope"].split()
 
 
+def test_the_secret_goes_in_the_header_escaped_unless_the_provider_takes_it_in_the_form(provider):
+    sign_on(provider)
+    header = provider.asked["/oauth2/token"]["Authorization"].removeprefix("Basic ")
+    assert base64.b64decode(header) == b"bcct:a%20secret%20of%20the%20client%27s"
+
+    methods = {"token_endpoint_auth_methods_supported": ["client_secret_post"]}
+    provider.alterations[DISCOVERY] = lambda said: said | methods
+    assert is_signed_in(sign_on(provider))
+    assert provider.asked["/oauth2/token"]["client_secret"] == CLIENT_SECRET
+
+
 def test_behind_a_proxy_the_redirect_address_is_the_public_one(provider, client, settings):
     settings.PUBLIC_URL = "https://bcct.hospital.example"
     asked = query_of(client.get("/accounts/sign-on/").url)
@@ -203,6 +214,12 @@ def test_the_local_administrator_signs_in_while_the_provider_is_away(
         assert_refused(browser, 503, "is not answering")
         assert "Use a local account" in browser.page.text
         assert is_signed_in(sign_in("root"))
+
+
+def test_a_missing_file_of_certificates_is_named(provider, settings, monkeypatch, tmp_path):
+    settings.OIDC_ISSUER = provider.issuer.replace("http:", "https:")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "missing.pem"))
+    assert_refused(sign_on(provider), 503, "REQUESTS_CA_BUNDLE")
 
 
 def test_someone_with_no_role_is_told_why_and_leaves_no_account(provider):
