@@ -61,9 +61,7 @@ class Everything(Recipe):
             hers = self._holdings()
         except ChoiceGone:
             return False
-        if any(blindness.is_blinded(self.user, panel) for panel in hers.panels):
-            return False
-        return hers.last_change == self.last_change and not _is_reading_her(hers)
+        return hers.last_change == self.last_change and not _is_judging_her(hers)
 
     def _holdings(self) -> Holdings:
         patient = Patient.objects.visible_to(self.user).filter(pk=self.patient).first()
@@ -74,12 +72,14 @@ class Everything(Recipe):
 
 def _require_sight(hers: Holdings) -> None:
     """The file has her ratings and markings, so it is not for someone who is judging her blind."""
-    if _is_reading_her(hers) or not all(blindness.unblind(hers.user, each) for each in hers.panels):
+    if _is_judging_her(hers) or not all(blindness.unblind(hers.user, each) for each in hers.panels):
         raise Conflict(
             "You are a rater or an observer in a study that has her photographs, and have to stay "
             "blind. Ask another administrator to download this, or wait until your part is done."
         )
 
 
-def _is_reading_her(hers: Holdings) -> bool:
+def _is_judging_her(hers: Holdings) -> bool:
+    if any(blindness.is_blinded(hers.user, panel) for panel in hers.panels):
+        return True
     return any(measured.is_blind_to(hers.user, visit) for visit in hers.visits)

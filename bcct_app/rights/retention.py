@@ -1,6 +1,7 @@
 """Whose record has outlived the retention period, and keeping one for longer. Nothing is erased."""
 
 from datetime import date
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -19,11 +20,11 @@ from bcct_app.rights.models import Extension
 MOST_YEARS_LONGER = 30
 
 
-def dated(actor: trail.Actor) -> QuerySet[Patient]:
+def dated(actor: trail.Actor) -> QuerySet[Any]:
     """Everyone, with the day that her period `counts_from`, and the day she is `kept_until`."""
     dates = ["surgery_date", "radiotherapy_end"]
     of_rows = [
-        _first(model.objects.visible_to(actor).exclude(date=None), "-date", "date")
+        _first(model.objects.visible_to(actor).filter(date__isnull=False), "-date", "date")
         for model in (Visit, Operation, Ending)
     ]
     never = Value(date.min)  # SQLite's greatest of a date and NULL is NULL.
@@ -65,5 +66,5 @@ def keep_longer(*, actor: trail.Actor, patient: Patient, until: date, reason: st
     )
 
 
-def _first(rows: QuerySet[Visit | Operation | Ending | Extension], order: str, of: str) -> Subquery:
-    return Subquery(rows.filter(patient=OuterRef("pk")).order_by(order).values(of)[:1])
+def _first(rows: QuerySet[Any], order: str, column: str) -> Subquery:
+    return Subquery(rows.filter(patient=OuterRef("pk")).order_by(order).values(column)[:1])

@@ -252,6 +252,15 @@ def test_a_long_one_waits_as_a_job_and_is_not_sent_once_her_record_has_changed(a
     assert fetch(administrator, job).status_code == 410
 
 
+def test_a_waiting_copy_is_not_sent_to_someone_who_has_since_begun_to_rate_her(long):
+    panel = panels.panel(panels.visit(HER), opened=False)
+    rater = panels.seated(panel, role="administrator")
+    job = done(job_of(ask(rater, find())))
+    assert fetch(rater, job).status_code == 200
+    panels.open_next(panel)
+    assert fetch(rater, job).status_code == 410
+
+
 def test_erasure_deletes_a_copy_that_is_waiting(
     administrator, long, django_capture_on_commit_callbacks
 ):

@@ -119,7 +119,7 @@ def _landmarks(row: Any, hers: Holdings) -> Cell:
     if not row.landmarks:
         return Cell(None)
     marking = dict(row.landmarks)
-    if marking.get("photograph") not in map(str, hers.titles):
+    if marking.get("photograph") not in {str(key) for key in hers.titles}:
         marking.pop("photograph", None)  # It may have stayed in another patient's record.
     return Cell(marking, "Their positions are in data.json")
 

@@ -57,7 +57,7 @@ class Holdings:
     @cached_property
     def rater_numbers(self) -> dict[int, int]:
         """By the key of each seat, counted within its panel."""
-        numbers = {}
+        numbers: dict[int, int] = {}
         for panel in self.panels:
             seats = Rater.objects.filter(panel=panel).values_list("pk", flat=True)
             numbers |= {key: number for number, key in enumerate(seats, 1)}
