@@ -60,7 +60,7 @@ class User(UniquelyNamed, AbstractBaseUser):
     @cached_property
     def uses_sign_on(self) -> bool:
         """The hospital's provider then vouches for them, and their groups give their access."""
-        return bool(self.pk and self.socialaccount_set.all())
+        return bool(self.pk and self.socialaccount_set.all())  # type: ignore[attr-defined]
 
     @property
     def authenticators(self) -> models.QuerySet[Authenticator]:

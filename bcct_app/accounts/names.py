@@ -4,7 +4,7 @@ It is decided here and stored, since a database's own idea of case depends on it
 """
 
 import unicodedata
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, models, transaction
@@ -48,7 +48,7 @@ class UniquelyNamed(Public):
 
     class Meta:
         abstract = True
-        constraints: list[models.BaseConstraint] = [
+        constraints: ClassVar[list[models.BaseConstraint]] = [
             models.UniqueConstraint(fields=["name_key", "namesake"], name="%(class)s_name_once")
         ]
 

@@ -6,7 +6,8 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 
-from bcct_app.accounts.models import Invitation, User
+from bcct_app.accounts.models import User
+from bcct_app.accounts.seats import links_of
 from bcct_app.studies.models import Observer, Reading, ReadingQuerySet
 from bcct_app.studies.queues import readable_photographs
 
@@ -37,7 +38,7 @@ class Worklist:
         return "Reading" if self.is_open else "Did not finish"
 
     def _needs_link(self) -> bool:
-        link = Invitation.objects.working().filter(public_id=self.observer.invitation)
+        link = links_of(Observer.objects.filter(pk=self.observer.pk)).working()
         return self.is_open and not link.exists()
 
     @cached_property

@@ -63,8 +63,8 @@ def edit_access(request: UserRequest, public_id: UUID) -> HttpResponse:
     at_stake = users.links_for(user) | users.links_by(user)
     if form.is_valid():
         with form.catching_errors(), telling_of_withdrawals(request, at_stake):
-            access = {"roles": user.roles} | form.cleaned_data  # A sign-on account's form has none.
-            users.set_access(actor=request.user, user=user, **access)
+            form.cleaned_data.setdefault("roles", user.roles)  # A sign-on account's form has none.
+            users.set_access(actor=request.user, user=user, **form.cleaned_data)
             messages.success(request, f"Saved the account {user}.")
             return redirect("home" if user == request.user else str(USERS))
     context = {"form": form, "locks": throttling.locks_on(user), **_with_links(user)}
