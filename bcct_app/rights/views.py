@@ -45,7 +45,7 @@ def review_list(request: UserRequest) -> HttpResponse:
         patients = retention.kept_longer(request.user)
     else:
         patients = retention.to_review(request.user, years)
-    keys = patients.values_list("pk", flat=True)
+    keys = list(patients.values_list("pk", flat=True))  # To count them would take as long again.
     page = Paginator(keys, PAGE_SIZE).get_page(request.GET.get("page"))
     lines = review.lines(request.user, list(page))
     shown = [each.patient.public_id for each in lines]
