@@ -1,6 +1,6 @@
 """Addresses just outside each API, which Django would answer with a page or a redirect."""
 
-from django.urls import path, re_path
+from django.urls import path
 
 from bcct_app.api.fhir.views import Unknown
 from bcct_app.api.rest.index import IndexView
@@ -8,5 +8,7 @@ from bcct_app.api.rest.index import IndexView
 urlpatterns = [
     path("fhir", Unknown.as_view(), {"rest": ""}, name="fhir_unknown"),
     path("api/v1", IndexView.as_view(), {"unknown": ""}, name="api_index"),
-    re_path(r"^(?P<unknown>api(?:/[\s\S]*)?)$", IndexView.as_view(), name="api_index"),
+    path("api", IndexView.as_view(), {"unknown": "api"}, name="api_index"),
+    path("api/", IndexView.as_view(), {"unknown": "api/"}, name="api_index"),
+    path("api/<path:unknown>", IndexView.as_view(), name="api_index"),
 ]

@@ -15,13 +15,14 @@ class IndexView(RestView):
     """Takes every address that no route does. Django would redirect one that lacks its last slash,
     and a client that followed would turn a POST into a GET that succeeds and stores nothing."""
 
-    def perform_authentication(self, request: Request) -> None:
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         """Someone who has only been given the API's address needs the way to its manual."""
         if not request.auth:
             raise NotAuthenticated(
                 "Send an API key in the header Authorization: Bearer KEY. "
                 f"{request.build_absolute_uri(reverse('api_docs'))} describes this API."
             )
+        super().initial(request, *args, **kwargs)
 
     def check_permissions(self, request: Request) -> None:
         if self.kwargs["unknown"]:
