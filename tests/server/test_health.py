@@ -37,3 +37,13 @@ def test_a_database_failure_is_503_and_keeps_its_text_to_itself(client):
         "worker": "unknown",
         "disk": "ok",
     }
+
+
+def test_backups_are_unknown_while_the_database_is_down(client, settings, tmp_path):
+    def refuse(*_):
+        raise OperationalError
+
+    settings.BACKUP_DIR = tmp_path
+    with connection.execute_wrapper(refuse):
+        report = client.get("/health/").json()
+    assert (report["backup"], report["last_good_backup"]) == ("unknown", None)

@@ -32,9 +32,8 @@ def test_a_killed_backup_leaves_nothing_and_two_workers_then_make_one(installati
     stored.write_bytes(picture)
     installation.environment["BCCT_BACKUP_RECIPIENT"] = key.public  # So no retry is waited for.
     workers = [installation.start("worker") for _ in range(2)]
-    installation.wait_until(
-        "Worker.objects.count() > 1 and Event.objects.filter(action='backup.made')"
-    )
+    both = f"Worker.objects.exclude(name__startswith='{worker.popen.pid}@').count() == 2"
+    installation.wait_until(f"{both} and Event.objects.filter(action='backup.made')")
     wait_for(lambda: not any(folder.glob(".unfinished-*")), "the sweep")
     [backup] = folder.iterdir()
     with ZipFile(BytesIO(key.decrypt(backup))) as zipped:
