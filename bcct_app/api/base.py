@@ -1,6 +1,6 @@
 """What every route of the REST and FHIR APIs shares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -18,6 +18,7 @@ from rest_framework.views import APIView
 
 from bcct_app.accounts.keys.models import ACTOR_PREFIX, ApiKey, Scope
 from bcct_app.api import idempotency, rate_limit
+from bcct_app.api.authentication import call_name
 from bcct_app.api.parsing import StrictJSONParser
 from bcct_app.api.problems import Problem, problem_from
 from bcct_app.audit import trail
@@ -61,7 +62,11 @@ class KeyedView(APIView):
     def audit_assessments(self, *assessments: Assessment) -> None:
         """Name these too, so that the call follows one that is later moved to another patient."""
         self.audit_patients(*(each.visit.patient for each in assessments))
-        self._assessments.update(each.public_id for each in assessments)
+        self.audit_ids(each.public_id for each in assessments)
+
+    def audit_ids(self, ids: Iterable[UUID]) -> None:
+        """Further records that the reply holds, for the trail alone."""
+        self._records.update(ids)
 
     def doubts_about(
         self, values: Values, *, renaming: Patient | None = None, moving: Visit | None = None
@@ -83,7 +88,7 @@ class KeyedView(APIView):
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         self._patients: set[UUID] = set()
-        self._assessments: set[UUID] = set()
+        self._records: set[UUID] = set()
         self._is_audited = False
         response = super().dispatch(request, *args, **kwargs)
         if self._is_audited:
@@ -118,7 +123,7 @@ class KeyedView(APIView):
         if isinstance(exc, rate_limit.TooManyCalls):
             self._is_audited = exc.is_first  # Or a runaway client could fill the trail.
         self._patients.clear()
-        self._assessments.clear()
+        self._records.clear()
         problem = problem_from(exc)
         response = self.render_problem(problem)
         response.status_code = problem.status
@@ -138,13 +143,9 @@ class KeyedView(APIView):
         )
 
     def _audit(self, status: int) -> None:
-        """By the route's name, since an address, like a body, may hold an identifier."""
-        method, match = str(self.request.method).lower(), self.request.resolver_match
-        route = (match and match.url_name) or ""
-        known = method if method in self.http_method_names else "other"
         trail.record_read(
             actor=self.key,
-            action=f"api.{known}.{route.removeprefix('api_')}",
+            action=call_name(self.request),
             after={"status": status} if status >= 400 else None,
-            read=self._patients | self._assessments,
+            read=self._patients | self._records,
         )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Protocol
 from uuid import UUID
 
@@ -18,8 +18,12 @@ from bcct_app.core.busy import Busy, without_waiting
 from bcct_app.core.models import Public
 from bcct_app.core.rows import PLAIN, Rows
 
-_READINGS = r"\.(viewed|viewed_for_review|read|listed|downloaded|exported)$|^api\."
-_FILES = r"\.(downloaded|exported)$"
+# How the action of a reading ends. Any other is taken for a change.
+_TAKEN = ("downloaded", "exported")
+_SEEN = ("viewed", "viewed_for_review", "read", "listed", "searched", "mentioned", "previewed")
+_READINGS = rf"\.({'|'.join(_TAKEN + _SEEN)}|visits_compared)$|^api\."
+FILES = rf"\.({'|'.join(_TAKEN)})$"
+_ONE_SITTING = timedelta(minutes=5)
 _AT_ONCE = 900
 
 _gathered: ContextVar[list[UUID] | None] = ContextVar("gathered", default=None)
@@ -131,6 +135,14 @@ def record_view(actor: Actor, patient: Public, action: str = "patient.viewed") -
     record_read(actor=actor, action=action, subject=patient, patient=patient)
 
 
+def record_now_and_then(*, actor: Actor, action: str, patient: UUID) -> None:
+    """For a part of a page that is fetched again and again. One event stands for a few minutes."""
+    recent = Event.objects.filter(at__gt=timezone.now() - _ONE_SITTING)
+    same = recent.filter(actor=actor.actor_name, action=action)
+    if not same.filter(pk__in=inclusions.holding([patient]).values("event")).exists():
+        record_read(actor=actor, action=action, read=[patient])
+
+
 @contextmanager
 def gathering() -> Iterator[list[UUID]]:
     """Collect the patients of the readings recorded meanwhile, for a file that is fetched later."""
@@ -193,7 +205,7 @@ def _before(move: Event) -> list[QuerySet[Any, Any]]:
     # There are several if the record that had it was merged meanwhile.
     owners = {move.other_patient, *earlier.filter(at__gte=since).values_list("patient", flat=True)}
     had_it = [each for each in owners if each and each != move.patient]
-    files = {"at__range": (since, move.at), "action__regex": _FILES}
+    files = {"at__range": (since, move.at), "action__regex": FILES}
     of_event = {f"event__{name}": value for name, value in files.items()}
     return [
         Event.objects.filter(subject__in=had_it, **files).values("pk"),

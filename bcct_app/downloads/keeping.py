@@ -10,7 +10,7 @@ from bcct_app.accounts import users
 from bcct_app.accounts.models import User
 from bcct_app.core.busy import Busy, without_waiting
 from bcct_app.core.staleness import fingerprint
-from bcct_app.downloads.models import Download, folder
+from bcct_app.downloads.models import Download, folder, patients_beside
 from bcct_app.jobs.models import UNFINISHED, Job, State
 from bcct_app.patients import sync
 
@@ -62,7 +62,7 @@ def delete_unowned_files() -> list[Download]:
     for user in User.objects.filter(pk__in=Download.objects.values("user")):
         kept += kept_for(user)
     owned = {each.path for each in kept if each.job.state != State.QUEUED}
-    for path in files - owned:
+    for path in files - owned - set(map(patients_beside, owned)):
         path.unlink(missing_ok=True)
     return kept
 

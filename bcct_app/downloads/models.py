@@ -24,6 +24,11 @@ def path_of(job: Job) -> Path:
     return folder() / f"{job.public_id}-{job.attempt}"
 
 
+def patients_beside(path: Path) -> Path:
+    """Holds the public ids of the patients in a file, a line each, for the trail at each fetch."""
+    return path.with_suffix(".patients")
+
+
 class Download(models.Model):
     """The choices are here and not in the job's row, since a search may name a patient."""
 

@@ -39,7 +39,7 @@ class Recipe(ABC):
 
     @abstractmethod
     def write(self, file: IO[bytes], progress: Progress) -> None:
-        """Write it and audit that. A ValidationError is shown to the user."""
+        """Write it, and audit that with whom it holds. A ValidationError is shown to the user."""
 
     def may_be_fetched(self) -> bool:
         """For a rule, beyond roles and centres, that may have come to apply while it waited."""

@@ -1,10 +1,15 @@
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
 
 from django.core.exceptions import ValidationError
 
+from bcct_app.audit import trail
 from bcct_app.core import disk
 from bcct_app.downloads import keeping
-from bcct_app.downloads.models import Download, folder, path_of
+from bcct_app.downloads.models import Download, folder, path_of, patients_beside
 from bcct_app.jobs.attempts import Attempt
 
 # A file that can be made again must not take the room that the database needs.
@@ -22,6 +27,7 @@ def make(attempt: Attempt) -> None:
             pass
     except BaseException:
         path_of(attempt.job).unlink(missing_ok=True)
+        patients_beside(path_of(attempt.job)).unlink(missing_ok=True)
         raise
 
 
@@ -33,8 +39,16 @@ def _write(attempt: Attempt, download: Download) -> None:
 
     progress(0, 1)
     folder().mkdir(mode=0o700, exist_ok=True)
-    with open(path_of(attempt.job), "xb", opener=_privately) as file:
+    with _new_file(path_of(attempt.job)) as file, trail.gathering() as patients:
         download.recipe.write(file, progress)
+    with _new_file(patients_beside(path_of(attempt.job))) as file:
+        file.writelines(f"{each}\n".encode() for each in patients)
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[IO[bytes]]:
+    with open(path, "xb", opener=_privately) as file:
+        yield file
         file.flush()
         os.fsync(file.fileno())  # Or a power cut could leave a shorter file, marked as ready.
 

@@ -8,7 +8,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.downloads import keeping
-from bcct_app.downloads.models import Download
+from bcct_app.downloads.models import Download, patients_beside
 
 
 @allow(CLINICIANS)
@@ -27,6 +27,7 @@ def file(request: UserRequest, public_id: UUID) -> HttpResponseBase:
     if download is None or not download.recipe.may_be_fetched():
         return _gone(request)
     try:
+        patients = patients_beside(download.path).read_text().split()
         opened = download.path.open("rb")
     except FileNotFoundError:  # It has just been discarded.
         return _gone(request)
@@ -35,6 +36,7 @@ def file(request: UserRequest, public_id: UUID) -> HttpResponseBase:
         action="file.downloaded",
         subject=download.job,
         after={"file": download.name},
+        read=map(UUID, patients),
     )
     return FileResponse(opened, as_attachment=True, filename=download.name)
 

@@ -71,6 +71,7 @@ class Upload(models.Model):
         null=True
     )
     rows_to_correct = models.BinaryField(default=b"")  # A workbook.
+    patients_to_correct = models.JSONField(default=list)  # The identifiers in it.
     # Of whoever checked it, since those two quote stored values: see `sync.reach_of`.
     reach = models.CharField(max_length=64, blank=True, default="")
 

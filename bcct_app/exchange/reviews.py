@@ -89,6 +89,33 @@ def rows_to_correct(surveyed: Survey, plan: Plan) -> bytes:
     return file.getvalue()
 
 
+def patients_to_correct(surveyed: Survey, plan: Plan) -> list[str]:
+    """The identifiers in the faulty rows."""
+    faulty = {fault.row for fault in plan.remarks.faults}
+    places = [each.index for each in surveyed.columns if each.name == "patient_id"]
+    named = set()
+    for number, cells in surveyed.table if faulty else ():
+        if number in faulty:
+            named.update(" ".join(cells[place].split()) for place in places)
+    return sorted(named)
+
+
+def identifiers_in(summary: ReviewSummary) -> set[str]:
+    """Those that a review shows, whether or not they are stored patients'."""
+    named = {line["patient_id"] for line in summary.get("additions", ())}
+    named.update(line["patient_id"] for line in summary.get("changes", ()))
+    named.update(line["patient_id"] for line in summary.get("kept", ()))
+    named.update(line["patient_id"] for line in summary.get("twins", ()))
+    for column in summary.get("columns", ()):
+        if column["name"] == "patient_id":
+            named.update(column["examples"])
+    first = summary.get("first_rows")
+    if first and fields.LABELS["patient_id"] in first["headings"]:
+        place = 1 + first["headings"].index(fields.LABELS["patient_id"])
+        named.update(str(row[place]) for row in first["rows"])
+    return named
+
+
 def _header_to_correct(column: Column, surveyed: Survey) -> str:
     if column.name:
         return explicit_header(column, surveyed.answers)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+from uuid import UUID
 
 from django.db import transaction
 
@@ -24,6 +25,7 @@ class Obstacle(NamedTuple):
     record: str  # In words.
     url: str
     cause: str  # What has happened to it.
+    patient: UUID
 
 
 @transaction.atomic
@@ -67,11 +69,12 @@ def obstacles(actor: trail.Actor, run: Import) -> Iterator[Obstacle]:
     """Each record that stands in the way of undoing it."""
     for rows, _, _ in undoing_rows.chunks(actor, run, lock=False):
         for assessment, cause in undo_notes.obstacles(rows):
-            record = f"{assessment.visit.patient.identifier}, {assessment.visit.title}"
-            yield Obstacle(record, assessment.get_absolute_url(), cause)
+            her = assessment.visit.patient
+            record = f"{her.identifier}, {assessment.visit.title}"
+            yield Obstacle(record, assessment.get_absolute_url(), cause, her.public_id)
     for notes, _ in undoing_rosters.chunks(actor, run, lock=False):
         for patient, cause in undo_notes.roster_obstacles(notes):
-            yield Obstacle(patient.identifier, patient.get_absolute_url(), cause)
+            yield Obstacle(patient.identifier, patient.get_absolute_url(), cause, patient.public_id)
 
 
 def _refuse(found: Iterable[tuple[object, str]]) -> None:

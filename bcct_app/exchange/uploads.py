@@ -171,14 +171,13 @@ def _review(actor: trail.Actor, run: Import) -> reviews.Review:
 
 
 def _keep(run: Import, review: reviews.Review, reach: str) -> None:
-    rows = (
-        reviews.rows_to_correct(review.survey, review.plan)
-        if review.survey and review.plan
-        else b""
-    )
+    rows, named = b"", []
+    if review.survey and review.plan:
+        rows = reviews.rows_to_correct(review.survey, review.plan)
+        named = reviews.patients_to_correct(review.survey, review.plan)
     # An update, so that a file discarded in the meantime does not come back.
     kept = Upload.objects.filter(run=run, run__state=State.PENDING)
-    kept.update(review=review.summary, rows_to_correct=rows, reach=reach)
+    kept.update(review=review.summary, rows_to_correct=rows, patients_to_correct=named, reach=reach)
 
 
 def _claim(run: Import, state: State) -> None:

@@ -18,6 +18,7 @@ from bcct_app.folders import batches, guessing, loading, review, tickets
 from bcct_app.folders.forms import MOST_FILES, ChoicesForm, FileForm, ListForm, MendForm, StoreForm
 from bcct_app.folders.models import Batch
 from bcct_app.folders.planning import State
+from bcct_app.patients import showing
 from bcct_app.patients.forms import inputs
 from bcct_app.photographs import pictures
 
@@ -72,7 +73,9 @@ def read(request: UserRequest) -> HttpResponse:
     wanted = sum(row["state"] not in (State.UNUSABLE, State.LEFT_OUT) for row in found["rows"])
     # Not `save`, which would bring back a batch that an erasure has just deleted.
     Batch.objects.filter(pk=batch.pk).update(keys=list(listed), choices=typed, wanted=wanted)
-    trail.record_read(actor=request.user, action="patients.listed")
+    named = (row["values"]["patient_id"] for row in found["rows"])
+    read = showing.ids_named(request.user, named, alike=True)
+    trail.record_read(actor=request.user, action="folder_plan.viewed", read=read)
     return JsonResponse({**reply, **found, "faults": {}})
 
 

@@ -13,6 +13,7 @@ from bcct_app.follow_up import presenters, register
 from bcct_app.follow_up.forms import ListFilter
 from bcct_app.follow_up.presenters import Line
 from bcct_app.follow_up.rule import State
+from bcct_app.patients import showing
 from bcct_app.patients.models import Patient
 from bcct_app.tables.writing import Row
 
@@ -42,7 +43,10 @@ class FollowUpList(Recipe):
     def write(self, file: IO[bytes], progress: Progress) -> None:
         found = register.in_order(register.entries(self.user, self._patients()), *State)
         trail.record_read(
-            actor=self.user, action="follow_up.exported", after={"patients": len(found)}
+            actor=self.user,
+            action="follow_up.exported",
+            after={"patients": len(found)},
+            read=showing.ids_of(self.user, (each.key for each in found)),
         )
         write_csv(file, self._rows(found, progress))
 

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from bcct_app.accounts.models import User
-from bcct_app.audit import trail
 from bcct_app.follow_up import presenters, register
 from bcct_app.follow_up.models import Schedule
 from bcct_app.follow_up.presenters import Line
 from bcct_app.follow_up.rule import State
+from bcct_app.patients import showing
 from bcct_app.patients.models import Patient
 from bcct_app.studies import worklist
 
@@ -38,8 +38,8 @@ def who_is_due(user: User) -> Summary | None:
         named = [each for each in waiting if each.key not in unnamed]
         lines = presenters.lines(user, named[:SHOWN])
         groups.append(Group(state, presenters.name_of(state), len(waiting), lines))
-    if any(group.lines for group in groups):
-        trail.record_read(actor=user, action="patients.listed")
+    if shown := [line.patient for group in groups for line in group.lines]:
+        showing.record_list(user, "follow_up.listed", shown)
     return Summary(groups, register.count_without_date(user))
 
 

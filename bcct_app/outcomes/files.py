@@ -15,6 +15,7 @@ from bcct_app.core.filenames import download_name
 from bcct_app.grading import portable
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.report import Report
+from bcct_app.patients import showing
 from bcct_app.reports import blocks
 from bcct_app.reports.blocks import Section, Text
 from bcct_app.tables import csv_lines
@@ -41,7 +42,12 @@ def as_csv(actor: trail.Actor, title: str, sections: Iterable[Section]) -> bytes
 
 def export_rows(*, actor: trail.Actor, report: Report, results: Sequence[Result]) -> bytes:
     """A row for each patient, the missing too. The export is audited."""
-    trail.record_read(actor=actor, action="outcomes.exported", after={"patients": len(results)})
+    trail.record_read(
+        actor=actor,
+        action="outcomes.exported",
+        after={"patients": len(results)},
+        read=showing.ids_of(actor, (each.patient.pk for each in results)),
+    )
     return _csv(report.rows(results), is_data=True)
 
 

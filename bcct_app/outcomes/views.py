@@ -14,6 +14,7 @@ from bcct_app.outcomes import downloads
 from bcct_app.outcomes.bcct_core import BcctCoreComparison, graded_by_bcct_core
 from bcct_app.outcomes.dated_form import DatedForm
 from bcct_app.outcomes.forms import ComparisonForm, QuestionForm
+from bcct_app.patients import showing
 from bcct_app.patients.models import Patient
 
 PAGE_SIZE = 50
@@ -67,7 +68,8 @@ def patients(request: UserRequest, form_class: type[QuestionForm]) -> HttpRespon
     if group := report.behind(request.GET.get("figure", "")):
         ordered = sorted(group.results, key=lambda each: each.patient.identifier)
         shown = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
-        trail.record_read(actor=request.user, action="patients.listed")
+        read = showing.ids_of(request.user, (each.patient.pk for each in shown))
+        trail.record_read(actor=request.user, action="outcomes.listed", read=read)
         context |= {
             "group": group,
             "visits": report.visits_in(group.key),

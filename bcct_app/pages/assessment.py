@@ -12,13 +12,12 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.clinical.cautions import LIMIT
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.filenames import download_name
 from bcct_app.core.pages import form_page, posted
 from bcct_app.grading import regrading
-from bcct_app.patients import leaving, variables
+from bcct_app.patients import leaving, showing, variables
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.assessment import HerAssessmentForm, NewAssessmentForm
 from bcct_app.patients.forms.correction import CorrectionForm, MoveForm
@@ -72,6 +71,7 @@ def preview(request: UserRequest, public_id: UUID | None = None) -> HttpResponse
         if public_id
         else NewAssessmentForm(request.POST, actor=request.user)
     )
+    showing.record_preview(request.user, form)
     return render(request, "patients/preview.html", {"form": form})
 
 
@@ -79,6 +79,7 @@ def preview(request: UserRequest, public_id: UUID | None = None) -> HttpResponse
 @require_safe
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     assessment = _open(request, public_id)
+    showing.record_assessment(request.user, assessment)
     predictions = assessment.predictions.select_related("model").order_by("-created_at")
     outcome = Outcome(assessment)
     context = {
@@ -120,6 +121,7 @@ def move(request: UserRequest, public_id: UUID) -> HttpResponse:
     if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
         return redirect(saved.assessment)
+    showing.record_form(request.user, form)
     title = "Move this assessment to another patient"
     context = _about(assessment) | {"title": title, "form": form, "button": "Move"}
     return render(request, "pages/move.html", context)
@@ -135,6 +137,7 @@ def withdraw(request: UserRequest, public_id: UUID) -> HttpResponse:
                 actor=request.user, assessment=assessment, **form.cleaned_data
             )
             return redirect(assessment)
+    showing.record_assessment(request.user, assessment)
     context = {
         "assessment": assessment,
         "given": given_with(assessment),
@@ -154,6 +157,7 @@ def reinstate(request: UserRequest, public_id: UUID) -> HttpResponse:
                 actor=request.user, assessment=assessment, **form.cleaned_data
             )
             return redirect(assessment)
+    showing.record_assessment(request.user, assessment)
     lead = "It is graded again, and counts again."
     if given := given_with(assessment):
         lead += f" What came with it returns, unless the visit now has its own: {given}."
@@ -182,17 +186,10 @@ def _enter(request: UserRequest, form: NewAssessmentForm | CorrectionForm) -> Ht
     if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
         return redirect(saved.assessment)
+    showing.record_form(request.user, form)
     return render(request, "pages/assessment_form.html", {"form": form})
 
 
 def _open(request: UserRequest, public_id: UUID) -> Assessment:
-    """Showing it is audited here, and a change by the function that makes it."""
-    assessment = get_object_or_404(
-        Assessment.objects.visible_to(request.user).for_grading(), public_id=public_id
-    )
-    if request.method != "POST":
-        her = assessment.visit.patient
-        trail.record_read(
-            actor=request.user, action="assessment.viewed", subject=assessment, patient=her
-        )
-    return assessment
+    visible = Assessment.objects.visible_to(request.user).for_grading()
+    return get_object_or_404(visible, public_id=public_id)

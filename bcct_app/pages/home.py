@@ -6,7 +6,6 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.core.access import ADMINISTRATORS, ALL_ROLES, CLINICIANS, allow, holds
 from bcct_app.downloads import keeping
 from bcct_app.grading.grader import Grader
@@ -14,6 +13,7 @@ from bcct_app.jobs.models import UNFINISHED
 from bcct_app.jobs.views import visible_jobs
 from bcct_app.pages import upkeep
 from bcct_app.panels.models import Panel, State
+from bcct_app.patients import showing
 from bcct_app.patients.models import NAME_LENGTH, Assessment, Patient
 from bcct_app.photographs import proposals
 from bcct_app.studies import unmarked, worklist
@@ -37,8 +37,10 @@ def home(request: UserRequest) -> HttpResponse:
     rows = [(assessment.visit.patient, assessment) for assessment in newest[:SHOWN]]
     prefetch_related_objects([patient for patient, _ in rows], "former_identifiers")
     to_mark = Paginator(unmarked.for_clinicians(request.user), SHOWN).page(1)
-    if rows or to_mark:
-        trail.record_read(actor=request.user, action="patients.listed")
+    shown = [patient for patient, _ in rows]
+    shown += [each.visit.patient for each in (*wanting, *to_mark)]
+    if shown:
+        showing.record_list(request.user, "home.listed", shown)
     # Nobody waits for a proposal's job: the marking page does not.
     jobs = visible_jobs(request).filter(state__in=UNFINISHED).exclude(task=proposals.TASK)
     context = {

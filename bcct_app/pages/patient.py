@@ -12,11 +12,11 @@ from bcct_app.core.access import ADMINISTRATORS, CLINICIANS, allow
 from bcct_app.core.pages import posted
 from bcct_app.pages import upkeep
 from bcct_app.pages.patient_summary import PatientSummary
-from bcct_app.patients import variables
+from bcct_app.patients import showing, variables
 from bcct_app.patients.actions import erasure, later_operations, merging, records
 from bcct_app.patients.forms import patient as forms
 from bcct_app.patients.forms.merge import MergeForm, SameVisitsForm
-from bcct_app.patients.history import entries, ids_in_trail
+from bcct_app.patients.history import entries, ids_in_trail, others_in
 from bcct_app.patients.models import Operation, Patient, Variable
 
 PAGE_SIZE = 25
@@ -26,6 +26,7 @@ PAGE_SIZE = 25
 @require_safe
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
+    trail.record_view(request.user, patient)
     summary = PatientSummary.of(request.user, patient)
     defined = variables.defined()
     context = {
@@ -46,6 +47,8 @@ def history(request: UserRequest, public_id: UUID) -> HttpResponse:
     patient = _open(request, public_id)
     events = trail.changes(ids_in_trail(patient)).select_related("detail")
     page = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
+    trail.record_view(request.user, patient)
+    showing.record_mentions(request.user, others_in(request.user, patient, page))
     context = {"patient": patient, "page": page, "entries": entries(request.user, patient, page)}
     return render(request, "pages/history.html", context)
 
@@ -65,6 +68,7 @@ def edit(request: UserRequest, public_id: UUID) -> HttpResponse:
             )
             messages.success(request, "Details saved.")
             return redirect(patient)
+    showing.record_typed(request.user, form, besides=patient)
     title = "Identifier, treatment and variables" if form.variables else "Identifier and treatment"
     return _form_page(request, patient, title=title, form=form, button="Save")
 
@@ -116,6 +120,8 @@ def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
     form = MergeForm(posted(request), actor=request.user, duplicate=patient)
     context: dict[str, object] = {"patient": patient, "form": form}
     if not form.is_valid():
+        trail.record_view(request.user, patient)
+        showing.record_typed(request.user, form, besides=patient, field="into")
         return render(request, "pages/merge.html", context)
 
     into = form.cleaned_data["into"]
@@ -131,7 +137,8 @@ def merge(request: UserRequest, public_id: UUID) -> HttpResponse:
             )
             messages.success(request, "The two records are now one.")
             return redirect(into)
-    trail.record_read(actor=request.user, action="patient.viewed", subject=into, patient=into)
+    trail.record_view(request.user, patient)
+    trail.record_view(request.user, into)
     context |= {"into": into, "visits": visits, "variables": variables.defined()}
     return render(request, "pages/merge.html", context)
 
@@ -163,17 +170,12 @@ def erase(request: UserRequest, public_id: UUID) -> HttpResponse:
 
 
 def _open(request: UserRequest, public_id: UUID) -> Patient:
-    """Showing her is audited here, and a change by the function that makes it."""
-    patient = get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
-    if request.method != "POST":
-        trail.record_read(
-            actor=request.user, action="patient.viewed", subject=patient, patient=patient
-        )
-    return patient
+    return get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
 
 
 def _form_page(
     request: UserRequest, patient: Patient, *, title: str, button: str, **context: object
 ) -> HttpResponse:
+    trail.record_view(request.user, patient)
     context |= {"caption": f"Patient {patient.identifier}", "back": patient.get_absolute_url()}
     return render(request, "patients/form_page.html", {"title": title, "button": button, **context})

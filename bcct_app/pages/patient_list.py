@@ -7,10 +7,9 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import posted
-from bcct_app.patients import lookalikes
+from bcct_app.patients import lookalikes, showing
 from bcct_app.patients.actions import records
 from bcct_app.patients.forms.search import NewPatientForm, PatientFilter
 from bcct_app.patients.models import Assessment
@@ -30,7 +29,8 @@ def index(request: UserRequest) -> HttpResponse:
     )
     latest = {each.visit.patient_id: each for each in assessments.for_grading().by_date()}
     rows = [(patient, latest.get(patient.pk)) for patient in page]
-    trail.record_read(actor=request.user, action="patients.listed")
+    is_search = form.is_valid() and form.cleaned_data["q"]
+    showing.record_list(request.user, "patients.searched" if is_search else "patients.listed", page)
     return render(request, "pages/patients.html", {"form": form, "page": page, "rows": rows})
 
 
@@ -43,6 +43,7 @@ def register(request: UserRequest) -> HttpResponse:
             patient, is_new = records.register_patient(actor=request.user, values=form.values)
             messages.success(request, "New patient." if is_new else "She already has a record.")
             return redirect(patient)
+    showing.record_typed(request.user, form)
     context = {
         "title": "New patient",
         "form": form,
@@ -56,6 +57,8 @@ def _answer_search(request: UserRequest, form: PatientFilter) -> HttpResponse:
     match = lookalikes.sure_match(request.user, form.cleaned_data["q"])
     if match is None or not form.patients().contains(match.patient):
         return redirect(form.address)
+    found = filter(None, (match.patient, match.other))
+    showing.record_list(request.user, "patients.searched", found)
     if match.caution:
         messages.warning(request, match.caution)
     return redirect(match.patient)

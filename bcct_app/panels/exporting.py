@@ -120,9 +120,26 @@ NAMING_PATIENTS = ("cases.csv", "ratings.csv")
 
 def export(*, actor: trail.Actor, panel: Panel, name: str) -> bytes:
     """One of FILES, for a panel with a closed round."""
-    content = FILES[name](actor, Report(panel))
-    trail.record_read(actor=actor, action="panel.exported", subject=panel, after={"file": name})
+    report = Report(panel)
+    content = FILES[name](actor, report)
+    trail.record_read(
+        actor=actor,
+        action="panel.exported",
+        subject=panel,
+        after={"file": name},
+        read=[case.visit.patient.public_id for case in _cases_in(name, actor, report)],
+    )
     return content
+
+
+def _cases_in(name: str, actor: trail.Actor, report: Report) -> list[Case]:
+    """Those that have a row in this file."""
+    if name not in NAMING_PATIENTS:
+        return []
+    results = _visible_cases(actor, report)
+    if name == "ratings.csv":
+        return [each.case for each in results if any(each.answers.values())]
+    return [each.case for each in results]
 
 
 def _visible_cases(actor: trail.Actor, report: Report) -> list[CaseResult]:

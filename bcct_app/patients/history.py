@@ -84,11 +84,22 @@ def entries(actor: Actor, patient: Patient, events: Sequence[Event]) -> list[His
     return shown
 
 
+def others_in(actor: Actor, patient: Patient, events: Sequence[Event]) -> set[UUID]:
+    """The other patients whom these entries name: a record has moved between her and them."""
+    named = _patients_of(events) - {patient.public_id}
+    visible = Patient.objects.visible_to(actor).filter(public_id__in=named)
+    return set(visible.values_list("public_id", flat=True))
+
+
+def _patients_of(events: Sequence[Event]) -> set[UUID]:
+    return {each for event in events for each in (event.patient, event.other_patient) if each}
+
+
 def _beyond_the_limit(actor: Actor, patient: Patient, events: Sequence[Event]) -> set[UUID]:
     """An assessment may have moved between her and a patient whom the reader cannot see."""
     if not actor.limited_to:
         return set()
-    named = {each for event in events for each in (event.patient, event.other_patient) if each}
+    named = _patients_of(events)
     visible = Patient.objects.visible_to(actor).filter(public_id__in=named)
     return named - {*visible.values_list("public_id", flat=True), *map(UUID, patient.merged_ids)}
 

@@ -90,6 +90,7 @@ def namesake(actor: Actor, typed: str, renaming: Patient | None = None) -> Names
 class Match(NamedTuple):
     patient: Patient
     caution: str = ""
+    other: Patient | None = None  # Whom the caution names.
 
 
 def sure_match(actor: Actor, typed: str) -> Match | None:
@@ -113,7 +114,8 @@ def sure_match(actor: Actor, typed: str) -> Match | None:
     if others and patient.identifier != typed:
         return None
     if others:
-        return Match(patient, f"Check that this is she: there is also a {others[0].identifier}.")
+        other = others[0]
+        return Match(patient, f"Check that this is she: there is also a {other.identifier}.", other)
     if patient.identifier.casefold() != typed.casefold():
         return Match(patient, Namesake(typed, patient, former=typed).hint)
     return Match(patient)

@@ -1,7 +1,9 @@
 """A run's report, as files to download."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import IO
+from uuid import UUID
 
 from bcct_app.audit import trail
 from bcct_app.downloads.recipes import Progress, Recipe, more_than, write_csv
@@ -27,9 +29,11 @@ class _OfRun(Recipe):
         report = self._report()
         return f"{report.model.name}-{report.run.kind}.{extension}"
 
-    def _audit(self, run: Run, format: str) -> None:
+    def _audit(self, run: Run, format: str, named: Iterable[UUID] = ()) -> None:
         after = {"format": format}
-        trail.record_read(actor=self.user, action="report.downloaded", subject=run, after=after)
+        trail.record_read(
+            actor=self.user, action="report.downloaded", subject=run, after=after, read=named
+        )
 
 
 class ReportPdf(_OfRun):
@@ -40,7 +44,7 @@ class ReportPdf(_OfRun):
     def write(self, file: IO[bytes], progress: Progress) -> None:
         report = self._report()
         file.write(report.as_pdf())
-        self._audit(report.run, "pdf")
+        self._audit(report.run, "pdf", patients.ids_in_report(self.user, report.run))
 
 
 class SummaryPdf(_OfRun):
@@ -62,4 +66,4 @@ class CasesCsv(_OfRun):
     def write(self, file: IO[bytes], progress: Progress) -> None:
         run = self._report().run
         write_csv(file, patients.csv_rows(self.user, run))
-        self._audit(run, "csv")
+        self._audit(run, "csv", patients.ids_in_csv(self.user, run))

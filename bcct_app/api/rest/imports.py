@@ -17,7 +17,7 @@ from bcct_app.api.rest.jobs import JobSerializer
 from bcct_app.api.rest.openapi import operation, page_of
 from bcct_app.api.rest.reviews import Review
 from bcct_app.api.rest.views import Paged, RestView, many
-from bcct_app.exchange import uploads
+from bcct_app.exchange import reviews, uploads
 from bcct_app.exchange.models import Import, State
 from bcct_app.patients import fields
 from bcct_app.patients.models import Patient
@@ -107,9 +107,7 @@ class Base(RestView):
     def reply(self, public_id: UUID, status: int = 200) -> Response:
         run = self.find(public_id)
         summary = uploads.summary(run)
-        shown = summary or {}
-        lines = (*shown.get("changes", ()), *shown.get("kept", ()), *shown.get("twins", ()))
-        quoted = {line["patient_id"] for line in lines}
+        quoted = reviews.identifiers_in(summary or {})
         self.audit_patients(*Patient.objects.visible_to(self.key).filter(identifier__in=quoted))
         review = Review(summary).data if summary else None
         is_started = run.is_busy and self.request.method == "POST"

@@ -1,5 +1,6 @@
 """What patients and assessments have in common, and the list of those that are gone."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from rest_framework import serializers
@@ -7,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bcct_app.api.rest.openapi import operation, page_of
-from bcct_app.api.rest.views import RestView, Synced, many
+from bcct_app.api.rest.views import RestView, Synced
 from bcct_app.core.models import Record
 from bcct_app.patients import fields, sync
 from bcct_app.patients.models import Removal
@@ -61,4 +62,8 @@ class RemovalsView(RestView):
     def get(self, request: Request) -> Response:
         """Patients and assessments that no longer exist, or that have left the centres to which
         this key is limited. Delete your copies of them."""
-        return self.page(sync.removals(self.key), many(RemovalSerializer))
+        return self.page(sync.removals(self.key), self._show)
+
+    def _show(self, removals: Sequence[Removal]) -> Any:
+        self.audit_ids(each.merged_into or each.public_id for each in removals)
+        return RemovalSerializer(removals, many=True).data

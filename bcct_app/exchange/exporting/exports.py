@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
@@ -44,6 +45,12 @@ class Export:
         return iter((self.headers, self.rows))
 
 
+class _Chosen(NamedTuple):
+    pk: int
+    identifier: str
+    public_id: UUID
+
+
 def export(
     *,
     actor: trail.Actor,
@@ -73,8 +80,11 @@ def export(
     names = column_names(coded=coded, averaged=averaged, variables=own)
     records = Records(actor, averaged=averaged, model=model, landmarks=landmarks)
     is_read_twice = landmarks or rows == "patient"  # The columns depend on the rows.
-    tally = Tally(progress, total=patients.count() * (2 if is_read_twice else 1))
-    by_patient: Iterable[list[FlatRecord]] = tally.counting(_by_patient(records, patients, coded))
+    # Read once, so that the file holds nobody whom its event does not.
+    chosen = list(map(_Chosen._make, patients.values_list(*_Chosen._fields)))
+    tally = Tally(progress, total=len(chosen) * (2 if is_read_twice else 1))
+    found = _coded(records, patients, chosen) if coded else _named(records, chosen)
+    by_patient: Iterable[list[FlatRecord]] = tally.counting(found)
     if is_read_twice:
         by_patient = Spool(by_patient)
     if landmarks:
@@ -101,7 +111,7 @@ def export(
     if only_codebook:
         trail.record_read(actor=actor, action="codebook.exported", after=choices)
         return Export(format, columns, iter(()))
-    _audit(actor, patients, choices)
+    _audit(actor, patients, chosen, choices)
     headers = [column.name for column in columns]
     return Export(format, columns, (list(map(row.get, headers)) for row in flat))
 
@@ -112,24 +122,31 @@ def check_layout(rows: str, *, landmarks: bool) -> None:
         raise ValidationError({"landmarks": fault})
 
 
-def _by_patient(
-    records: Records, patients: QuerySet[Patient], coded: bool
+def _named(records: Records, chosen: list[_Chosen]) -> Iterator[list[FlatRecord]]:
+    in_order = sorted(chosen, key=lambda each: each.identifier)
+    for _, rows in records.of([each.pk for each in in_order]):
+        yield rows
+
+
+def _coded(
+    records: Records, patients: QuerySet[Patient], chosen: list[_Chosen]
 ) -> Iterator[list[FlatRecord]]:
-    if not coded:
-        identifiers = dict(patients.values_list("pk", "identifier"))
-        for _, rows in records.of(sorted(identifiers, key=identifiers.__getitem__)):
-            yield rows
-        return
     key = CodeKey.objects.get()
     visits = live_visits(Visit.objects.visible_to(records.actor).filter(patient__in=patients))
     coder = coding.Coder(key, coding.shared_labels(visits), timezone.localdate())
     # In the order of their codes, since the order of identifiers would give them away.
-    codes = {pk: key.code("P", each) for pk, each in patients.values_list("pk", "public_id")}
+    codes = {pk: key.code("P", each) for pk, _, each in chosen}
     for pk, rows in records.of(sorted(codes, key=codes.__getitem__)):
         yield coder.rows(codes[pk], rows)
 
 
-def _audit(actor: trail.Actor, patients: QuerySet[Patient], choices: dict[str, Any]) -> None:
+def _audit(
+    actor: trail.Actor, patients: QuerySet[Patient], chosen: list[_Chosen], choices: dict[str, Any]
+) -> None:
     theirs = Assessment.objects.visible_to(actor).live().filter(visit__patient__in=patients)
-    counts = {"patients": patients.count(), "assessments": theirs.count()}
-    trail.record_read(actor=actor, action="assessments.exported", after=counts | choices)
+    trail.record_read(
+        actor=actor,
+        action="assessments.exported",
+        after={"patients": len(chosen), "assessments": theirs.count(), **choices},
+        read=[each.public_id for each in chosen],
+    )

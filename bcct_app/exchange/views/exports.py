@@ -2,6 +2,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.http import FileResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -35,9 +36,11 @@ def export(request: UserRequest) -> HttpResponseBase:
 @allow(DATA_MANAGERS)
 def export_patient(request: UserRequest, public_id: UUID) -> HttpResponseBase:
     patient = get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
-    trail.record_read(actor=request.user, action="patient.viewed", subject=patient, patient=patient)
     whom = f"patient {patient.identifier}"
-    return _page(request, {"patient": patient.pk}, whom=whom, back=patient.get_absolute_url())
+    response = _page(request, {"patient": patient.pk}, whom=whom, back=patient.get_absolute_url())
+    if not isinstance(response, FileResponse):  # The export has its own event.
+        trail.record_view(request.user, patient)
+    return response
 
 
 def _page(request: UserRequest, who: dict[str, Any], *, whom: str, back: str) -> HttpResponseBase:

@@ -18,12 +18,12 @@ from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.core.forms import Form
 from bcct_app.core.models import Conflict
 from bcct_app.core.pages import posted
-from bcct_app.exchange import exporting, undoing, uploads
+from bcct_app.exchange import exporting, reviews, undoing, uploads
 from bcct_app.exchange.forms import ReviewForm
 from bcct_app.exchange.models import Import, State, Upload
 from bcct_app.jobs import recovery
 from bcct_app.jobs.models import State as JobState
-from bcct_app.patients import fields
+from bcct_app.patients import fields, showing
 from bcct_app.spreadsheets import Options
 from bcct_app.spreadsheets.forms import UploadForm
 from bcct_app.tables import MOST_ROWS
@@ -65,6 +65,10 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
         with form.catching_errors():
             _act_on(request, run, form)
             return redirect(run)
+    if named := showing.ids_named(request.user, reviews.identifiers_in(summary)):
+        trail.record_read(
+            actor=request.user, action="import_review.viewed", subject=run, read=named
+        )
     shown = {"run": run, "upload": upload, "summary": summary, "form": form}
     return render(request, "exchange/review.html", shown)
 
@@ -105,17 +109,22 @@ def undo(request: UserRequest, public_id: UUID) -> HttpResponse:
         if is_examined
         else []
     )
+    showing.record_mentions(request.user, {each.patient for each in obstacles})
     return render(request, "exchange/undo.html", {"run": run, "form": form, "obstacles": obstacles})
 
 
 @allow(CLINICIANS)
 def rows_to_correct(request: UserRequest, public_id: UUID) -> HttpResponseBase:
     run = find_import(request, public_id)
-    kept = Upload.objects.filter(run=run).values_list("rows_to_correct", flat=True).first()
-    if not kept:
+    kept = Upload.objects.filter(run=run).only("rows_to_correct", "patients_to_correct").first()
+    if not kept or not kept.rows_to_correct:
         return redirect(run)
-    trail.record_read(actor=request.user, action="rows_to_correct.downloaded", subject=run)
-    return FileResponse(io.BytesIO(kept), as_attachment=True, filename="rows-to-correct.xlsx")
+    named = showing.ids_named(request.user, kept.patients_to_correct)
+    trail.record_read(
+        actor=request.user, action="rows_to_correct.downloaded", subject=run, read=named
+    )
+    file = io.BytesIO(kept.rows_to_correct)
+    return FileResponse(file, as_attachment=True, filename="rows-to-correct.xlsx")
 
 
 @allow(CLINICIANS)

@@ -44,7 +44,7 @@ def resume(request: UserRequest, public_id: UUID) -> HttpResponse:
 def _page(
     request: UserRequest, patient: Patient, form: NoteForm, *, title: str, lead: str
 ) -> HttpResponse:
-    trail.record_read(actor=request.user, action="patient.viewed", subject=patient, patient=patient)
+    trail.record_view(request.user, patient)
     return form_page(
         request,
         title=title,

@@ -11,7 +11,6 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow
 from bcct_app.downloads.recipes import filled_in
 from bcct_app.downloads.sending import send
@@ -20,6 +19,7 @@ from bcct_app.follow_up.downloads import FollowUpList
 from bcct_app.follow_up.forms import ListFilter
 from bcct_app.follow_up.models import Schedule
 from bcct_app.follow_up.rule import State
+from bcct_app.patients import showing
 
 PAGE_SIZE = 25
 
@@ -56,7 +56,8 @@ def index(request: UserRequest) -> HttpResponse:
         tab = show = show if show in TABS else "due"
         states = list(TABS[tab].states)
     page = Paginator(register.in_order(found, *states), PAGE_SIZE).get_page(request.GET.get("page"))
-    trail.record_read(actor=request.user, action="patients.listed")
+    lines = presenters.lines(request.user, page)
+    showing.record_list(request.user, "follow_up.listed", (each.patient for each in lines))
     context = {
         "form": form,
         "has_schedule": Schedule.objects.exists(),
@@ -71,7 +72,7 @@ def index(request: UserRequest) -> HttpResponse:
             if counts[each]
         ],
         "page": page,
-        "lines": presenters.lines(request.user, page),
+        "lines": lines,
     }
     return render(request, "follow_up/list.html", context)
 

@@ -5,7 +5,6 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.downloads.sending import send
 from bcct_app.outcomes import downloads
@@ -14,6 +13,7 @@ from bcct_app.outcomes.own_view.forms import OwnViewForm, SheetForm
 from bcct_app.outcomes.own_view.sheet import Sheet
 from bcct_app.outcomes.question import Window
 from bcct_app.outcomes.views import PAGE_SIZE
+from bcct_app.patients import showing
 
 
 @allow(CLINICIANS)
@@ -23,8 +23,7 @@ def unhappy_patients(request: UserRequest) -> HttpResponse:
     question = form.report().question
     found = unhappy.find(question)
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
-    shown = [each.visit.patient.public_id for each in page]
-    trail.record_read(actor=request.user, action="patients.listed", read=shown)
+    showing.record_list(request.user, "outcomes.listed", (each.visit.patient for each in page))
     limits = question.only.sentences
     if question.window != Window():
         limits = [*limits, f"Visits {question.window}."]

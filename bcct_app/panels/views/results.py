@@ -81,6 +81,7 @@ def withdraw(request: UserRequest, public_id: UUID) -> HttpResponse:
         "It leaves every round and figure for good, though its ratings stay on record. Anything "
         "that this panel wrote to the visit is taken back, and what it replaced is restored."
     )
+    trail.record_view(request.user, case.visit.patient)
     return form_page(
         request,
         title=f"Withdraw case {case.number}?",

@@ -12,6 +12,7 @@ from bcct_app.panels import blindness, finishing, forms, quorum, rounds
 from bcct_app.panels.models import Panel, Round, State
 from bcct_app.panels.presenters import Overview
 from bcct_app.panels.views.steps import hidden_while_rating, not_while_rating
+from bcct_app.patients import showing
 
 
 @allow(DATA_MANAGERS)
@@ -56,6 +57,9 @@ def finish(request: UserRequest, panel: Panel) -> HttpResponse:
     if not panel.is_change and not blindness.unblind(request.user, panel):
         return hidden_while_rating(request, panel)
     changes = finishing.changes(panel)
+    if not panel.is_change:
+        shown = (each.result.case.visit.patient for each in changes)
+        showing.record_list(request.user, "panel_cases.listed", shown, panel)
     context = {
         "panel": panel,
         "overview": Overview(panel),

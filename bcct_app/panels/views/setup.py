@@ -15,6 +15,7 @@ from bcct_app.panels import blindness, choosing, document, forms, pairs, results
 from bcct_app.panels.models import Panel, State
 from bcct_app.panels.presenters import Overview
 from bcct_app.panels.views.steps import not_while_rating
+from bcct_app.patients import showing
 from bcct_app.patients.forms.visits import VisitsForm
 
 CASES_A_PAGE = 100
@@ -63,6 +64,8 @@ def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     if is_wanted and blindness.unblind(request.user, panel):
         cases = panel.cases.visible_to(request.user).select_related("visit__patient", "baseline")
         page = Paginator(cases, CASES_A_PAGE).get_page(request.GET.get("page"))
+        shown = (each.visit.patient for each in page)
+        showing.record_list(request.user, "panel_cases.listed", shown, panel)
         context |= {"page": page, "results": results.of_cases(page), "shows_cases": True}
     return render(request, "panels/panel.html", context)
 
@@ -93,6 +96,7 @@ def choose_visits(request: UserRequest, panel: Panel) -> HttpResponse:
             messages.success(request, f"Added {len(added)} case{pluralize(added)}.")
             return redirect(panel)
     page = Paginator(filters.visits(), VISITS_A_PAGE).get_page(request.GET.get("page"))
+    showing.record_list(request.user, "visits.listed", (each.patient for each in page), panel)
     context = {"panel": panel, "form": form, "filters": filters, "page": page}
     context["ticked"] = request.POST.getlist("visits")
     if not panel.is_change:

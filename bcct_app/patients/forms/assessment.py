@@ -58,7 +58,9 @@ class AssessmentForm(ConfirmingForm):
         required=False,
     )
 
+    # What its page was opened for, if anything.
     assessment: Assessment | None = None
+    patient: Patient | None = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -10,10 +10,10 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.clinical import landmarks
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import form_page, posted
+from bcct_app.patients import showing
 from bcct_app.patients.actions import assessments
 from bcct_app.patients.forms.assessment import USUAL_LENGTHS
 from bcct_app.patients.forms.patient import RevisionReasonForm
@@ -69,10 +69,6 @@ def edit_marking(
     )
     patient = assessment.visit.patient
     photograph = _measurable(request, picture, visit__patient=patient) if picture else None
-    if request.method == "GET":
-        trail.record_read(
-            actor=request.user, action="marking.viewed", subject=assessment, patient=patient
-        )
     return respond(
         request,
         EditMarkingForm(
@@ -112,6 +108,7 @@ def unmark(request: UserRequest, public_id: UUID) -> HttpResponse:
             )
             messages.success(request, "Marking removed. The measures can now be typed.")
             return redirect("correct_assessment", public_id)
+    showing.record_assessment(request.user, assessment)
     return form_page(
         request,
         title="Remove the marking",
@@ -143,10 +140,12 @@ def respond(
 ) -> HttpResponse:
     """With the preview, by saving, or with the page."""
     if "preview" in request.GET:
+        showing.record_preview(request.user, form)
         return render(request, "photographs/preview.html", {"form": form})
     if form.is_valid() and (saved := form.save()):
         messages.success(request, saved.message)
         return htmx.leave(request, then or saved.assessment.get_absolute_url())
+    showing.record_form(request.user, form, "marking.viewed")
     return htmx.page(request, template, {"form": form, **DESK})
 
 

@@ -12,7 +12,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
 from bcct_app.core.pages import posted
-from bcct_app.patients import fields
+from bcct_app.patients import fields, showing
 from bcct_app.patients.actions import visits
 from bcct_app.patients.forms.patient import ReasonForm
 from bcct_app.patients.models import Patient, Visit
@@ -115,6 +115,9 @@ def delete(request: UserRequest, public_id: UUID) -> HttpResponse:
                 visit__public_id=visit.public_id
             )
             return redirect(back if others.exists() else visit.patient)
+    trail.record_read(
+        actor=request.user, action="visit.viewed", subject=visit, patient=visit.patient
+    )
     context = {
         "title": "Delete this photograph",
         "caption": f"Patient {visit.patient.identifier}, {visit.title}",
@@ -139,7 +142,7 @@ def decide(request: UserRequest, public_id: UUID) -> HttpResponse:
             consent.record_consent(actor=request.user, patient=patient, **form.cleaned_data)
             messages.success(request, "Her decision is recorded.")
             return redirect("consent", public_id)
-    trail.record_read(actor=request.user, action="consent.viewed", subject=patient, patient=patient)
+    trail.record_view(request.user, patient, "consent.viewed")
     return render(request, "photographs/consent.html", {"patient": patient, "form": form})
 
 
@@ -160,5 +163,8 @@ def _upload(request: UserRequest, patient: Patient | None, initial: dict[str, An
             )
             messages.success(request, "Photographs stored.")
             return htmx.leave(request, reverse("photographs", args=[visit.public_id]))
+    if patient:
+        trail.record_view(request.user, patient)
+    showing.record_typed(request.user, form, besides=patient)
     context = {"form": form, "patient": patient, "limits": pictures}
     return htmx.page(request, "photographs/add.html", context)

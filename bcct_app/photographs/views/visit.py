@@ -52,7 +52,7 @@ def ask_consent(request: UserRequest, public_id: UUID) -> HttpResponse:
             return redirect("photograph_visit", public_id)
     if not form.is_bound and consent.decision(patient, Purpose.CARE):
         return redirect("photograph_visit", public_id)
-    trail.record_read(actor=request.user, action="consent.viewed", subject=patient, patient=patient)
+    trail.record_view(request.user, patient, "consent.viewed")
     context = {"patient": patient, "form": form}
     context["asks_review"] = consent.decision(patient, Purpose.REVIEW) is None
     return render(request, "photographs/first_consent.html", context)
@@ -108,5 +108,5 @@ def _mark(request: UserRequest, form: VisitForm | RetakeForm) -> HttpResponse:
         return redirect("mark", patient.public_id)
     if not consent.is_given(patient, Purpose.CARE):
         return redirect("first_consent", patient.public_id)
-    trail.record_read(actor=request.user, action="patient.viewed", subject=patient, patient=patient)
+    trail.record_view(request.user, patient)
     return render(request, "photographs/visit.html", {"form": form, **marking.DESK})

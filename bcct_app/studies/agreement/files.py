@@ -89,8 +89,14 @@ def export_comparison(*, actor: trail.Actor, report: Report, comparison: Compari
 
 
 def _audit(actor: trail.Actor, report: Report, name: str) -> None:
-    action = "observer_agreement.exported"
-    trail.record_read(actor=actor, action=action, subject=report.queue, after={"file": name})
+    rows = report.readings.results if name == "readings.csv" else []
+    trail.record_read(
+        actor=actor,
+        action="observer_agreement.exported",
+        subject=report.queue,
+        after={"file": name},
+        read=[each.case.visit.patient.public_id for each in rows],
+    )
 
 
 def _figures(comparison: Comparison, graded_by: str) -> Iterator[tuple[str, str, int, Estimate]]:

@@ -11,10 +11,10 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.forms import Form
 from bcct_app.core.pages import form_page, posted
+from bcct_app.patients import showing
 from bcct_app.patients.forms.visits import VisitsForm
 from bcct_app.photographs.models import View
 from bcct_app.studies import blinding, forms, queues
@@ -84,7 +84,7 @@ def choose_visits(request: UserRequest, queue: Queue) -> HttpResponse:
     listed = found.select_related("patient").order_by("patient__identifier", "date", "pk")
     photographed = filters.visits_outside(queue).filter(photographs__view=View.FRONT).distinct()
     page = Paginator(listed, ROWS_A_PAGE).get_page(request.GET.get("page"))
-    trail.record_read(actor=request.user, action="patients.listed")
+    showing.record_list(request.user, "visits.listed", (each.patient for each in page), queue)
     context = {
         "queue": queue,
         "form": form,
@@ -115,7 +115,8 @@ def cases(request: UserRequest, queue: Queue) -> HttpResponse:
         "photograph__visit__patient__identifier", "photograph__visit__date", "photograph_id"
     )
     page = Paginator(listed, ROWS_A_PAGE).get_page(request.GET.get("page"))
-    trail.record_read(actor=request.user, action="patients.listed")
+    shown = (each.photograph.visit.patient for each in page)
+    showing.record_list(request.user, "queue_cases.listed", shown, queue)
     return render(request, "studies/cases.html", {"queue": queue, "form": form, "page": page})
 
 

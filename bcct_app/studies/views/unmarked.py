@@ -3,8 +3,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.core.access import CLINICIANS, allow
+from bcct_app.patients import showing
 from bcct_app.studies import unmarked
 
 ROWS_A_PAGE = 50
@@ -14,5 +14,5 @@ ROWS_A_PAGE = 50
 def listing(request: UserRequest) -> HttpResponse:
     photographs = unmarked.for_clinicians(request.user)
     page = Paginator(photographs, ROWS_A_PAGE).get_page(request.GET.get("page"))
-    trail.record_read(actor=request.user, action="patients.listed")
+    showing.record_list(request.user, "unmarked.listed", (each.visit.patient for each in page))
     return render(request, "studies/unmarked.html", {"page": page})

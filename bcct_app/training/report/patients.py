@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Avg, Count, Q, QuerySet
 from django.urls import reverse
@@ -35,6 +36,19 @@ def misgraded(actor: Actor, run: Run) -> QuerySet:
 
 def contradictory(actor: Actor, run: Run) -> QuerySet:
     return misgraded(actor, run).filter(contradicts=True)
+
+
+def ids_in(rows: Iterable[Mapping[str, Any]]) -> list[UUID]:
+    return [row[f"{_PATIENT}public_id"] for row in rows]
+
+
+def ids_in_report(actor: Actor, run: Run) -> list[UUID]:
+    """Those whom `mistakes` and `contradictions` name."""
+    return ids_in([*misgraded(actor, run)[:MOST_LISTED], *contradictory(actor, run)[:MOST_LISTED]])
+
+
+def ids_in_csv(actor: Actor, run: Run) -> list[UUID]:
+    return list(run.cases.visible_to(actor).values_list(f"{_PATIENT}public_id", flat=True))
 
 
 def table(run: Run, caption: str, rows: Iterable[Mapping[str, Any]]) -> Table:

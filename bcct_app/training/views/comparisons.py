@@ -7,10 +7,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from bcct_app.accounts.requests import UserRequest
-from bcct_app.audit import trail
 from bcct_app.cohorts.selection import Selection
 from bcct_app.core.access import CLINICIANS, DATA_MANAGERS, allow, holds
 from bcct_app.jobs import recovery
+from bcct_app.patients import showing
 from bcct_app.patients.models import Patient
 from bcct_app.training import comparison, runs
 from bcct_app.training.models import Kind, Run
@@ -42,14 +42,14 @@ def start(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
 def detail(request: UserRequest, public_id: UUID) -> HttpResponse:
     run = _find(public_id)
     table = Comparison(run, with_links=holds(request, DATA_MANAGERS))
-    # The page names the excluded patients. Its own refreshing is no new viewing.
-    if run.excluded and "HX-Request" not in request.headers:
-        trail.record_read(actor=request.user, action="report.viewed", subject=run)
+    excluded = Patient.objects.visible_to(request.user).filter(pk__in=run.excluded)
+    if excluded and "HX-Request" not in request.headers:  # Its own refreshing is no new viewing.
+        showing.record_list(request.user, "report.viewed", excluded, run)
     context = {
         "run": run,
         "comparison": table,
         "selection": wording.selection(run.plan.selection, request.user),
-        "excluded": Patient.objects.visible_to(request.user).filter(pk__in=run.excluded),
+        "excluded": excluded,
         "no_worker": table.is_running and not recovery.worker_is_running(),
     }
     return render(request, "training/comparison.html", context)

@@ -27,7 +27,7 @@ def report(request: UserRequest, public_id: UUID) -> HttpResponse:
         "model": run.model,
         "can_leave_out": run.cases.filter(contradicts=True, trained_on=True).exists(),
     }
-    _note_viewing(request, run)
+    _note_viewing(request, run, patients.ids_in_report(request.user, run))
     return render(request, "training/report.html", context)
 
 
@@ -65,7 +65,7 @@ def each_patient(request: UserRequest, public_id: UUID) -> HttpResponse:
         "key": patients.key(report.run),
         "table": patients.table(report.run, caption, page),
     }
-    _note_viewing(request, report.run)
+    _note_viewing(request, report.run, patients.ids_in(page))
     return render(request, "training/each_patient.html", context)
 
 
@@ -91,6 +91,5 @@ def _report(request: UserRequest, public_id: UUID) -> Report:
     return Report(run, reader=request.user)
 
 
-def _note_viewing(request: UserRequest, run: Run) -> None:
-    """A report names the patients whom its model misgrades."""
-    trail.record_read(actor=request.user, action="report.viewed", subject=run)
+def _note_viewing(request: UserRequest, run: Run, named: list[UUID]) -> None:
+    trail.record_read(actor=request.user, action="report.viewed", subject=run, read=named)

@@ -15,6 +15,7 @@ from bcct_app.cohorts.selection import Selection
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import posted
 from bcct_app.grading.models import ModelVersion
+from bcct_app.patients import showing
 from bcct_app.training import comparison, runs
 from bcct_app.training.forms import SelectionForm, TrainingForm
 from bcct_app.training.models import Cell, Kind, Run
@@ -40,6 +41,8 @@ def train(request: UserRequest, public_id: UUID | None = None) -> HttpResponse:
             return redirect(
                 runs.start_training(actor=request.user, plan=form.plan, excluded=excluded)
             )
+    typed = (line.strip() for line in (form["exclude"].value() or "").splitlines())
+    showing.record_mentions(request.user, showing.ids_named(request.user, typed, alike=True))
     return render(request, "training/train.html", {"form": form})
 
 

@@ -1,9 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from bcct_app.audit import trail
 from bcct_app.exchange import import_plan, importing, new_names
 from bcct_app.exchange.commands import ReadingCommand
 from bcct_app.exchange.plan_lines import MOST_LINES, Lines
+from bcct_app.patients import showing
 from bcct_app.spreadsheets import Options, read_rows
 from bcct_app.spreadsheets.options import TWINS
 
@@ -26,6 +28,7 @@ class Command(ReadingCommand):
 
     def handle(self, *, dry_run: bool, update: bool, twins: str, **options: Any) -> None:
         plan = import_plan.plan(self, read_rows(self.survey(**options)), Options(twins=twins))
+        self._audit(plan)
         self.warn(plan.remarks.warnings)
         self.warn(_first_few(plan.kept))
         if not twins:
@@ -46,6 +49,12 @@ class Command(ReadingCommand):
                 actor=self, plan=plan, update=update, file_name=name, report=self._report
             )
         self.stdout.write(f"{plan.new} new, {plan.unchanged} unchanged, {plan.changed} changed")
+
+    def _audit(self, plan: import_plan.Plan) -> None:
+        """These lines quote what is stored."""
+        lines = (*plan.kept.first, *plan.near_twins.first, *plan.changes.first)
+        if named := showing.ids_named(self, (each.patient_id for each in lines)):
+            trail.record_read(actor=self, action="import_review.viewed", read=named)
 
     def _report(self, share: float) -> None:
         if int(10 * share) > self._tenths:

@@ -12,6 +12,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
+from bcct_app.audit import trail
 from bcct_app.core.commands import BaseCommand
 from bcct_app.folders import batches, disk, loading, planning
 from bcct_app.folders.loading import Order, Outcome
@@ -21,6 +22,7 @@ from bcct_app.folders.options import Answers
 from bcct_app.folders.patterns import Pattern
 from bcct_app.folders.planning import File, State
 from bcct_app.folders.questions import SAME, SEPARATE, Questions
+from bcct_app.patients import showing
 from bcct_app.photographs import files as stored_files
 from bcct_app.photographs.models import Purpose
 
@@ -76,6 +78,9 @@ class Command(BaseCommand):
         self._report_unused(files, answers.ways_out(questions))
 
     def _print_readings(self, folder: Path, files: Sequence[File]) -> None:
+        named = (file.place.patient_id for file in files if file.place)
+        if read := showing.ids_named(self, named, alike=True):
+            trail.record_read(actor=self, action="folder_plan.viewed", read=read)
         table = csv.writer(self.stdout, delimiter="\t", lineterminator="\n")
         table.writerow(_COLUMNS)
         for file in files:

@@ -12,6 +12,7 @@ from bcct_app.accounts.requests import UserRequest
 from bcct_app.audit import trail
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import posted
+from bcct_app.patients import showing
 from bcct_app.photographs.views import marking
 from bcct_app.studies import adjudication
 from bcct_app.studies.adjudication import Docket
@@ -30,7 +31,8 @@ CARDS_ON_A_PAGE, ROWS_ON_A_PAGE = 12, 50
 def worst(request: UserRequest, queue: Queue) -> HttpResponse:
     differing = disagreements.worst_first(QueueReadings(request.user, queue))
     page = Paginator(differing, CARDS_ON_A_PAGE).get_page(request.GET.get("page"))
-    trail.record_read(actor=request.user, action="patients.listed", subject=queue)
+    shown = (each.case.visit.patient for each in page)
+    showing.record_list(request.user, "queue_cases.listed", shown, queue)
     context = {"queue": queue, "page": page, "cards": cards.of(request.user, page.object_list)}
     return render(request, "studies/agreement/worst.html", context)
 
@@ -40,7 +42,8 @@ def worst(request: UserRequest, queue: Queue) -> HttpResponse:
 def unmeasured(request: UserRequest, queue: Queue) -> HttpResponse:
     by_some, by_none = disagreements.unmeasured(QueueReadings(request.user, queue))
     page = Paginator([*by_some, *by_none], ROWS_ON_A_PAGE).get_page(request.GET.get("page"))
-    trail.record_read(actor=request.user, action="patients.listed", subject=queue)
+    shown = (results[0].case.visit.patient for results in page)
+    showing.record_list(request.user, "queue_cases.listed", shown, queue)
     context = {"queue": queue, "page": page, "table": tables.unmeasured(queue, page.object_list)}
     return render(request, "studies/agreement/unmeasured.html", context)
 

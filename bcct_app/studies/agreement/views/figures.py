@@ -8,6 +8,7 @@ from bcct_app.audit import trail
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.downloads.recipes import ChoiceGone
 from bcct_app.downloads.sending import send
+from bcct_app.patients import showing
 from bcct_app.studies.agreement import cards, disagreements, downloads, files
 from bcct_app.studies.agreement.comparisons import BETWEEN, Comparison
 from bcct_app.studies.agreement.report import Report, pictures
@@ -22,7 +23,8 @@ WORST_SHOWN = 3
 def report(request: UserRequest, queue: Queue) -> HttpResponse:
     figures = Report(request.user, queue)
     differing = disagreements.worst_first(figures.readings)
-    trail.record_read(actor=request.user, action="observer_agreement.viewed", subject=queue)
+    shown = (each.case.visit.patient for each in differing[:WORST_SHOWN])
+    showing.record_list(request.user, "observer_agreement.viewed", shown, queue)
     context = {
         "title": figures.title,
         "queue": queue,
