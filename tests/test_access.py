@@ -14,6 +14,8 @@ from tests.accounts.people import person
 from tests.exchange.files import command
 from tests.locks import waiting_for_locks
 from tests.routes import ANYONE, KEY, NOWHERE, SIGNED_IN, _world
+from tests.routes._trail import Witness
+from tests.routes._walking import Reply
 
 BEFORE_ENROLMENT = {"/accounts/", "/accounts/password/confirm/", "/accounts/two-factor/set-up/"}
 STARTS_A_TIMED_READING = "/read/"
@@ -31,7 +33,7 @@ def patterns(among=None, prefix=""):
 class Visitor:
     """Whatever one request does, even signing out or erasing, is undone before the next."""
 
-    def __init__(self, name, user=None, key=None):
+    def __init__(self, name, user=None, key=None, witness=None):
         self.name, self.client = (
             name,
             Client(headers={"Authorization": f"Bearer {key}"} if key else {}),
@@ -39,7 +41,7 @@ class Visitor:
         if user:
             self.client.force_login(user)
         self.cookies = self.client.cookies.output(header="", attrs=[], sep=";")
-        self.events = Event.objects.count()
+        self.events, self.witness = Event.objects.count(), witness
 
     def send(self, method, address):
         self.client.cookies.clear()
@@ -50,6 +52,9 @@ class Visitor:
             response.would_wait_for_an_import = any(waits)
             is_file = "Content-Disposition" in response
             response.is_unaudited_file = is_file and Event.objects.count() == self.events
+            response.unrecorded = set()
+            if self.witness:
+                response.unrecorded = self.witness.unrecorded(Reply.of(response), address)
             transaction.set_rollback(True)
         return response
 
@@ -109,6 +114,8 @@ def faults_of_people(table, visitors):
                     yield f"{address} has no content security policy"
                 if response.is_unaudited_file and who != ANYONE and address not in HOLDS_NO_DATA:
                     yield f"{address} gives out a file with no audit event"
+                if response.unrecorded:
+                    yield f"{method} {address} leaves off the trail {sorted(response.unrecorded)}"
                 is_reading = method == "get" and not address.startswith(STARTS_A_TIMED_READING)
                 if is_reading and response.would_wait_for_an_import:
                     yield f"{address} cannot be read while an import is being stored"
@@ -117,9 +124,10 @@ def faults_of_people(table, visitors):
 def faults_of_keys(table, holders):
     for address, who in table.items():
         if "key" in who:
-            got = {
-                outcome(each.send(m, address), address) for each in holders for m in ("get", "post")
-            }
+            replies = [each.send(m, address) for each in holders for m in ("get", "post")]
+            if any(each.unrecorded for each in replies):
+                yield f"{address} leaves a patient off the trail"
+            got = {outcome(each, address) for each in replies}
             # A key of the wrong scope is refused.
             if got - {403} != ({404} if who == NOWHERE else {"let in"}):
                 yield f"{address} with a key: {got}"
@@ -141,10 +149,12 @@ def faults_before_enrolment(table, newcomer):
 def test_every_route_lets_in_exactly_those_whom_its_table_names(site):
     table, people, keys = site
     check_that_the_tables_name_every_route(table)
-    visitors = [Visitor("nobody"), *(Visitor(each.username, each) for each in people)]
+    witness = Witness()
+    visitors = [Visitor("nobody", witness=witness)]
+    visitors += [Visitor(each.username, each, witness=witness) for each in people]
     faults = [
         *faults_of_people(table, visitors),
-        *faults_of_keys(table, [Visitor("key", key=key) for key in keys]),
+        *faults_of_keys(table, [Visitor("key", key=key, witness=witness) for key in keys]),
         *faults_before_enrolment(table, Visitor("new", person("new", "administrator"))),
     ]
     assert not faults, "\n".join(dict.fromkeys(faults))

@@ -10,6 +10,7 @@ from tests.accounts.people import person
 from tests.factories import ACTOR
 from tests.routes import ANYONE, _centres
 from tests.routes._centres import OUR_CENTRE, OUR_PICTURE, OURS, TYPED, UUID
+from tests.routes._trail import Witness
 from tests.routes._walking import Walker
 
 # Enough for most forms to save. Whatever a form has no field for, it ignores.
@@ -57,10 +58,12 @@ def walkers(centres, limit):
     user = person("walker")
     user.centres = limit
     user.save()
-    found = {"clinician": Walker(user=user, watched=centres.theirs)}
-    for scope in ("read", "write", "photographs"):  # A key that trains cannot be limited.
-        key = create_key(actor=ACTOR, name=scope, scope=scope, centres=limit)
-        found[scope] = Walker(key=key, watched=centres.theirs)
+    scopes = ("read", "write", "photographs")  # A key that trains cannot be limited.
+    keys = {each: create_key(actor=ACTOR, name=each, scope=each, centres=limit) for each in scopes}
+    watching = {"watched": centres.theirs, "witness": Witness()}
+    found = {"clinician": Walker(user=user, **watching)}
+    for scope, key in keys.items():
+        found[scope] = Walker(key=key, **watching)
     return found
 
 
@@ -105,6 +108,8 @@ def leaks(centres, replies):
             yield f"{method} {address} as {name} shows {sorted(secrets)[:3]}"
         if reply.has_changed_theirs:
             yield f"{method} {address} as {name} changes their rows"
+        if reply.unrecorded:
+            yield f"{method} {address} as {name} leaves off the trail {sorted(reply.unrecorded)[:3]}"
 
 
 def differences(with_theirs, without):
@@ -129,6 +134,8 @@ def test_a_limited_actor_sees_counts_and_changes_its_own_centres_patients_and_no
 
     centres.remove_theirs()
     again = {name: limited[name] for name in ("clinician", "write")}
+    for each in again.values():
+        each.witness = None
     faults += differences(replies, walk(centres.table, again, naming_her=False))
     assert not faults, "\n".join(dict.fromkeys(faults))
 
@@ -154,7 +161,10 @@ def test_a_limited_actor_sees_counts_and_changes_its_own_centres_patients_and_no
 
 
 @pytest.mark.one_database
-def test_the_walk_finds_each_kind_of_fault_when_there_is_no_limit(centres):
+def test_the_walk_finds_each_kind_of_fault_when_there_is_no_limit_and_no_trail(
+    centres, monkeypatch
+):
+    monkeypatch.setattr("bcct_app.audit.trail.record_read", lambda **_: None)
     wanted = re.compile(
         r"/(patients|assessments/\*/report.pdf|patients/\*/operation|api/v1/removals"
         r"|api/v1/assessments/\*|api/v1/photographs/\*/picture|outcomes/tables.csv)/?$"
@@ -169,6 +179,10 @@ def test_the_walk_finds_each_kind_of_fault_when_there_is_no_limit(centres):
         "get /assessments/*/report.pdf as clinician shows ['SECRET",
         "get /api/v1/removals/ as read shows ['*'",
         "get /api/v1/photographs/*/picture/ as photographs shows ['her picture']",
+        "get /patients/ as clinician leaves off the trail ['",
+        "get /assessments/*/report.pdf as clinician leaves off the trail ['",
+        "get /api/v1/assessments/*/ as read leaves off the trail ['",
+        "get /api/v1/photographs/*/picture/ as photographs leaves off the trail ['a picture']",
         "post /patients/*/operation/ as clinician changes their rows",
         "patch /api/v1/assessments/*/ as write changes their rows",
     ):

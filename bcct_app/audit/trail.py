@@ -1,5 +1,6 @@
 """Writing and reading the trail."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
@@ -20,9 +21,13 @@ from bcct_app.core.rows import PLAIN, Rows
 
 # How the action of a reading ends. Any other is taken for a change.
 _TAKEN = ("downloaded", "exported")
-_SEEN = ("viewed", "viewed_for_review", "read", "listed", "searched", "mentioned", "previewed")
-_READINGS = rf"\.({'|'.join(_TAKEN + _SEEN)}|visits_compared)$|^api\."
+_SEEN = (
+    *("viewed", "viewed_for_review", "visits_compared", "previewed"),
+    *("read", "listed", "searched", "mentioned"),
+)
+_READINGS = rf"\.({'|'.join(_TAKEN + _SEEN)})$|^api\."
 FILES = rf"\.({'|'.join(_TAKEN)})$"
+TAKEN_BACK = ".taken_back"  # Ends the action of a change that a restore has undone.
 _ONE_SITTING = timedelta(minutes=5)
 _AT_ONCE = 900
 
@@ -227,6 +232,10 @@ def changes(ids: Collection[UUID]) -> QuerySet[Event]:
 def readings(ids: Collection[UUID]) -> QuerySet[Event]:
     """As `about`, but only the events that looked."""
     return about(ids).filter(action__regex=_READINGS)
+
+
+def is_reading(action: str) -> bool:
+    return re.search(_READINGS, action) is not None
 
 
 def forget(ids: Collection[UUID]) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from bcct_app.audit.models import Event
+from bcct_app.audit.trail import TAKEN_BACK
+from bcct_app.clinical.change import Change
 
 # Significant digits: as many as a result shows of a measure, and all that a float has.
 _PAGE_DIGITS, _ALL_DIGITS = 5, 17
@@ -16,24 +18,88 @@ _ACTOR_KINDS = {
     "key": "API key {}",
     "command": "Command {}",
     "anonymous": "Not signed in",
+    "sign_on": "Hospital sign-on",
 }
 # Any other action reads well enough as it is named: "patient.merged" is "Patient merged".
 _ACTIONS = {
+    "consent.refusal_kept": "Refusal of consent kept for any later restore",
+    "file.downloaded": "File fetched after it was made",
     "files.unowned_deleted": "Files with no record deleted",
     "follow_up.ended": "Follow-up ended",
     "follow_up.endings_merged": "One of two records' endings of follow-up kept",
     "follow_up.exported": "Follow-up list exported",
+    "follow_up.listed": "Follow-up list viewed",
     "follow_up.resumed": "Follow-up resumed",
+    "group_rule.added": "Sign-on group added",
+    "group_rule.changed": "Sign-on group changed",
+    "group_rule.removed": "Sign-on group removed",
+    "home.listed": "Home page viewed",
     "key.changed": "API key changed",
     "key.created": "API key created",
+    "key.kept": "API key kept through the restore",
+    "key.refusals_left_out": "More calls with this key refused, but not recorded this hour",
+    "key.refused": "Call with a revoked or expired key refused",
     "key.revoked": "API key revoked",
     "model.active_list_changed": "Active models changed",
-    "patient.read": "Patient shown in a list or read through the API",
+    "outcomes.listed": "Patients behind a figure listed",
+    "patient.downloaded": "Everything about her downloaded",
+    "patient.mentioned": "Patient named in a form or a message",
+    "patient.read": "Patient read through the API",  # Release 1.0.0 wrote one for each patient.
+    "patient.visits_compared": "Two visits viewed side by side",
+    "retention.extended": "Record kept for longer",
+    "retention.listed": "Records to review listed",
+    "side_by_side.downloaded": "Two visits downloaded side by side",
     "term.merged": "Spellings merged",
+    "unmarked.listed": "Photographs to mark listed",
+    "user.kept": "Account kept as it was before the restore",
     "user.sign_in_failed": "Sign-in failed",
     "variable.value_removed": "Values removed with their variable",
     "visit.judgements_brought": "Grade or opinion added with its assessment",
     "visit.judgements_taken": "Grade or opinion removed with its assessment",
+}
+# What an event of many patients meant for one of them.
+SHOWN = {
+    "audit_trail.viewed": "Shown in the audit trail",
+    "folder_plan.viewed": "Shown in the plan for a folder of photographs",
+    "follow_up.listed": "Shown in the follow-up list",
+    "home.listed": "Shown on the home page",
+    "import_review.viewed": "Shown in the review of an import",
+    "observer_agreement.viewed": "Shown in a report of observer agreement",
+    "outcomes.listed": "Shown among the patients behind a figure",
+    "panel_cases.listed": "Shown among a panel's cases",
+    "patient.mentioned": "Named in a form or a message",
+    "patients.listed": "Shown in the list of patients",
+    "patients.searched": "Shown in a search",
+    "queue_cases.listed": "Shown among a reading queue's cases",
+    "report.viewed": "Shown in a model's report",
+    "retention.listed": "Shown in the list of records to review",
+    "unmarked.listed": "Shown among the photographs to mark",
+    "visits.listed": "Shown among the visits to choose from",
+}
+_FOR_HER = SHOWN | {
+    "assessments.exported": "Included in an export of assessments",
+    "audit_trail.downloaded": "Included in a download of the audit trail",
+    "file.downloaded": "Included in a file that was fetched",
+    "follow_up.exported": "Included in an export of the follow-up list",
+    "grade.previewed": "Record used to preview a grade",
+    "observer_agreement.exported": "Included in an export of observers' readings",
+    "outcomes.exported": "Included in an export of outcomes",
+    "panel.exported": "Included in an export of a panel's results",
+    "report.downloaded": "Included in a download of a model's report",
+    "rows_to_correct.downloaded": "Included in a download of an import's rows to correct",
+}
+# The codes of values whose own apps stand above the pages that show them. Release 1.0.0 stored
+# the words, which are shown as they are.
+_CODES = {
+    "photographs_for": {
+        "care": "Her care in this unit",
+        "review": "Review by people outside the unit",
+    },
+    "change": {
+        **{each.value: each.label for each in Change},
+        "no_consensus": "No consensus",
+        "too_few_ratings": "Too few ratings",
+    },
 }
 
 
@@ -43,10 +109,19 @@ def actor_in_words(actor: str) -> str:
 
 
 def action_in_words(action: str) -> str:
+    if action.endswith(TAKEN_BACK):
+        return f"{action_in_words(action.removesuffix(TAKEN_BACK))} (taken back by a restore)"
     if action.startswith("api."):
         method, _, route = action.removeprefix("api.").partition(".")
         return f"API call: {method.upper()} {_in_words(route).lower()}"
     return _ACTIONS.get(action) or _in_words(action)
+
+
+def action_for_her(action: str) -> str:
+    """For one patient's trail, of an event that held her among others."""
+    if action.startswith("api."):
+        return action_in_words(action).replace("API call", "Given out by an API call", 1)
+    return _FOR_HER.get(action) or action_in_words(action)
 
 
 @dataclass(frozen=True)
@@ -81,7 +156,7 @@ class Entry:
 
     def in_words(self, name: str, value: Any, digits: int) -> str:
         """For a page. A subclass knows what its values mean."""
-        return as_stored(name, value, digits)
+        return decoded(name, value) or as_stored(name, value, digits)
 
     def summary_of_change(self, name: str, before: Any, after: Any) -> str:
         """For a value that is too large to show, if a subclass knows of one."""
@@ -100,6 +175,17 @@ class Entry:
             elif before[name] != after[name]:
                 change = self.summary_of_change(name, before[name], after[name])
                 yield f"{label}: {change or _change(show, name, before[name], after[name], digits)}"
+
+
+def decoded(name: str, value: Any) -> str:
+    """The words for a stored code, or nothing if it is none."""
+    if not isinstance(value, str):
+        return ""
+    if name == "call":
+        return action_in_words(value).removeprefix("API call: ")
+    if name == "cause":
+        return value.replace("_", " ")
+    return _CODES.get(name, {}).get(value, "")
 
 
 def as_stored(name: str, value: Any, digits: int) -> str:

@@ -115,7 +115,8 @@ def finish_panel(
     set_panel_results(actor=actor, results=written)
     if panel.is_change:
         for result in results.of_panel(panel):
-            after = {"change": result.change.label if result.change else result.verdict}
+            undecided = "no_consensus" if result.is_divided else "too_few_ratings"
+            after = {"change": result.change.value if result.change else undecided}
             audit_case(actor, "visit.compared_with_baseline", result.case, after=after)
     revoke_links(actor, panel.raters.all())
     panel.state, panel.ended_at = State.FINISHED, timezone.now()

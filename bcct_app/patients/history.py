@@ -8,7 +8,7 @@ from uuid import UUID
 
 from bcct_app.audit.models import Detail, Event
 from bcct_app.audit.trail import Actor
-from bcct_app.audit.wording import Entry
+from bcct_app.audit.wording import Entry, decoded
 from bcct_app.patients import variables, wording
 from bcct_app.patients.models import Patient, Variable, Visit
 
@@ -31,7 +31,7 @@ class RecordEntry(Entry):
     def in_words(self, name: str, value: Any, digits: int) -> str:
         if name in self.variables and value is not None:
             return self.variables[name].in_words(value)
-        return wording.in_words(name, value, digits)
+        return decoded(name, value) or wording.in_words(name, value, digits)
 
     def summary_of_change(self, name: str, before: Any, after: Any) -> str:
         if name == "landmarks" and before and after:

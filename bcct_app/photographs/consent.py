@@ -57,7 +57,7 @@ def record_consent(
         action=f"consent.{verb}",
         subject=consent,
         patient=patient,
-        after={"photographs_for": Purpose(purpose).label},
+        after={"photographs_for": Purpose(purpose).value},
         reason=reason,
     )
 

@@ -58,7 +58,7 @@ def test_photographs_need_asking_for_and_her_consent(clinician):
     record_consent(actor=ACTOR, patient=later.visit.patient, purpose="care", given=False)
     assert not printed_photographs(hers(clinician, later, photographs="yes").getvalue())
     assert not Event.objects.filter(action="photograph.viewed")
-    assert Event.objects.filter(action="patient.downloaded").count() == 2
+    assert Event.objects.filter(action="side_by_side.downloaded").count() == 2
 
 
 def test_a_missing_file_is_owned_up_to_and_the_longest_names_fit(clinician, stored_files):  # noqa: F811

@@ -22,13 +22,12 @@ from tests.factories import ACTOR, DAY, assess, correct, correct_her, register, 
 from tests.panels import factories as panels
 from tests.photographs.factories import photograph
 from tests.routes import SIGNED_IN, _world
-from tests.routes._walking import TO_PATIENT, rows_of
+from tests.routes._walking import TO_PATIENT, UUID, ids_in, rows_of
 
 THEIRS, OURS = "SECRET", "OURS"  # Each is in every text of its centre's patients.
 THEIR_PICTURE, OUR_PICTURE = ImageColor.getrgb("tan"), ImageColor.getrgb("teal")
 OUR_CENTRE = f"{OURS} centre"
 TYPED = "THEIRS-1"  # The identifier of one more of theirs, for requests that name her.
-UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 
 
 @dataclass
@@ -41,7 +40,7 @@ class TwoCentres:
     def secrets_in(self, reply, address):
         """An id that was in the address is no news."""
         found = set(re.findall(rf"(?i){THEIRS}[ -]\w+", reply.text))
-        found |= _ids(reply.text) & self.their_ids - _ids(address)
+        found |= ids_in(reply.text) & self.their_ids - ids_in(address)
         if reply.shows_picture(THEIR_PICTURE):
             found.add("her picture")
         return found
@@ -148,7 +147,3 @@ def _name_everyone_in_runs():
         Exclusion.objects.bulk_create(
             Exclusion(run=run, patient=patient) for patient in Patient.objects.all()
         )
-
-
-def _ids(text):
-    return {each.replace("-", "") for each in UUID.findall(text)}

@@ -19,6 +19,7 @@ TO_PATIENT = {
     for model in apps.get_models()
     if hasattr(model._default_manager, "visible_to")
 } | {Rating: "case__visit__patient__"}
+UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 _TABLES = "|".join(model._meta.db_table for model in TO_PATIENT)
 _WRITE = re.compile(rf'(INSERT( OR \w+)? INTO|UPDATE|DELETE FROM) "({_TABLES})"')
 
@@ -31,12 +32,28 @@ def rows_of(patients):
     }
 
 
+def ids_in(text):
+    return {each.replace("-", "") for each in UUID.findall(text)}
+
+
+def middle_of(image):
+    return image.convert("RGB").getpixel((image.width // 2, image.height // 2))
+
+
 @dataclass
 class Reply:
     status: int
     text: str = ""  # Of its headers and body, and of whatever is packed inside that.
     colours: set = field(default_factory=set)  # At the middle of each picture in it.
     has_changed_theirs: bool = False
+    unrecorded: set = field(default_factory=set)  # Whom it shows, with nothing on her trail.
+
+    @classmethod
+    def of(cls, response):
+        names = ("Location", "Warning", "Link", "Content-Disposition")
+        reply = cls(response.status_code, " ".join(response.get(name, "") for name in names))
+        reply.unpack(response.getvalue())
+        return reply
 
     def shows_picture(self, colour):
         """Of one plain colour, so that it is known again however it was scaled or encoded."""
@@ -62,8 +79,7 @@ class Reply:
                     if name != "docProps/core.xml":
                         self.unpack(archive.read(name))
         elif content.startswith((b"\xff\xd8", b"\x89PNG")):
-            image = Image.open(file).convert("RGB")
-            self.colours.add(image.getpixel((image.width // 2, image.height // 2)))
+            self.colours.add(middle_of(Image.open(file)))
         else:
             self.text += content.decode(errors="replace")
 
@@ -71,12 +87,13 @@ class Reply:
 class Walker:
     """An account or a key. `watched` holds the keys of patients whose rows it must not change."""
 
-    def __init__(self, *, user=None, key=None, watched=()):
+    def __init__(self, *, user=None, key=None, watched=(), witness=None):
         self.is_key = key is not None
         self.client = Client(headers={"Authorization": f"Bearer {key}"} if key else {})
         if user:
             self.client.force_login(user)
         self.cookies = self.client.cookies.output(header="", attrs=[], sep=";")
+        self.witness = witness
         self.watched, self.before = watched, rows_of(watched)
 
     def send(self, method, address, body=None):
@@ -93,10 +110,9 @@ class Walker:
 
         with transaction.atomic(), connection.execute_wrapper(note_writes):
             response = getattr(self.client, method)(address, body, **options)
-            headers = (response.get(name, "") for name in ("Location", "Warning", "Link"))
-            reply = Reply(response.status_code, " ".join(headers))
-            reply.text += response.get("Content-Disposition", "")
-            reply.unpack(response.getvalue())
+            reply = Reply.of(response)
+            if self.witness:
+                reply.unrecorded = self.witness.unrecorded(reply, address)
             reply.has_changed_theirs = any(writes) and rows_of(self.watched) != self.before
             transaction.set_rollback(True)
         return reply

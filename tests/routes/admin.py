@@ -1,3 +1,6 @@
+from bcct_app.audit import trail
+from bcct_app.audit.models import Event
+from tests.factories import ACTOR
 from tests.routes import ADMINISTRATORS, DATA_MANAGERS
 
 TABLE = {
@@ -14,5 +17,11 @@ TABLE = {
     "/admin/patients/variable/{variable}/edit/": DATA_MANAGERS,
     "/admin/patients/variable/{variable}/delete/": DATA_MANAGERS,
     "/admin/trail/": ADMINISTRATORS,
+    "/admin/trail/{search}/": ADMINISTRATORS,
     "/patients/{patient}/trail/": ADMINISTRATORS,
 }
+
+
+def objects(world):
+    trail.record_read(actor=ACTOR, action="patients.searched", read=[world["patient"].public_id])
+    return {"search": Event.objects.latest("pk").pk}

@@ -39,7 +39,7 @@ def produce(
     content = pdf.render_sheet(title=TITLE, rows=rows, footer=files.footer(user))
     after = {"format": "pdf", "photographs": with_photographs}
     trail.record_read(
-        actor=user, action="patient.downloaded", subject=patient, patient=patient, after=after
+        actor=user, action="side_by_side.downloaded", subject=patient, patient=patient, after=after
     )
     return content
 

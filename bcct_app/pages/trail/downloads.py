@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
+from uuid import UUID
 
 from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.downloads.recipes import ChoiceGone, Progress, Recipe, more_than, valid, write_csv
 from bcct_app.pages.trail import selection
-from bcct_app.pages.trail.lines import COLUMNS, lines
+from bcct_app.pages.trail.lines import COLUMNS, lines, named_in
 from bcct_app.patients.models import Patient
 from bcct_app.tables.writing import Row
 
@@ -34,25 +35,36 @@ class Trail(Recipe):
 
     def write(self, file: IO[bytes], progress: Progress) -> None:
         patient, form = self._patient(), self._form()
+        named: set[UUID] = set()
+        write_csv(file, self._rows(patient, form, named, progress))
         trail.record_read(
             actor=self.user,
             action="audit_trail.downloaded",
             subject=patient,
             patient=patient,
             after=form.chosen,
+            read=named,
         )
-        write_csv(file, self._rows(selection.chosen_events(self.user, patient, form), progress))
 
-    def _rows(self, events: selection.Events, progress: Progress) -> Iterator[Row]:
+    def _rows(
+        self,
+        patient: Patient | None,
+        form: selection.TrailFilter,
+        named: set[UUID],
+        progress: Progress,
+    ) -> Iterator[Row]:
+        """It adds to `named` the patients whom the rows show."""
         yield COLUMNS
-        total = events.count()
-        for done, line in enumerate(lines(self.user, selection.pages(events, READ_AT_ONCE))):
+        events = selection.chosen_events(self.user, patient, form)
+        total, pages = events.count(), selection.pages(events, READ_AT_ONCE)
+        for done, line in enumerate(lines(self.user, pages, of=patient)):
             if done % READ_AT_ONCE == 0:
                 progress(done, total)
+            named |= named_in([line], besides=patient)
             yield line.row
 
     def _form(self) -> selection.TrailFilter:
-        return valid(selection.TrailFilter(self.chosen))
+        return valid(selection.TrailFilter(self.chosen, self._patient()))
 
     def _patient(self) -> Patient | None:
         if self.patient is None:

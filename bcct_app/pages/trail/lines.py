@@ -9,6 +9,7 @@ from django.utils import timezone
 from bcct_app.accounts.models import ApiKey, User
 from bcct_app.audit.models import Event
 from bcct_app.audit.trail import Actor
+from bcct_app.audit.wording import action_for_her
 from bcct_app.follow_up.models import Schedule
 from bcct_app.grading.models import ModelVersion
 from bcct_app.jobs.models import Job
@@ -50,8 +51,13 @@ _NAMES = {
 class Line(RecordEntry):
     patient: Patient | None  # None too if she has been erased.
     about: str
+    is_shared: bool = False  # On one patient's trail, whether it held her among others.
 
     labels = RecordEntry.labels | {"is_active": "May sign in", "active": "Active models"}
+
+    @property
+    def action(self) -> str:
+        return action_for_her(self.event.action) if self.is_shared else super().action
 
     @property
     def row(self) -> Row:
@@ -73,17 +79,38 @@ class Line(RecordEntry):
 def lines(
     actor: Actor, pages: Iterable[Sequence[Event]], of: Patient | None = None
 ) -> Iterator[Line]:
-    visible = Patient.objects.visible_to(actor)
-    merged: dict[UUID | None, Patient] = {}
-    for patient in visible.exclude(merged_ids=[]):
-        merged |= dict.fromkeys(map(UUID, patient.merged_ids), patient)
+    """`of` is the patient whose trail they are, if they are one's."""
+    visible, merged = Patient.objects.visible_to(actor), merged_into(actor)
     defined = variables.defined()
     for events in pages:
         ids = {each.patient for each in events if each.patient}
         patients = merged | visible.in_bulk(ids, field_name="public_id")
         names = _names({each.subject for each in events if each.subject} - ids)
         for each in events:
-            yield Line(each, defined, patients.get(each.patient), names.get(each.subject, ""))
+            about = names.get(each.subject, "")
+            if of and each.patient is None:
+                yield Line(each, defined, of, about, is_shared=True)
+            else:
+                yield Line(each, defined, patients.get(each.patient), about)
+
+
+def merged_into(actor: Actor) -> dict[UUID | None, Patient]:
+    """By the id of each record that was merged away, the patient who has it now."""
+    merged: dict[UUID | None, Patient] = {}
+    for patient in Patient.objects.visible_to(actor).exclude(merged_ids=[]):
+        merged |= dict.fromkeys(map(UUID, patient.merged_ids), patient)
+    return merged
+
+
+def named_in(found: Iterable[Line], besides: Patient | None) -> set[UUID]:
+    """The patients whom these lines show, for their own trails."""
+    named = set()
+    for line in found:
+        if line.patient:
+            named.update(filter(None, (line.patient.public_id, line.event.other_patient)))
+    if besides:
+        named -= {besides.public_id, *map(UUID, besides.merged_ids)}
+    return named
 
 
 def _names(ids: Collection[UUID]) -> dict[UUID | None, str]:

@@ -7,13 +7,13 @@ from typing import Any
 
 from django import forms
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from bcct_app.accounts.models import User
 from bcct_app.audit import trail
-from bcct_app.audit.models import Event
-from bcct_app.audit.wording import action_in_words, actor_in_words
+from bcct_app.audit.models import Event, Inclusion
+from bcct_app.audit.wording import SHOWN, action_for_her, action_in_words, actor_in_words
 from bcct_app.core.forms import DateField, Form
 from bcct_app.panels import blindness
 from bcct_app.patients.history import ids_in_trail
@@ -21,17 +21,32 @@ from bcct_app.patients.models import Patient
 
 Events = QuerySet[Event]
 
+_IS_LIST = Q(patient=None, action__in=SHOWN)
+_KINDS = {
+    "no_lists": ("All but lists and searches", ~_IS_LIST),
+    "files": ("Exports and downloads", Q(action__regex=trail.FILES)),
+    "api": ("API calls", Q(action__startswith="api.")),
+    "lists": ("Lists and searches", _IS_LIST),
+}
+
 
 class TrailFilter(Form):
+    show = forms.ChoiceField(
+        label="Show",
+        choices=[("", "Everything"), *((kind, words) for kind, (words, _) in _KINDS.items())],
+        required=False,
+    )
     actor = forms.ChoiceField(label="Who", required=False)
     action = forms.ChoiceField(label="What", required=False)
     since = DateField(label="From", required=False)
     until = DateField(label="To", required=False)
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, patient: Patient | None = None) -> None:
         super().__init__(data)
         self._offer("actor", "Anyone", actor_in_words)
-        self._offer("action", "Anything", action_in_words)
+        self._offer("action", "Anything", action_for_her if patient else action_in_words)
+        if patient is None:  # No index serves it, so it would read the whole trail.
+            del self.fields["show"]
 
     def _offer(self, column: str, blank: str, in_words: Callable[[str], str]) -> None:
         """Give the column's field a choice for each value that the trail holds."""
@@ -55,6 +70,8 @@ class TrailFilter(Form):
             return events.none()
         conditions = self.chosen
         since, until = conditions.pop("since", None), conditions.pop("until", None)
+        if kind := conditions.pop("show", None):
+            events = events.filter(_KINDS[kind][1])
         if since:
             conditions["at__gte"] = _moment(since, time.min)
         if until:
@@ -72,6 +89,7 @@ def page(events: Events, size: int, after: Event | None = None) -> list[Event]:
     """A page starts from an event and not from a number, which would mean counting to it."""
     if after:
         events = events.filter(at__lte=after.at).exclude(at=after.at, pk__gte=after.pk)
+    events = events.annotate(holds_many=Exists(Inclusion.objects.filter(event=OuterRef("pk"))))
     return list(events.select_related("detail").order_by("-at", "-pk")[:size])
 
 
