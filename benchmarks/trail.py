@@ -31,10 +31,12 @@ def run() -> bool:
 
     times = []
     for size in (FEW, MANY):
-        _add_events(size - Event.objects.count())
+        add_events(size - Event.objects.count())
         client.force_login(user)
         pages = _pages()
-        works: list[Callable[[], object]] = [partial(_open, client, url) for url in pages.values()]
+        works: list[Callable[[], object]] = [
+            partial(open_page, client, url) for url in pages.values()
+        ]
         times.append(median_times(works, repeats=9))
     rows = [(name, few, many, many / few) for name, few, many in zip(pages, *times, strict=True)]
     print_table(
@@ -49,7 +51,7 @@ def run() -> bool:
 
 
 @transaction.atomic
-def _add_events(count: int) -> None:
+def add_events(count: int) -> None:
     """Older than all so far. Nine in ten are one API key's, and the rest are people's."""
     chance, at = random.Random(count), Event.objects.earliest("at").at
     patients = [uuid4() for _ in range(2000)]
@@ -87,7 +89,7 @@ def _pages() -> dict[str, str]:
     return {name: f"/admin/trail/?{query}" for name, query in queries.items()} | her
 
 
-def _open(client: Client, url: str) -> None:
+def open_page(client: Client, url: str) -> None:
     response = client.get(url)
     if response.status_code != 200 or b"There is a problem" in response.content:
         raise RuntimeError(f"{url} did not open.")

@@ -109,7 +109,7 @@ def leaks(centres, replies):
         if reply.has_changed_theirs:
             yield f"{method} {address} as {name} changes their rows"
         if reply.unrecorded:
-            yield f"{method} {address} as {name} leaves off the trail {sorted(reply.unrecorded)[:3]}"
+            yield f"{method} {address} as {name} leaves off the trail {sorted(reply.unrecorded)}"
 
 
 def differences(with_theirs, without):
@@ -161,7 +161,7 @@ def test_a_limited_actor_sees_counts_and_changes_its_own_centres_patients_and_no
 
 
 @pytest.mark.one_database
-def test_the_walk_finds_each_kind_of_fault_when_there_is_no_limit_and_no_trail(
+def test_the_walk_finds_each_kind_of_fault_with_no_limit_and_no_trail(
     centres, monkeypatch
 ):
     monkeypatch.setattr("bcct_app.audit.trail.record_read", lambda **_: None)

@@ -34,6 +34,8 @@ _ACTIONS = {
     "group_rule.changed": "Sign-on group changed",
     "group_rule.removed": "Sign-on group removed",
     "home.listed": "Home page viewed",
+    "invitation.created": "One-time link made",
+    "invitation.withdrawn": "One-time link withdrawn",
     "key.changed": "API key changed",
     "key.created": "API key created",
     "key.kept": "API key kept through the restore",

@@ -59,7 +59,7 @@ def namesakes(
     actor: Actor, typed: Collection[str], renaming: Patient | None = None
 ) -> dict[str, Namesake]:
     """For each of these identifiers that is nobody's, but was someone's or looks like hers."""
-    keys = {identifier: identifiers.lookalike_key(identifier) for identifier in typed}
+    keys = {identifier: identifiers.lookalike_key(identifier) for identifier in typed if identifier}
     alike = Q(lookalike_key__in=set(keys.values()))
     patients = list(Patient.objects.visible_to(actor).filter(alike).order_by("pk"))
     formers = FormerIdentifier.objects.visible_to(actor).filter(alike).select_related("patient")

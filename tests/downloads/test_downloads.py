@@ -9,10 +9,10 @@ from django.contrib.auth.models import Group
 from django.db.models import F
 
 from bcct_app.accounts.models import User
-from bcct_app.audit.models import Event
+from bcct_app.audit import trail
 from bcct_app.core import disk
 from bcct_app.downloads import keeping, sending
-from bcct_app.downloads.models import Download, folder
+from bcct_app.downloads.models import Download, folder, path_of
 from bcct_app.exchange import exporting, undoing
 from bcct_app.jobs import attempts
 from bcct_app.jobs.models import Job
@@ -107,10 +107,15 @@ def test_a_ready_file_is_private_is_found_again_and_each_download_is_audited(her
     assert address in page
     assert f"deleted at {job.finished_at + timedelta(hours=1):%H:%M}" in page
     assert address in data_manager.get("/").text
-    assert [stat.S_IMODE(each.stat().st_mode) for each in (folder(), *files())] == [0o700, 0o600]
+    assert [stat.S_IMODE(each.stat().st_mode) for each in (folder(), *files())] == [
+        0o700,
+        0o600,
+        0o600,
+    ]
     for _ in range(2):
         assert HER.encode() in data_manager.get(address).getvalue()
-    events = Event.objects.filter(action="file.downloaded", subject=job.public_id)
+    hers = trail.about([Patient.objects.get(identifier=HER).public_id])
+    events = hers.filter(action="file.downloaded", subject=job.public_id)
     assert [each.actor for each in events] == ["user:data_manager"] * 2
 
 
@@ -175,11 +180,11 @@ def test_an_account_may_have_three_being_made_and_a_refusal_keeps_the_choices(he
 @pytest.mark.parametrize(("limit", "files_allowed"), [("MOST_FILES", 2), ("MOST_BYTES", 2.5)])
 def test_the_oldest_files_make_room(her, data_manager, monkeypatch, limit, files_allowed):
     jobs = [done(export(data_manager)) for _ in range(3)]
-    each = files()[0].stat().st_size if limit == "MOST_BYTES" else 1
+    each = path_of(jobs[0]).stat().st_size if limit == "MOST_BYTES" else 1
     monkeypatch.setattr(keeping, limit, files_allowed * each)
     keeping.sweep()
     assert [fetch(data_manager, job).status_code for job in jobs] == [410, 200, 200]
-    assert len(files()) == 2
+    assert {each.stem for each in files()} == {path_of(job).name for job in jobs[1:]}
 
 
 def test_the_newest_file_stays_however_large(her, data_manager, monkeypatch):

@@ -83,7 +83,7 @@ def test_listing_is_audited_and_takes_no_more_queries_for_more(schedule, clinici
             clinician.get(address)
         counts.append(len(queries))
     assert counts[0] == counts[1]
-    assert Event.objects.filter(actor="user:clinician", action="patients.listed").count() == 4
+    assert Event.objects.filter(actor="user:clinician", action="follow_up.listed").count() == 4
 
 
 def test_the_list_is_narrowed_and_paged(schedule, clinician, monkeypatch):

@@ -235,7 +235,7 @@ def test_showing_a_patient_is_audited_but_is_not_in_her_history_of_changes(clini
     assert [
         events.filter(action=f"{name}.viewed").count() for name in ("patient", "assessment")
     ] == [3, 2]
-    assert events.filter(action="patients.listed").count() == 2
+    assert events.filter(action__in=("home.listed", "patients.listed")).count() == 2
     assert "viewed" not in clinician.get(f"{her}history/").text
 
 

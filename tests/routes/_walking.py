@@ -112,7 +112,7 @@ class Walker:
             response = getattr(self.client, method)(address, body, **options)
             reply = Reply.of(response)
             if self.witness:
-                reply.unrecorded = self.witness.unrecorded(reply, address)
+                reply.unrecorded = self.witness.unrecorded(reply, f"{address} {body}")
             reply.has_changed_theirs = any(writes) and rows_of(self.watched) != self.before
             transaction.set_rollback(True)
         return reply

@@ -106,6 +106,7 @@ class Search(FhirView):
         """In a header, since a client may take any entry of the Bundle for a match."""
         found = lookalikes.namesakes(self.key, parameters.identifiers_sought(kind, query))
         patients = sorted({each.patient.public_id for each in found.values()})
+        self.audit_ids(patients)
         return ", ".join(
             f'299 - "No patient has that identifier. It may mean Patient/{id}."' for id in patients
         )

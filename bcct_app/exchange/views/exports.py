@@ -2,7 +2,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import FileResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -38,7 +37,7 @@ def export_patient(request: UserRequest, public_id: UUID) -> HttpResponseBase:
     patient = get_object_or_404(Patient.objects.visible_to(request.user), public_id=public_id)
     whom = f"patient {patient.identifier}"
     response = _page(request, {"patient": patient.pk}, whom=whom, back=patient.get_absolute_url())
-    if not isinstance(response, FileResponse):  # The export has its own event.
+    if response.status_code == 200 and not response.streaming:  # The form, and not the export.
         trail.record_view(request.user, patient)
     return response
 
