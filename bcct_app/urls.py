@@ -9,6 +9,7 @@ urlpatterns = [
     path("health/", health, name="health"),
     path("api/v1/", include("bcct_app.api.urls")),
     path("fhir/", include("bcct_app.api.fhir.urls")),
+    path("", include("bcct_app.api.strays")),
     path("", include("bcct_app.pages.trail.urls")),
     path("", include("bcct_app.pages.urls")),
     path("", include("bcct_app.rights.urls")),
