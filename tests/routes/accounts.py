@@ -9,7 +9,7 @@ TABLE = {
     "/accounts/welcome/{token}/": ANYONE,
     "/accounts/welcome/{token}/join/": SIGNED_IN,
     "/accounts/": SIGNED_IN,
-    "/accounts/signed-in/": ANYONE,
+    "/accounts/signed-in/": SIGNED_IN,
     "/accounts/password/": SIGNED_IN,
     "/accounts/password/confirm/": SIGNED_IN,
     "/accounts/two-factor/set-up/": SIGNED_IN,

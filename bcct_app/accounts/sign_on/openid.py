@@ -96,7 +96,7 @@ def _explaining_failures() -> Iterator[None]:
     except (requests.ConnectionError, requests.Timeout) as error:
         raise Refusal(Cause.UNREACHABLE, "It could not be reached in time.") from error
     except requests.HTTPError as error:
-        status = error.response.status_code
+        status = getattr(error.response, "status_code", "unknown")
         raise Refusal(Cause.UNREACHABLE, f"It answered with HTTP status {status}.") from error
     except OAuth2Error as error:
         detail = "It gave no token for the code. Check BCCT_OIDC_CLIENT_SECRET, which may expire."

@@ -44,11 +44,9 @@ def session(request: UserRequest) -> JsonResponse:
     )
 
 
-@public
+@allow(ALL_ROLES)
 def signed_in_again(request: UserRequest) -> HttpResponse:
     """A hidden page opens this in a new tab, and names the `account` that it is waiting for."""
-    if not request.user.is_authenticated:
-        return redirect_to_login(request.get_full_path())
     if request.GET.get("account") in (None, str(request.user.public_id)):
         return render(request, "accounts/signed_in_again.html")
     if request.method == "POST":
