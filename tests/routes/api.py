@@ -1,6 +1,6 @@
 from bcct_app.exchange.models import Import
 from bcct_app.jobs.models import Job
-from tests.routes import ANYONE, KEY
+from tests.routes import ANYONE, KEY, NOWHERE
 
 _KEYED = """
     score/ score/batch/ removals/ variables/
@@ -15,6 +15,10 @@ _KEYED = """
     panels/ panels/{panel}/ panels/{panel}/cases/
 """
 TABLE = {f"/api/v1/{route}": KEY for route in ["", *_KEYED.split()]} | {
+    "/api/v1": KEY,
+    "/api": NOWHERE,
+    "/api/": NOWHERE,
+    "/api/v2/": NOWHERE,
     "/api/v1/schema/": ANYONE,
     "/api/v1/docs/": ANYONE,
 }

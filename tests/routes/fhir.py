@@ -16,6 +16,7 @@ TABLE = {
     "/fhir/Observation/_search": KEY,
     "/fhir/Observation/{assessment}": KEY,
     "/fhir/Observation/{assessment}/_history/{assessment_version}": KEY,
+    "/fhir": NOWHERE,
     "/fhir/": NOWHERE,
     "/fhir/Encounter": NOWHERE,
 }
