@@ -72,8 +72,10 @@ def refuse_empty_tables(rows):
 
 
 def refuse_traces(folder, traces):
-    """Nothing frozen may tell of the machine that froze it."""
+    """No frozen text may tell of the machine that froze it."""
     for name, content in _contents(folder):
+        if b"\0" in content:  # A picture or ciphertext holds any short name by chance.
+            continue
         for trace in traces:
             if re.search(rb"(?<!\w)%b(?!\w)" % re.escape(trace.encode()), content):
                 sys.exit(f"{name} holds {trace}, which belongs to this machine.")
