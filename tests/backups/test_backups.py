@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
-from bcct_app.backups import automatic
+from bcct_app.backups import automatic, restoring
 from bcct_app.backups.restoring import Backup
 from bcct_app.backups.writing import discard_unmarked_drafts, write_backup
 from bcct_app.core import drafts
@@ -37,11 +37,12 @@ def test_a_restore_deletes_no_file_that_a_row_needs_even_if_interrupted(monkeypa
     needed, unwanted = backup.manifest["files"]
     not_in_the_backup = photograph("P1").file.name
 
-    def commit_then_interrupt(*_):
+    def commit_then_interrupt(zipped, _):
+        restoring._add_files(zipped, [needed, unwanted])
         Photograph.objects.filter(pk=photograph("P2").pk).update(file=needed)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(backup, "_replace_rows", commit_then_interrupt)
+    monkeypatch.setattr(backup, "_replace", commit_then_interrupt)
     with pytest.raises(KeyboardInterrupt):
         backup.restore(actor=ACTOR, note=print)
     kept = filter(default_storage.exists, (needed, unwanted, not_in_the_backup))

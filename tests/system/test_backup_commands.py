@@ -1,11 +1,15 @@
 import json
 import stat
+from hashlib import sha256
 from zipfile import ZipFile
 
 from bcct_app.backups.restoring import Backup
 from tests.backups.test_backups import BACKUP, altered
+from tests.fixtures.age import make_key_pair
 from tests.fixtures.processes import Installation
 from tests.releases.freeze import RELEASES, thaw
+
+FIRST = RELEASES[0] / "backup.zip"
 
 # By Django's own serializer, which shares nothing with the backup's format.
 EVERY_ROW = """
@@ -40,6 +44,25 @@ try:
     Event.objects.update(actor="someone else")
 except IntegrityError:
     print("append-only")
+"""
+
+SERVED_PHOTOGRAPHS = """
+from hashlib import sha256
+from django.test.utils import setup_test_environment
+from tests.accounts.people import sign_in
+setup_test_environment()
+browser = sign_in("admin")
+for each in Photograph.objects.all():
+    print(sha256(browser.get(each.get_absolute_url()).getvalue()).hexdigest())
+"""
+
+ERASE_ONE_WITH_A_PHOTOGRAPH = """
+from bcct_app.accounts.keys import revoke_key
+from bcct_app.patients.actions.erasure import erase_patient
+from tests.factories import ACTOR
+her = Photograph.objects.first().visit.patient
+erase_patient(actor=ACTOR, patient=her), revoke_key(actor=ACTOR, key=ApiKey.objects.first())
+print(her.identifier)
 """
 
 MAKE_A_DOWNLOAD = """
@@ -83,25 +106,35 @@ def stored_files(installation):
     return {p.name: p.read_bytes() for p in (installation.data_dir / "files").rglob("*.*")}
 
 
-def test_every_row_and_file_survives_the_way_to_postgresql_and_back(
+def test_every_row_and_photograph_survives_encrypted_backups_to_postgresql_and_back(
     installation, postgresql_url, tmp_path_factory
 ):
+    """This is the rehearsal that the manual describes: each restore is into a new folder."""
+    key = make_key_pair(installation.folder / "key.txt")
     thaw(RELEASES[-1], installation)
     installation.run("migrate", "--skip-checks")
     rows = installation.python(FOLLOW_UP + EVERY_ROW)
     assert rows.count("patients.prediction") > 100
     assert [rows.count(f'"model": "follow_up.{name}"') for name in ("schedule", "ending")] == [2, 1]
 
-    source = installation
+    source, copies = installation, []
     for url in (postgresql_url, ""):
-        file = source.folder / "backup.zip"
+        file = source.folder / "backup.zip.age"
+        source.environment["BCCT_BACKUP_RECIPIENT"] = key.public
         assert "2 photographs" in source.run("backup", file).stdout
         assert stat.S_IMODE(file.stat().st_mode) == 0o600
+        assert key.decrypt(file).startswith(b"PK")
         source = Installation(tmp_path_factory.mktemp("restored"))
         source.environment["DATABASE_URL"] = url
-        source.run("restore", file)
+        restored = source.run("restore", file, "--identity", key.file)
+        assert "nothing here could tell what happened after" in restored.stderr
         assert source.python(EVERY_ROW) == rows
         assert stored_files(source) == stored_files(installation)
+        copies.append(source)
+
+    originals = {sha256(content).hexdigest() for content in stored_files(installation).values()}
+    for copy in copies:
+        assert set(copy.python(SERVED_PHOTOGRAPHS).split()) == originals
 
 
 def test_a_backup_is_one_moment_however_much_is_written_and_erased_meanwhile(either_database):
@@ -119,19 +152,13 @@ def test_a_backup_is_one_moment_however_much_is_written_and_erased_meanwhile(eit
 def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(either_database):
     installation = either_database
     installation.python(
-        "from bcct_app.patients.actions.erasure import erase_patient\n"
-        "from tests.factories import ACTOR, assess\n"
-        "from tests.photographs.factories import photograph\n"
-        "photograph('HERE'); erase_patient(actor=ACTOR, patient=assess('GONE').visit.patient)"
-        + MAKE_A_DOWNLOAD
+        "from tests.photographs.factories import photograph; photograph('HERE')" + MAKE_A_DOWNLOAD
     )
     files = stored_files(installation)
     [download] = (installation.data_dir / "downloads").iterdir()
 
     refused = installation.run("restore", BACKUP, check=False)
-    assert refused.returncode == 1
-    for words in ("--overwrite", "patients erased since", "Erasures here since then: 1."):
-        assert words in refused.stderr
+    assert (refused.returncode, "Add --overwrite" in refused.stderr) == (1, True)
 
     def lose_a_row(name, content):
         return content.partition(b"\n")[2] if name == "tables/training_case.jsonl" else content
@@ -143,7 +170,7 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
     assert installation.python(identifiers + STILL_WORKS) == "HERE\ngood\nappend-only"
     assert stored_files(installation) == files
 
-    installation.run("restore", BACKUP, "--overwrite")
+    assert "another installation" in installation.run("restore", FIRST, "--overwrite").stderr
     restored, *works = installation.python(identifiers + STILL_WORKS).splitlines()
     assert ("DEMO-001" in restored, "HERE" in restored) == (True, False)
     assert works == ["good", "append-only"]
@@ -152,6 +179,17 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
     with ZipFile(max((installation.data_dir / "automatic-backups").iterdir())) as replaced:
         assert not [name for name in replaced.namelist() if "download" in name]
         assert b"HERE" in replaced.read("tables/patients_patient.jsonl")
+
+    # Now it is the backup's own installation, and encrypts what it writes.
+    erased = installation.python(ERASE_ONE_WITH_A_PHOTOGRAPH)
+    files = stored_files(installation)
+    key = make_key_pair(installation.folder / "key.txt")
+    installation.environment["BCCT_BACKUP_RECIPIENT"] = key.public
+    again = installation.run("restore", FIRST, "--overwrite")
+    assert "records erased again: 1\n" in again.stdout and "revoked again: 1\n" in again.stdout
+    assert "Warning" not in again.stderr
+    assert set(installation.python(identifiers).split()) == set(restored.split()) - {erased, "NEW"}
+    assert stored_files(installation) == files
 
 
 def test_serve_backs_up_before_it_upgrades_and_that_backup_restores(installation):

@@ -39,7 +39,7 @@ def killed(owner, step, work):
 
 her = Patient.objects.get(identifier="{HER}")
 killed(storing, "audit", lambda: photograph("NEVER", colour="teal"))
-killed(Backup, "_replace_rows", lambda: Backup(Path("{BACKUP}")).restore(actor=ACTOR, note=str))
+killed(files, "delete_on_commit", lambda: Backup(Path("{BACKUP}")).restore(actor=ACTOR, note=str))
 killed(zipfile.ZipFile, "write", lambda: call_command("export_assessments", "--output=out/a.xlsx"))
 killed(zipfile.ZipFile, "write", lambda: call_command("backup", "out/a.zip"))
 killed(files, "_delete_discarded", lambda: erase_patient(actor=ACTOR, patient=her))
