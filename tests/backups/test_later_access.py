@@ -3,7 +3,10 @@
 from django.db import transaction
 
 from bcct_app.accounts import keys, resetting, users
-from bcct_app.accounts.models import ApiKey, User
+from bcct_app.accounts.models import ApiKey, Invitation, User
+from bcct_app.accounts.sign_on import admission, rules
+from bcct_app.accounts.sign_on.claims import Person
+from bcct_app.accounts.sign_on.models import GroupRule
 from bcct_app.audit.models import Event
 from bcct_app.panels import raters
 from bcct_app.panels.models import Rater
@@ -77,7 +80,7 @@ def test_old_passwords_second_factors_recovery_codes_and_links_stay_dead(backups
     assert is_signed_in(sign_in("careful", code=codes[0]))
     accept(used, "newcomer")
     link = users.find_invitation(withdrawn.split("/")[-2])
-    users.withdraw_links(actor=ACTOR, links=type(link).objects.filter(pk=link.pk))
+    users.withdraw_links(actor=ACTOR, links=Invitation.objects.filter(pk=link.pk))
 
     backups.restore(backup)
     assert not is_signed_in(sign_in("changed")) and not is_signed_in(sign_in("reset"))
@@ -88,6 +91,28 @@ def test_old_passwords_second_factors_recovery_codes_and_links_stay_dead(backups
     links = (used, withdrawn, waiting, way_back)
     works = [users.find_invitation(path.split("/")[-2]) is not None for path in links]
     assert works == [False, False, True, True]
+
+
+def test_sign_on_groups_stay_as_they_are_and_nobody_switched_off_gets_a_fresh_account(
+    backups, settings
+):
+    def sign_on(name, *groups):
+        return admission.admit(Person(subject=name, name=name, groups=groups))[0]
+
+    settings.OIDC_ISSUER = "https://login.hospital.example"
+    person("admin", "administrator")
+    removed = rules.save_rule(actor=ACTOR, group="research", role="data_manager")
+    narrowed = rules.save_rule(actor=ACTOR, group="ward", role="clinician", every_centre=True)
+    sign_on("researcher", "research")
+    backup = backups.make()
+    rules.remove_rule(actor=ACTOR, rule=removed)
+    rules.save_rule(actor=ACTOR, rule=narrowed, group="ward", role="clinician", centres=["North"])
+    sign_on("locum", "ward"), give("locum", "clinician", is_active=False)
+
+    backups.restore(backup)
+    assert list(GroupRule.objects.values_list("group", "centres")) == [("ward", ["North"])]
+    assert not account("researcher").roles and not sign_on("researcher", "research").roles
+    assert not sign_on("locum", "ward").is_active
 
 
 def test_a_backup_that_is_newer_than_the_installation_has_the_later_word(backups):

@@ -18,6 +18,7 @@ from bcct_app.backups.later.accounts import Accounts
 from bcct_app.backups.later.consents import Refusals
 from bcct_app.backups.later.erasures import Erasures
 from bcct_app.backups.later.links import Links
+from bcct_app.backups.later.sign_on import SignOn
 
 Kept = dict[str, int]  # How many of each thing, by a label for the person who restores.
 
@@ -28,6 +29,7 @@ class Later:
         self.refusals = Refusals()
         self.accounts = Accounts()
         self.links = Links()
+        self.sign_on = SignOn()
         self.changes = sides.changes_in_trail()
         self.spool = spool
         events.set_aside(spool, in_backup, also_stands=self._stands)
@@ -40,6 +42,7 @@ class Later:
             **self.refusals.apply(actor),
             **self.accounts.apply(actor, both),
             **self.links.apply(actor, both),
+            **self.sign_on.apply(actor, both),
             **seats.apply(actor),
             "Later events in the audit trail": carried,
         }
