@@ -83,7 +83,8 @@ def test_old_passwords_second_factors_recovery_codes_and_links_stay_dead(backups
     users.withdraw_links(actor=ACTOR, links=Invitation.objects.filter(pk=link.pk))
 
     backups.restore(backup)
-    assert not is_signed_in(sign_in("changed")) and not is_signed_in(sign_in("reset"))
+    assert not is_signed_in(sign_in("changed"))
+    assert not is_signed_in(sign_in("reset"))
     assert is_signed_in(sign_in("changed", NEW_PASSWORD))
     assert not is_signed_in(sign_in("robbed", code=totp(stolen)))
     assert is_signed_in(sign_in("robbed", code=totp(replacement)))
@@ -97,7 +98,7 @@ def test_sign_on_groups_stay_as_they_are_and_nobody_switched_off_gets_a_fresh_ac
     backups, settings
 ):
     def sign_on(name, *groups):
-        return admission.admit(Person(subject=name, name=name, groups=groups))[0]
+        return admission.admit(Person(subject=name, name=name, groups=frozenset(groups)))[0]
 
     settings.OIDC_ISSUER = "https://login.hospital.example"
     person("admin", "administrator")
@@ -111,7 +112,8 @@ def test_sign_on_groups_stay_as_they_are_and_nobody_switched_off_gets_a_fresh_ac
 
     backups.restore(backup)
     assert list(GroupRule.objects.values_list("group", "centres")) == [("ward", ["North"])]
-    assert not account("researcher").roles and not sign_on("researcher", "research").roles
+    assert not account("researcher").roles
+    assert not sign_on("researcher", "research").roles
     assert not sign_on("locum", "ward").is_active
 
 
@@ -151,5 +153,6 @@ def test_nothing_is_carried_into_another_installations_backup(backups):
     person("ours", "administrator"), make_key("ours")
 
     assert backups.restore(backup) is None
-    assert not User.objects.exists() and not ApiKey.objects.exists()
+    assert not User.objects.exists()
+    assert not ApiKey.objects.exists()
     assert not Event.objects.filter(action="key.created").exists()

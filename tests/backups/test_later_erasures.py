@@ -147,7 +147,8 @@ def test_what_is_known_survives_a_backup_that_is_too_old_to_hold_her(backups):
     assert patients() == {"RELENTED", "WITHDREW", "STAYS", "MOVED"}
     assert shown() == {"RELENTED", "STAYS"}
     assert Photograph.objects.count() == 3
-    assert not Assessment.objects.exists() and not Variable.objects.exists()
+    assert not Assessment.objects.exists()
+    assert not Variable.objects.exists()
 
 
 def test_the_trail_keeps_who_looked_and_marks_what_was_taken_back(backups):
@@ -169,7 +170,8 @@ def test_the_trail_keeps_who_looked_and_marks_what_was_taken_back(backups):
     assert (viewed.action, exported.detail.after) == ("patient.viewed", {"rows": 2})
     assert not trail.readings([other.public_id]).exists()
     assert trail.changes([patient.public_id])[0].action == "assessment.corrected.taken_back"
-    assert "LATE-COMER" not in details() and "3.375" not in details()
+    assert "LATE-COMER" not in details()
+    assert "3.375" not in details()
 
     backups.restore(newer)
     assert not Event.objects.filter(action__endswith=trail.TAKEN_BACK).exists()

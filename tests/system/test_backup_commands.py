@@ -186,7 +186,8 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
     key = make_key_pair(installation.folder / "key.txt")
     installation.environment["BCCT_BACKUP_RECIPIENT"] = key.public
     again = installation.run("restore", FIRST, "--overwrite")
-    assert "records erased again: 1\n" in again.stdout and "revoked again: 1\n" in again.stdout
+    assert "records erased again: 1\n" in again.stdout
+    assert "revoked again: 1\n" in again.stdout
     assert "Warning" not in again.stderr
     assert set(installation.python(identifiers).split()) == set(restored.split()) - {erased, "NEW"}
     assert stored_files(installation) == files

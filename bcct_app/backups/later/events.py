@@ -92,4 +92,4 @@ def _load(spool: IO[bytes]) -> Iterator[Carried]:
     end = spool.tell()
     spool.seek(0)
     while spool.tell() < end:
-        yield pickle.load(spool)  # noqa: S301 (This process wrote it, and it has no name.)
+        yield pickle.load(spool)  # Safe: this process wrote the file, which has no name.

@@ -7,7 +7,6 @@ from bcct_app.audit.models import Event
 from bcct_app.backups.later.accounts import insert
 from bcct_app.backups.later.sides import Part, Sides
 
-
 _END_A_LINK = (Part.PASSWORD, Part.ACCESS)
 
 

@@ -16,9 +16,11 @@ class Part(Enum):
     """Each with a pattern for the actions that change it."""
 
     ACCESS = r"^user\.changed"
-    PASSWORD = r"^user\.password_"  # noqa: S105
+    PASSWORD = r"^user\.password_"
     SECOND_FACTOR = r"^(two_factor\.|recovery_code)"
-    GROUP_RULES = r"^group_rule\.(added|changed|removed)$"  # All together, since they give access together.
+    GROUP_RULES = (
+        r"^group_rule\.(added|changed|removed)$"  # All together, since they give access together.
+    )
 
 
 Changes = dict[tuple[Part, UUID | None], set[datetime]]
