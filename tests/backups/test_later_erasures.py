@@ -17,7 +17,7 @@ from bcct_app.photographs import consent, files
 from bcct_app.photographs.models import Photograph, Purpose
 from bcct_app.photographs.storing import delete_photograph
 from tests.backups.in_place import backups  # noqa: F401
-from tests.factories import ACTOR, assess, correct, register, variable
+from tests.factories import ACTOR, assess, correct, register, reinstate, variable, withdraw
 from tests.photographs.factories import photograph
 
 # ruff: noqa: F811
@@ -84,19 +84,22 @@ def test_what_was_moved_goes_or_stays_with_the_patient_whose_it_really_was(backu
     one_of_two = assess("B", operator="two", grade="poor", lbc=7.125)
     misfiled = assess("GONE", assessed_on=date(2021, 1, 1))
     photograph("GONE", assessed_on=date(2021, 1, 1), colour="peru")
+    stuck = assess("GONE", assessed_on=date(2019, 1, 1))
+    withdraw(stuck)
     backup = backups.make()
-    correct(misfiled, patient_id="B")
+    correct(misfiled, patient_id="B"), reinstate(stuck), correct(stuck, patient_id="NEW")
     correct(alone, patient_id="GONE"), correct(one_of_two, patient_id="GONE")
     erase("GONE")
 
-    backups.restore(backup)
+    kept = backups.restore(backup)
+    assert kept["Others' assessments that went with an erased patient, to enter again"] == 1
     left = Assessment.objects.values_list("visit__patient__identifier", "visit__date__year")
     assert sorted(left) == [("A", 2020), ("B", 2021), ("B", 2024)]
     assert list(Visit.objects.values_list("grade", flat=True)) == [""] * 3
     assert Photograph.objects.filter(visit__patient=her("B")).count() == 2
     assert (Photograph.objects.count(), default_storage.exists(file)) == (2, False)
     assert "7.125" not in details()
-    assert not Removal.objects.filter(public_id=misfiled.public_id).exists()
+    assert not Removal.objects.filter(public_id__in=[misfiled.public_id, stuck.public_id]).exists()
 
 
 def test_a_deleted_photograph_and_an_erased_variable_stay_so_but_a_lost_row_returns(backups):
@@ -151,7 +154,7 @@ def test_what_is_known_survives_a_backup_that_is_too_old_to_hold_her(backups):
     assert not Variable.objects.exists()
 
 
-def test_the_trail_keeps_who_looked_and_marks_what_was_taken_back(backups):
+def test_the_trail_keeps_who_looked_and_marks_what_was_taken_back(backups, client_as):
     assessment, other = assess("P1"), register("P2")
     patient = assessment.visit.patient
     older = backups.make()
@@ -172,6 +175,9 @@ def test_the_trail_keeps_who_looked_and_marks_what_was_taken_back(backups):
     assert trail.changes([patient.public_id])[0].action == "assessment.corrected.taken_back"
     assert "LATE-COMER" not in details()
     assert "3.375" not in details()
+
+    page = client_as("administrator").get(patient.get_absolute_url())
+    assert "Assessment corrected (taken back by a restore)" in page.text
 
     backups.restore(newer)
     assert not Event.objects.filter(action__endswith=trail.TAKEN_BACK).exists()

@@ -1,7 +1,6 @@
 """Erasing again whatever was erased or deleted for good."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -28,20 +27,23 @@ class Erasures:
         self.photographs = _deleted_photographs()
         self.variables = _subjects(Q(action="variable.deleted"))
         moved = Event.objects.filter(action="assessment.moved").values("subject")
-        owned = Assessment.objects.unscoped().filter(public_id__in=moved)
-        self.owners = {
-            each.public_id: each.visit.patient for each in owned.select_related("visit__patient")
-        }
+        stored = Assessment.objects.unscoped().select_related("visit__patient")
+        self.moved = {each.public_id: each for each in stored.filter(public_id__in=moved)}
 
     def explains(self, event: Event) -> bool:
         """These events are all that is left to say that a photograph is gone."""
         return event.subject in self.photographs
 
     def apply(self, actor: trail.Actor) -> dict[str, int]:
-        patients = list(self._erased_patients())
+        patients, stuck = list(self._erased_patients()), []
         for patient in patients:
-            self._move_out_what_was_not_hers(actor, patient)
+            # These were filed under her by mistake, and moved away before she was erased.
+            hers = Assessment.objects.unscoped().filter(visit__patient=patient)
+            for assessment in _among(hers, self.moved):
+                if not _move(actor, assessment, like=self.moved[assessment.public_id]):
+                    stuck.append(assessment.public_id)
             erase_patient(actor=actor, patient=patient)
+        Removal.objects.filter(public_id__in=stuck).delete()  # A newer backup may bring them back.
         # What is left had been moved to her, and is back under someone else's name.
         photographs = _among(Photograph.objects.unscoped(), self.photographs)
         for photograph in photographs:
@@ -56,6 +58,7 @@ class Erasures:
         return {
             "Patients' records erased again": len(patients),
             "Assessments erased again, having been moved to an erased patient": len(assessments),
+            "Others' assessments that went with an erased patient, to enter again": len(stuck),
             "Photographs deleted again": len(photographs),
             "Variables erased again": len(variables),
         }
@@ -65,27 +68,6 @@ class Erasures:
         for key, public_id, merged in list(patients.values_list("pk", "public_id", "merged_ids")):
             if any(each in self.removals for each in (public_id, *map(UUID, merged))):
                 yield patients.get(pk=key)
-
-    def _move_out_what_was_not_hers(self, actor: trail.Actor, patient: Patient) -> None:
-        """An assessment that was filed under her by mistake, and moved before she was erased."""
-        stored = Patient.objects.unscoped()
-        hers = Assessment.objects.unscoped().filter(visit__patient=patient)
-        for assessment in _among(hers, self.owners):
-            owner = self.owners[assessment.public_id]
-            to = stored.filter(public_id=owner.public_id).first()
-            if to is None and stored.filter(identifier=owner.identifier).exists():
-                continue  # In the backup, that identifier is another record's.
-            to = to or Patient(identifier=owner.identifier)
-            assessment.refresh_from_db()
-            with suppress(ValidationError):  # If it cannot move, it is erased with her.
-                correct_assessment(
-                    actor=actor,
-                    assessment=assessment,
-                    revision=assessment.revision,
-                    values={"patient_id": to.identifier},
-                    reason=REASON,
-                    confirmed=moving.move_queries(assessment, to),
-                )
 
     def _keep_removals(self) -> None:
         """For the next restore, and for systems that hold a copy."""
@@ -105,6 +87,29 @@ class Erasures:
             for public_id, removal in self.removals.items()
             if public_id in missing
         )
+
+
+def _move(actor: trail.Actor, assessment: Assessment, *, like: Assessment) -> bool:
+    """To where it was before the restore. False if that is refused."""
+    patients, owner = Patient.objects.unscoped(), like.visit.patient
+    to = patients.filter(public_id=owner.public_id).first()
+    if to is None and patients.filter(identifier=owner.identifier).exists():
+        return False  # In the backup, that identifier is another record's.
+    to = to or Patient(identifier=owner.identifier)
+    place = {"assessed_on": like.visit.date, "visit": like.visit.label, "operator": like.operator}
+    assessment.refresh_from_db()
+    try:
+        correct_assessment(
+            actor=actor,
+            assessment=assessment,
+            revision=assessment.revision,
+            values={"patient_id": to.identifier, **place},
+            reason=REASON,
+            confirmed=moving.move_queries(assessment, to),
+        )
+    except ValidationError:
+        return False
+    return True
 
 
 def _removals_of_the_erased() -> dict[UUID, Removal]:
