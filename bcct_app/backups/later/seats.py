@@ -25,8 +25,8 @@ def apply(actor: trail.Actor) -> dict[str, int]:
     return {"Raters and observers who stay dropped out": count}
 
 
-def _dropped_out(kind: str) -> list[UUID | None]:
+def _dropped_out(kind: str) -> list[UUID]:
     leaving = f"{kind}.dropped_out"
     events = Event.objects.filter(action__in=(leaving, f"{kind}.returned")).order_by("at")
     latest = dict(events.values_list("subject", "action"))
-    return [seat for seat, action in latest.items() if action == leaving]
+    return [seat for seat, action in latest.items() if seat and action == leaving]
