@@ -176,7 +176,7 @@ def test_the_trail_keeps_who_looked_and_marks_what_was_taken_back(backups, clien
     assert "LATE-COMER" not in details()
     assert "3.375" not in details()
 
-    page = client_as("administrator").get(patient.get_absolute_url())
+    page = client_as("administrator").get(f"{patient.get_absolute_url()}history/")
     assert "Assessment corrected (taken back by a restore)" in page.text
 
     backups.restore(newer)
