@@ -139,7 +139,7 @@ class KeyedView(APIView):
                 return self.handle_exception(error)
 
         return idempotency.once(
-            self.key, request, answer, self._patients, self._assessments, self.may_quote_anyone
+            self.key, request, answer, self._patients, self._records, self.may_quote_anyone
         )
 
     def _audit(self, status: int) -> None:

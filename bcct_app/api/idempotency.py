@@ -40,10 +40,10 @@ def once(
     request: Request,
     answer: Callable[[], Response],
     patients: set[UUID],
-    assessments: set[UUID],
+    records: set[UUID],
     may_quote_anyone: bool,
 ) -> Response:
-    """`answer` adds what it tells of to `patients` and `assessments`, and so does a replay."""
+    """`answer` adds what it tells of to `patients` and `records`, and so does a replay."""
     name = request.headers[HEADER]
     if not 0 < len(name) <= LONGEST:
         raise Problem(400, f"An {HEADER} has 1 to {LONGEST} characters. A UUID works well.")
@@ -55,7 +55,7 @@ def once(
         if not is_new:
             replayed = _replay(reply, fingerprint)
             patients.update(map(UUID, reply.told_of.get("patients", ())))
-            assessments.update(map(UUID, reply.told_of.get("assessments", ())))
+            records.update(map(UUID, reply.told_of.get("records", ())))
             if reply.patient:  # Release 1.0.0 kept only this.
                 patients.add(reply.patient)
             return replayed
@@ -65,7 +65,7 @@ def once(
         elif response.status_code >= 400:
             reply.delete()  # Nothing was done, so the corrected call may use the same key.
         else:
-            reply.told_of = {"patients": [*patients], "assessments": [*assessments]}
+            reply.told_of = {"patients": [*patients], "records": [*records]}
             _keep(reply, response, () if may_quote_anyone else patients)
         return response
 

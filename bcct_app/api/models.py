@@ -16,7 +16,7 @@ class Reply(models.Model):
     headers = models.JSONField(default=dict)
     body = models.TextField(blank=True)
     patient = models.UUIDField(null=True)  # Set if it is about her alone.
-    # The ids of the patients and assessments in whose trails a replay belongs.
+    # The ids of the patients and other records in whose trails a replay belongs.
     told_of = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
