@@ -48,6 +48,9 @@ def once(
     if not 0 < len(name) <= LONGEST:
         raise Problem(400, f"An {HEADER} has 1 to {LONGEST} characters. A UUID works well.")
     fingerprint = _fingerprint(request)
+    if request.method == "PATCH":
+        # Release 1.0.0 ignored a PATCH's key, so a program may reuse one. Only a true retry counts.
+        name = f"{fingerprint} {name}"
     with transaction.atomic():
         reply, is_new = Reply.objects.get_or_create(
             key=key, idempotency_key=_digest(name), defaults={"request": fingerprint}

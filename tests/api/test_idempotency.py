@@ -99,7 +99,15 @@ def test_a_correction_that_is_retried_is_made_once_and_gets_its_first_reply(api)
         assert (again.status_code, again.content) == (200, answer.content)
         assert (again["ETag"], again["Idempotent-Replayed"]) == (answer["ETag"], "true")
         assert api.get(address).json()[name] == later[name]
-        assert refusal(api.patch(address, later, **headers)) == (422,)
+        assert refusal(api.patch(address, later, **headers)) == (412,)
+
+
+def test_a_program_may_send_one_key_with_a_post_and_with_each_of_its_corrections(api):
+    answer = stored = store(api)
+    for scar in (2, 3, 2):
+        change, etag = {"scar": scar, "reason": "Typed wrongly"}, answer["ETag"]
+        answer = api.patch(stored["Location"], change, idempotency_key="one", if_match=etag)
+        assert Assessment.objects.get().scar == scar
 
 
 @pytest.mark.parametrize("erased", ["FORMER", "LATTER"])
