@@ -1,6 +1,8 @@
 // Sending any form so that nothing typed is lost, and saying so when it fails.
 // The server's half is bcct_app/core/open_forms.py.
 
+import { causeOf, reasonOf } from "./causes.js";
+
 const SECOND_PRESS_MS = 5000;
 const ANSWER_WITHIN_MS = 15_000;
 const LOOK_FOR_REFUSAL_EVERY_MS = 100;
@@ -22,24 +24,9 @@ function isPost(form) {
 
 // Messages
 
-// By the server's reason, or else by the status. No answer at all has the status 0.
-const CAUSES = {
-  0: "The server could not be reached.",
-  "signed-out": "You had been signed out.",
-  "two-factor": "You have to set up two-factor sign-in first, in another tab.",
-  busy: "The database is busy with a long task, such as an import.",
-  403: "You do not have access to this.",
-  404: "The record has been merged or removed, or a consent withdrawn.",
-  413: "That is more than the server accepts at once. Send fewer or smaller files.",
-  507: "The server's disk is full, so tell an administrator.",
-};
 const LASTING_CAUSES = ["403", "404", "413"];
 
 const notices = new WeakMap();
-
-function causeOf(reason) {
-  return CAUSES[reason] ?? `The server answered with error ${reason}.`;
-}
 
 /** A paragraph for the caller to place. It replaces any earlier one about this element. */
 function newNotice(element, text) {
@@ -201,7 +188,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 
 for (const name of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) {
   document.addEventListener(name, ({ detail: { requestConfig: request, xhr } }) => {
-    const reason = xhr.getResponseHeader("Not-Saved") ?? String(xhr.status);
+    const reason = reasonOf(xhr);
     if (!isSaving(request)) return reportNotRefreshed(request, reason);
     // The answer may have been lost on its way back.
     const isCertain = !navigator.onLine || !["0", "502", "504"].includes(reason);

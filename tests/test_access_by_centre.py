@@ -161,9 +161,7 @@ def test_a_limited_actor_sees_counts_and_changes_its_own_centres_patients_and_no
 
 
 @pytest.mark.one_database
-def test_the_walk_finds_each_kind_of_fault_with_no_limit_and_no_trail(
-    centres, monkeypatch
-):
+def test_the_walk_finds_each_kind_of_fault_with_no_limit_and_no_trail(centres, monkeypatch):
     monkeypatch.setattr("bcct_app.audit.trail.record_read", lambda **_: None)
     wanted = re.compile(
         r"/(patients|assessments/\*/report.pdf|patients/\*/operation|api/v1/removals"

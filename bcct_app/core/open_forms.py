@@ -1,6 +1,6 @@
 """Refusing a form without replacing its page, which holds what was typed.
 
-The other half is static/sending.js, which puts these reasons into words.
+The other half is static/sending.js, and static/causes.js puts these reasons into words.
 """
 
 import re

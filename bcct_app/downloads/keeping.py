@@ -41,7 +41,8 @@ def kept_for(user: User) -> list[Download]:
 
 
 def ready_for(user: User) -> list[Download]:
-    return [each for each in kept_for(user) if each.is_ready and each.path.exists()]
+    made = [each for each in kept_for(user) if each.is_ready and each.path.exists()]
+    return [each for each in made if not each.recipe.is_withheld()]
 
 
 def sweep() -> None:

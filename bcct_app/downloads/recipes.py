@@ -41,8 +41,12 @@ class Recipe(ABC):
     def write(self, file: IO[bytes], progress: Progress) -> None:
         """Write it, and audit that with whom it holds. A ValidationError is shown to the user."""
 
-    def may_be_fetched(self) -> bool:
-        """For a rule, beyond roles and centres, that may have come to apply while it waited."""
+    def is_withheld(self) -> bool:
+        """By a rule, beyond roles and centres, that came to apply while it waited. Only reads."""
+        return False
+
+    def release(self) -> bool:
+        """Record whatever follows from having the file. False if it cannot be had after all."""
         return True
 
     @property

@@ -24,7 +24,7 @@ def page(request: UserRequest, public_id: UUID) -> HttpResponse:
 @require_GET
 def file(request: UserRequest, public_id: UUID) -> HttpResponseBase:
     download = _find(request, public_id)
-    if download is None or not download.recipe.may_be_fetched():
+    if download is None or not download.recipe.release():
         return _gone(request)
     try:
         patients = patients_beside(download.path).read_text().split()

@@ -28,9 +28,12 @@ class PanelFile(Recipe):
         panel = Panel.objects.get(pk=self.panel)
         file.write(exporting.export(actor=self.user, panel=panel, name=self.which))
 
-    def may_be_fetched(self) -> bool:
+    def is_withheld(self) -> bool:
         """A round may have opened since it was asked for."""
-        panel = Panel.objects.get(pk=self.panel)
-        if self.which in exporting.NAMING_PATIENTS:
-            return blindness.unblind(self.user, panel)
-        return not blindness.is_blinded(self.user, panel)
+        panel = Panel.objects.filter(pk=self.panel).first()
+        return panel is None or blindness.is_blinded(self.user, panel)
+
+    def release(self) -> bool:
+        if self.which not in exporting.NAMING_PATIENTS:
+            return True
+        return blindness.unblind(self.user, Panel.objects.get(pk=self.panel))

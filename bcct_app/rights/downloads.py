@@ -56,12 +56,12 @@ class Everything(Recipe):
         if self._holdings().last_change != self.last_change:
             raise Conflict("Her record changed while the file was being made. Ask for it again.")
 
-    def may_be_fetched(self) -> bool:
+    def is_withheld(self) -> bool:
         try:
             hers = self._holdings()
         except ChoiceGone:
-            return False
-        return hers.last_change == self.last_change and not _is_judging_her(hers)
+            return True
+        return hers.last_change != self.last_change or _is_judging_her(hers)
 
     def _holdings(self) -> Holdings:
         patient = Patient.objects.visible_to(self.user).filter(pk=self.patient).first()

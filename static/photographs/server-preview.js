@@ -1,18 +1,8 @@
 // Asking the server for a small copy of a file, upright just as it would be stored.
 
-const LONGEST_SILENCE_MS = 60_000;
+import * as causes from "../causes.js";
 
-// By the server's reason, or else by the status. No answer at all has the status 0.
-const CAUSES = {
-  0: "The server could not be reached.",
-  "signed-out": "You had been signed out.",
-  "two-factor": "You have to set up two-factor sign-in first, in another tab.",
-  busy: "The database is busy with a long task, such as an import.",
-  403: "You do not have access to this.",
-  404: "The record has been merged or removed.",
-  413: "It is larger than the server accepts.",
-  507: "The server's disk is full, so tell an administrator.",
-};
+const LONGEST_SILENCE_MS = 60_000;
 
 /** The file itself is unfit, so trying again cannot help. */
 export class Refusal extends Error {}
@@ -59,8 +49,7 @@ export function signedFormData(form) {
 /** Why a request failed, as a sentence. */
 export function causeOf(request) {
   document.dispatchEvent(new Event("session-in-doubt")); // session.js hides the page if that is why.
-  const reason = request.getResponseHeader("Not-Saved") ?? request.status;
-  return CAUSES[reason] ?? `The server answered with error ${reason}.`;
+  return causes.causeOf(causes.reasonOf(request));
 }
 
 /** The request, once it has ended in any way. Not `fetch`, which tells nothing of an upload's progress. */

@@ -316,9 +316,11 @@ def test_a_panels_file_is_kept_from_one_who_has_begun_to_rate(her):
     panels.rate(panel, visit, "EGFP")
     panels.close(panel)
     job = done(job_of(client.get(panels.url("export_panel", panel, "cases.csv"))))
+    assert "Your files" in client.get("/").text
     assert fetch(client, job).status_code == 200
     panels.open_next(panel)
     assert fetch(client, job).status_code == 410
+    assert "Your files" not in client.get("/").text
 
 
 def test_a_queues_file_is_kept_from_one_who_has_more_to_read(her):

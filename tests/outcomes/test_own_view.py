@@ -62,10 +62,18 @@ def test_the_choices_of_outcomes_apply(asked):
     assert len(report(OwnViewForm, grades="predicted").answered) == 5
 
 
+def test_the_interval_of_a_mean_stays_on_the_scale():
+    variable("Comfort", "visit", minimum=1, maximum=5, patient_reported=True)
+    seen("A", 24, "good", visit_comfort=2)
+    seen("B", 24, "good", visit_comfort=4)
+    assert table(report(OwnViewForm), "visit_comfort", "Comfort")["Good"][-1] == "3 (1 to 5)"
+
+
 def test_a_reported_score_is_summed_up_by_grade_and_no_other_variable_is(asked):
     made = report(OwnViewForm)
     low, high = stats.ttest_1samp(SCORES, 0).confidence_interval()
-    mean = f"56 ({round(low, 1):g} to {round(high, 1):g})".replace("-", "−")
+    assert high > 100  # The scale ends there. It has no lower end.
+    mean = f"56 ({round(low, 1):g} to 100)".replace("-", "−")
     by_grade = table(made, "visit_satisfaction", "Satisfaction")
     assert by_grade["Good"] == ["0", "4", "67 (48 to 75)", mean]
     assert by_grade["Poor"] == ["1", "0", "–", "–"]

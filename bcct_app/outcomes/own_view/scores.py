@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bcct_app.clinical import intervals
+from bcct_app.clinical.agreement import Estimate
 from bcct_app.clinical.harris import GRADES, Grade
 from bcct_app.outcomes.counting import Result
 from bcct_app.outcomes.report.groups import SMALL_GROUP, Group, with_interval
@@ -118,8 +119,17 @@ class Score:
         if not (numbers := self._numbers(given)):
             return [*counts, "–", "–"]
         low, median, high = map(self._show, _quartiles(numbers))
-        mean = with_interval(intervals.mean(numbers), self._show)
+        mean = with_interval(self._mean(numbers), self._show)
         return [*counts, f"{median} ({low} to {high})", mean]
+
+    def _mean(self, numbers: Sequence[float]) -> Estimate:
+        """The interval is cut at the variable's range, since the true mean cannot lie beyond it."""
+        mean = intervals.mean(numbers)
+        if self.variable.minimum is not None and mean.low < self.variable.minimum:
+            mean = mean._replace(low=self.variable.minimum)
+        if self.variable.maximum is not None and mean.high > self.variable.maximum:
+            mean = mean._replace(high=self.variable.maximum)
+        return mean
 
     def _categories(self) -> Table:
         answers = [(each, self._answering(each)) for each in self.variable.categories]

@@ -23,8 +23,9 @@ class _OfQueue(Recipe):
         readings = Reading.objects.visible_to(self.user).done().filter(case__queue=self.queue)
         return more_than(MOST_AT_ONCE, readings)
 
-    def may_be_fetched(self) -> bool:
-        return not is_blinded(self.user, Queue.objects.get(pk=self.queue))
+    def is_withheld(self) -> bool:
+        queue = Queue.objects.filter(pk=self.queue).first()
+        return queue is None or is_blinded(self.user, queue)
 
     def _report(self) -> Report:
         return Report(self.user, Queue.objects.get(pk=self.queue))
