@@ -37,7 +37,7 @@ def counts(planned):
 
 
 def history(patient):
-    events = trail.about(erasure.ids_in_trail(patient)).select_related("detail")
+    events = trail.changes(erasure.ids_in_trail(patient)).select_related("detail")
     return [(each.action, each.detail.before, each.detail.after) for each in reversed(events)]
 
 

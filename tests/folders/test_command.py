@@ -70,7 +70,8 @@ def test_a_dry_run_prints_how_the_names_are_read_and_stores_nothing(folder, stor
         ["P3__AP.jpg", "P3", "", "", "front", "", "unusable"],
     ]
     assert (Patient.objects.count(), Consent.objects.count(), stored_files()) == (1, 0, [])
-    assert Event.objects.count() == events
+    (shown,) = Event.objects.order_by("pk")[events:]
+    assert shown.action == "folder_plan.viewed"
 
 
 @pytest.mark.parametrize(
