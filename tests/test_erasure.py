@@ -80,7 +80,7 @@ def test_nothing_of_hers_is_left_in_any_table_or_file(
     )  # Its workbook of faulty rows is zipped, and so unsearchable.
     # Her random ids stay where they show that something happened, or tell other systems of it.
     keeping_ids = {table for each in ids for table in tables_holding(each)}
-    assert keeping_ids <= {"audit_event", "patients_removal", "api_reply"}
+    assert keeping_ids <= {"audit_event", "audit_number", "patients_removal", "api_reply"}
 
 
 def test_a_worker_discards_an_upload_after_a_day():

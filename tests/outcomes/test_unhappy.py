@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from bcct_app.audit import inclusions
 from bcct_app.audit.models import Event
 from bcct_app.patients.models import Source
 from tests.factories import correct, withdraw
@@ -89,7 +90,7 @@ def test_it_keeps_to_a_centres_limit_and_is_in_each_listed_womans_trail(limited)
     ours = unhappy("A", centre="Porto").visit.patient
     theirs = unhappy("B", centre="Lisbon").visit.patient
     assert listed(limited("Porto")) == ["A"]
-    read = set(Event.objects.filter(actor="user:clinician").values_list("patient", flat=True))
+    read = set(inclusions.held_by(Event.objects.get(action="outcomes.listed")))
     assert ours.public_id in read
     assert theirs.public_id not in read
 
@@ -106,4 +107,5 @@ def test_its_queries_do_not_grow_with_the_list(clinician):
     for name in "BCD":
         unhappy(name, grade="", surgeon="Dr One")
         seen(name, 36)
+    queries()  # The trail numbers new patients when they are first listed.
     assert queries() == for_one

@@ -161,4 +161,5 @@ def test_more_patients_and_groups_make_no_more_queries(trial, clinician):
     for number in range(5):
         seen(f"N{number}", 14, "good", surgeon=f"Dr {number}", arm="Boost")
         operate(f"N{number}", "revision", 20)
+    queries()  # The trail numbers new patients when they are first listed.
     assert queries() == before
