@@ -155,7 +155,8 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
         "from tests.photographs.factories import photograph; photograph('HERE')" + MAKE_A_DOWNLOAD
     )
     files = stored_files(installation)
-    [download] = (installation.data_dir / "downloads").iterdir()
+    downloads = installation.data_dir / "downloads"
+    assert list(downloads.iterdir())
 
     refused = installation.run("restore", BACKUP, check=False)
     assert (refused.returncode, "Add --overwrite" in refused.stderr) == (1, True)
@@ -175,7 +176,7 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
     assert ("DEMO-001" in restored, "HERE" in restored) == (True, False)
     assert works == ["good", "append-only"]
     assert not files.keys() & stored_files(installation).keys()
-    assert not download.exists()
+    assert not list(downloads.iterdir())
     with ZipFile(max((installation.data_dir / "automatic-backups").iterdir())) as replaced:
         assert not [name for name in replaced.namelist() if "download" in name]
         assert b"HERE" in replaced.read("tables/patients_patient.jsonl")
