@@ -20,7 +20,7 @@ from tests.factories import ACTOR, assess
 from tests.photographs.factories import photograph
 from tests.releases.freeze import RELEASES
 
-BACKUP = RELEASES[-1] / "backup.zip"
+BACKUP = RELEASES[0] / "backup.zip"
 
 
 def altered(path, change):

@@ -9,8 +9,6 @@ from tests.fixtures.age import make_key_pair
 from tests.fixtures.processes import Installation
 from tests.releases.freeze import RELEASES, thaw
 
-FIRST = RELEASES[0] / "backup.zip"
-
 # By Django's own serializer, which shares nothing with the backup's format.
 EVERY_ROW = """
 import json
@@ -111,7 +109,7 @@ def test_every_row_and_photograph_survives_encrypted_backups_to_postgresql_and_b
 ):
     """This is the rehearsal that the manual describes: each restore is into a new folder."""
     key = make_key_pair(installation.folder / "key.txt")
-    thaw(RELEASES[-1], installation)
+    thaw(RELEASES[0], installation)
     installation.run("migrate", "--skip-checks")
     rows = installation.python(FOLLOW_UP + EVERY_ROW)
     assert rows.count("patients.prediction") > 100
@@ -171,7 +169,7 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
     assert installation.python(identifiers + STILL_WORKS) == "HERE\ngood\nappend-only"
     assert stored_files(installation) == files
 
-    assert "another installation" in installation.run("restore", FIRST, "--overwrite").stderr
+    assert "another installation" in installation.run("restore", BACKUP, "--overwrite").stderr
     restored, *works = installation.python(identifiers + STILL_WORKS).splitlines()
     assert ("DEMO-001" in restored, "HERE" in restored) == (True, False)
     assert works == ["good", "append-only"]
@@ -186,7 +184,7 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
     files = stored_files(installation)
     key = make_key_pair(installation.folder / "key.txt")
     installation.environment["BCCT_BACKUP_RECIPIENT"] = key.public
-    again = installation.run("restore", FIRST, "--overwrite")
+    again = installation.run("restore", BACKUP, "--overwrite")
     assert "records erased again: 1\n" in again.stdout
     assert "revoked again: 1\n" in again.stdout
     assert "Warning" not in again.stderr
@@ -210,7 +208,7 @@ def test_serve_backs_up_before_it_upgrades_and_that_backup_restores(installation
 
 
 def test_a_backup_that_lacks_a_photograph_holds_the_rest_and_fails(installation):
-    thaw(RELEASES[-1], installation)
+    thaw(RELEASES[0], installation)
     lost = next((installation.data_dir / "files").rglob("*.jpg"))
     lost.unlink()
     lacking = installation.run("backup", "lacking.zip", check=False)
