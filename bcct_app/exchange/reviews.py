@@ -35,6 +35,7 @@ from bcct_app.tables import (
     Unreadable,
     WrongEncoding,
     encoding_warning,
+    without_options,
     write_workbook,
 )
 
@@ -57,7 +58,7 @@ def review(actor: Actor, content: bytes, options: Options) -> Review:
     except SeveralSheets as error:
         return Review({"sheets": error.names})
     except WrongEncoding as error:
-        return Review({"refusal": [str(error)], "needs_encoding": True})
+        return Review({"refusal": [without_options(str(error))], "needs_encoding": True})
     except Unreadable as error:
         return Review({"refusal": [str(error)]})
     except Refused as error:
@@ -132,7 +133,7 @@ def _of_survey(surveyed: Survey) -> ReviewSummary:
         "sheet": table.sheet,
         "sheets": table.sheets,
         "encoding": table.encoding,
-        "encoding_warning": encoding_warning(table),
+        "encoding_warning": without_options(encoding_warning(table)),
         "header_row": table.header_row,
         "is_numbered": surveyed.is_numbered,
         "columns": review_columns(surveyed),
@@ -199,7 +200,7 @@ def _of_plan(plan: Plan) -> ReviewSummary:
         "faults": [_fault(fault) for fault in faults[:MOST_FAULTS_SHOWN]],
         "fault_count": len(faults),
         "left_out": len(remarks.bad_rows),
-        "warnings": remarks.warnings,
+        "warnings": [without_options(warning) for warning in remarks.warnings],
         "new": plan.new,
         "unchanged": plan.unchanged,
         "changed": plan.changed,

@@ -64,7 +64,7 @@ def _about_unread_visits(survey: Survey) -> Iterator[str]:
         title, choice = printable(unread[0].title), printable(unread[0].choice)
         yield (
             f"“{title}” is ignored, but seems to be of another visit. To read such a column, "
-            f'give it its field and its visit, like --column "{title}={choice}".'
+            f'give it its field and its visit (--column "{title}={choice}" on the command line).'
         )
 
 

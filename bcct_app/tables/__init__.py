@@ -1,5 +1,6 @@
 """Tables as people save them: text, workbooks, SPSS and Stata in; CSV and .xlsx out."""
 
+from bcct_app.tables.asides import without_options
 from bcct_app.tables.encodings import ENCODINGS, encoding_warning
 from bcct_app.tables.limits import MOST_BYTES, MOST_ROWS, Unreadable, WrongEncoding
 from bcct_app.tables.reading import read_table, unpacked_size
@@ -19,5 +20,6 @@ __all__ = [
     "encoding_warning",
     "read_table",
     "unpacked_size",
+    "without_options",
     "write_workbook",
 ]

@@ -36,6 +36,21 @@ def test_a_file_is_shown_as_read_and_stored_only_once_confirmed(clinician):
     assert len(stored()) == 1
 
 
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("id,lbc (cm),operator\nA,1.2,José".encode("cp1252"), "choose another encoding."),
+        (b"id,lbc (cm)\nA,1\x81", "encoding, or save it"),
+        (b"id,lbc (mm)\nA,99", "If that is a code for missing, say so."),
+        (b"id,grade,grade baseline\nA,fair,good", "give it its field and its visit."),
+    ],
+)
+def test_the_page_quotes_no_option_of_a_command(clinician, content, said):
+    page = upload(clinician, content=content)
+    assert said in page.text
+    assert "command line" not in page.text
+
+
 def test_the_mapping_and_the_answers_are_remembered_for_the_next_file(clinician):
     page = upload(clinician, *OWN_WORDS)
     assert "Say what the columns hold" in page.text

@@ -20,7 +20,14 @@ from bcct_app.panels.models import Panel
 from bcct_app.panels.sheets import Sheet
 from bcct_app.panels.views.steps import not_while_rating
 from bcct_app.spreadsheets.forms import UploadForm
-from bcct_app.tables import ENCODINGS, SeveralSheets, Unreadable, WrongEncoding, encoding_warning
+from bcct_app.tables import (
+    ENCODINGS,
+    SeveralSheets,
+    Unreadable,
+    WrongEncoding,
+    encoding_warning,
+    without_options,
+)
 
 MOST_FAULTS_SHOWN = 100
 
@@ -46,7 +53,7 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
         sheet = (ChangeSheet if panel.is_change else Sheet).from_file(
             content, sheet=context["chosen_sheet"], encoding=encoding, answers=said.dict()
         )
-        context["encoding_warning"] = encoding_warning(sheet.table)
+        context["encoding_warning"] = without_options(encoding_warning(sheet.table))
         context["offers_encodings"] = bool(encoding or context["encoding_warning"])
         # Any column of small numbers or grades could pass for a rater, so each has to be ticked.
         offered = {f"{sheet.table.sheet}:{s.column.index}": s for s in sheet.candidates if s.rater}
@@ -74,7 +81,7 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
     except SeveralSheets as several:
         context["sheets"] = several.names
     except Unreadable as fault:
-        context["faults"] = [str(fault)]
+        context["faults"] = [without_options(str(fault))]
         context["offers_encodings"] = bool(encoding) or isinstance(fault, WrongEncoding)
     except ValidationError as refusal:
         context["faults"] = refusal.messages[:MOST_FAULTS_SHOWN]
