@@ -51,6 +51,11 @@ def test_a_good_model_gets_a_plain_verdict_and_no_warning():
     assert report.warnings == []
 
 
+def test_settings_so_large_that_precision_is_lost_are_warned_of():
+    cohorts.store(cohorts.synthetic_rows((3, 4, 3, 3)))
+    assert warned(cohorts.train(C=10_000, h=10_000), "rounding may have moved the thresholds")
+
+
 def test_a_model_of_noise_is_called_no_better_than_the_commonest_grade():
     cohorts.store(cohorts.synthetic_rows((8, 16, 10, 6)))
     report = cohorts.train("bra", costs="balanced")

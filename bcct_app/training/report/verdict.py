@@ -12,6 +12,8 @@ from bcct_app.training.shapes import ActiveFigures, Agreement, RunFigures
 
 FEW_PATIENTS = 50
 RARELY = 0.05  # A recall below this is as good as never.
+# Where C × h² × patients is beyond this, rounding can move a threshold by a thousandth or more.
+MOST_FOR_PRECISION = 1e12
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,16 @@ class Verdict:
         return [grade for grade in GRADES if grade in unsaid or grade in by_model]
 
     @property
+    def _loses_precision(self) -> bool:
+        parameters = self.model.definition["parameters"]
+        if "h" not in parameters:
+            return False
+        costs = parameters["costs"]
+        dearest = max(costs.values()) if isinstance(costs, dict) else 1
+        size = dearest * parameters["C"] * parameters["h"] ** 2 * self.figures["patients"]
+        return size > MOST_FOR_PRECISION
+
+    @property
     def _remedy(self) -> str:
         parameters = self.model.definition["parameters"]
         is_four_grade = self.model.adapted_from or "thresholds" in parameters
@@ -145,6 +157,8 @@ class Verdict:
     def _about_rule(self) -> Iterator[str]:
         if not self.figures.get("converged", True):
             yield "The solver did not reach the best fit, so the rule may be wrong. Try a lower C."
+        if self.is_training and self._loses_precision:
+            yield "C and h are so large that rounding may have moved the thresholds. Try a lower h."
         if not self.model.has_rule:
             return
         if not self.model.rule.is_ordered:
