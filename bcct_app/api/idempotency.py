@@ -44,13 +44,14 @@ def once(
     may_quote_anyone: bool,
 ) -> Response:
     """`answer` adds what it tells of to `patients` and `records`, and so does a replay."""
-    name = request.headers[HEADER]
-    if not 0 < len(name) <= LONGEST:
+    name, fingerprint = request.headers[HEADER], _fingerprint(request)
+    is_correction = request.method == "PATCH"
+    if is_correction:
+        # Release 1.0.0 ignored a PATCH's key, so a program may send the same with each. What a
+        # PATCH says therefore names its reply, and those of one key and address share a print.
+        name, fingerprint = f"{fingerprint} {name}", _digest(f"{request.path} {name}")
+    elif not 0 < len(name) <= LONGEST:
         raise Problem(400, f"An {HEADER} has 1 to {LONGEST} characters. A UUID works well.")
-    fingerprint = _fingerprint(request)
-    if request.method == "PATCH":
-        # Release 1.0.0 ignored a PATCH's key, so a program may reuse one. Only a true retry counts.
-        name = f"{fingerprint} {name}"
     with transaction.atomic():
         reply, is_new = Reply.objects.get_or_create(
             key=key, idempotency_key=_digest(name), defaults={"request": fingerprint}
@@ -70,6 +71,8 @@ def once(
         else:
             reply.told_of = {"patients": [*patients], "records": [*records]}
             _keep(reply, response, () if may_quote_anyone else patients)
+            if is_correction:  # Or setting a value back would pass for a retry, and not be done.
+                Reply.objects.filter(key=key, request=fingerprint).exclude(pk=reply.pk).delete()
         return response
 
 

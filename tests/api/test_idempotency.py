@@ -102,12 +102,14 @@ def test_a_correction_that_is_retried_is_made_once_and_gets_its_first_reply(api)
         assert refusal(api.patch(address, later, **headers)) == (412,)
 
 
-def test_a_program_may_send_one_key_with_a_post_and_with_each_of_its_corrections(api):
-    answer = stored = store(api)
+@pytest.mark.parametrize("key", ["one", ""])
+def test_a_program_may_send_one_key_with_a_post_and_with_each_of_its_corrections(api, key):
+    address = store(api)["Location"]
     for scar in (2, 3, 2):
-        change, etag = {"scar": scar, "reason": "Typed wrongly"}, answer["ETag"]
-        answer = api.patch(stored["Location"], change, idempotency_key="one", if_match=etag)
+        change = {"scar": scar, "reason": "Typed wrongly"}
+        api.patch(address, change, idempotency_key=key, if_match="*")
         assert Assessment.objects.get().scar == scar
+    assert "Idempotent-Replayed" in api.patch(address, change, idempotency_key=key, if_match="*")
 
 
 @pytest.mark.parametrize("erased", ["FORMER", "LATTER"])
