@@ -11,9 +11,9 @@ API_CALLS_PER_MINUTE = installation.whole_number(
 )
 # The URI that the unit's patient identifiers belong to.
 FHIR_IDENTIFIER_SYSTEM = _env.str("BCCT_FHIR_IDENTIFIER_SYSTEM", default="")
-# What a sender may call their type. These three stand for a hospital's own number.
+# What a sender may call their type. With none, `api.fhir.subjects` judges.
 _types = [each.strip() for each in _env.str("BCCT_FHIR_IDENTIFIER_TYPES", default="").split(",")]
-FHIR_IDENTIFIER_TYPES = [each for each in _types if each] or ["MR", "MRN", "PI"]
+FHIR_IDENTIFIER_TYPES = [each for each in _types if each]
 
 # The rest is on `api.base.KeyedView`. A view that does not inherit from it is closed.
 REST_FRAMEWORK = {

@@ -12,7 +12,6 @@ _TEST_CODES = {
     f"{_HL7}v3-ProcessingID": {"D", "T"},
     f"{_HL7}v2-0103": {"D", "T", "N", "V"},
 }
-_INCOMPLETE = {"SUBSETTED", "REDACTED", "MASKED"}
 # Unrestricted, low, moderate and normal: none asks for more care than every record gets.
 _ORDINARY = {f"{_HL7}v3-Confidentiality": {"U", "L", "M", "N"}}
 
@@ -20,21 +19,19 @@ _ORDINARY = {f"{_HL7}v3-Confidentiality": {"U", "L", "M", "N"}}
 def check(meta: Element) -> None:
     meta.only("versionId", "lastUpdated", "source", "profile", "security", "tag")
     for tag in meta["tag"].items():
-        _check_data(tag)
+        _refuse_test_data(tag)
     for label in meta["security"].items():
-        _check_data(label)
+        _refuse_test_data(label)
         if not _is_test(label) and not _is_among(_ORDINARY, label):
             label.refuse("BCCT cannot keep this security label, and so could not obey it.")
 
 
-def _check_data(label: Element) -> None:
+def _refuse_test_data(label: Element) -> None:
     if _is_test(label) and not settings.DEMO:
         label.refuse(
             "This marks test data, which would be stored among real patients' results. "
             "Send it to a demonstration of BCCT."
         )
-    if label["code"].text() in _INCOMPLETE:
-        label.refuse("This marks an incomplete copy, which may lack a measure. Send the whole.")
 
 
 def _is_test(label: Element) -> bool:

@@ -28,15 +28,17 @@ Finding = tuple[str, Any, Element]
 class Posted(NamedTuple):
     values: FlatRecord
     paths: dict[str, str]  # Each one's place in the resource.
+    doubts: list[str]
 
 
 def read_observation(actor: Actor, resource: Any, base: str) -> Posted:
     """Call it in the transaction that records it, since it may lock the patient."""
-    posted = Posted({}, {})
-    for name, value, element in _findings(actor, Element(resource, "Observation"), base):
+    observation, posted = Element(resource, "Observation"), Posted({}, {}, [])
+    for name, value, element in _findings(actor, observation, base):
         if name in posted.values:
             element.refuse(f"{fields.LABELS[name]} is given twice. Send one value.")
         posted.values[name], posted.paths[name] = value, element.path
+    posted.doubts.extend(subjects.doubts(observation["subject"]))
     return posted
 
 
@@ -106,10 +108,11 @@ def _value(name: str, component: Element) -> Any:
 
 
 def _one_day(period: Element) -> date:
-    start, end = period.only("start", "end")["start"], period["end"]
-    if not (start and end) or _day(start) != _day(end):
-        period.refuse("A visit has one day. Give a start and an end on it, or effectiveDateTime.")
-    return _day(start)
+    period.only("start", "end")
+    days = {_day(period[side]) for side in ("start", "end") if period[side]}
+    if len(days) != 1:
+        period.refuse("A visit has one day. Give a period within it, or effectiveDateTime.")
+    return days.pop()
 
 
 def _day(element: Element) -> date:

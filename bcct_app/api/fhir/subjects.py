@@ -1,5 +1,7 @@
 """Whom a posted Observation is about. The same number in another numbering is someone else."""
 
+import re
+
 from django.conf import settings
 from django.utils import timezone
 
@@ -7,6 +9,19 @@ from bcct_app.api.fhir import identities, terminology, times
 from bcct_app.api.fhir.elements import Element
 from bcct_app.audit.trail import Actor
 from bcct_app.patients.actions.locks import lock_patient
+
+# HL7's types for a hospital's own number, and for others that a unit may know its patients by.
+_HOSPITAL_TYPES = ("MR", "MRN", "PI")
+_PERSONAL_TYPES = ("MRT", "NH", "NI", "HC", "JHN", "PE", "PN", "PT")
+# How a sender's own code or text says that it is no patient number.
+_ANOTHER_TYPE = re.compile(
+    r"\b(SSN?|PPN|DL|VN|AN|ACSN|(?i:passport|social security|driver|driving|insurance|visit"
+    r"|encounter|episode|account|accession|order|specimen))\b"
+)
+_TEMPORARY = (
+    "This patient number was sent as temporary. Put her lasting one in her record before it is "
+    "given to someone else."
+)
 
 
 def identifier_of(actor: Actor, subject: Element, base: str) -> str:
@@ -26,23 +41,20 @@ def identifier_of(actor: Actor, subject: Element, base: str) -> str:
     return patient.identifier
 
 
+def doubts(subject: Element) -> list[str]:
+    is_temporary = subject["identifier"]["use"].text() == "temp"
+    return [_TEMPORARY] if is_temporary and not subject["reference"] else []
+
+
 def _identifier(identifier: Element) -> str:
+    """It is refused only if it says that it is another number: release 1.0.0 took the rest."""
     identifier.only("system", "value", "use", "type", "period", "assigner")
     _check_system(identifier["system"])
-    _check_type(identifier["type"])
+    _check_type(identifier["type"], has_our_system=bool(identifier["system"].text()))
     _check_period(identifier["period"])
-    # Our system settles who gave the number out, and in what context it holds.
-    has_our_system = bool(identifier["system"].text())
-    use = identifier["use"].text()
-    if use not in ("", "usual", "official") and not (use == "secondary" and has_our_system):
+    if identifier["use"].text().lower() == "old":
         identifier["use"].refuse(
-            "An old, temporary or secondary number may be another patient's in BCCT. "
-            "Send her usual or official identifier."
-        )
-    if identifier["assigner"] and not has_our_system:
-        identifier["assigner"].refuse(
-            "BCCT cannot tell whether this assigner's numbers are its own. If they are, give the "
-            "system that BCCT_FHIR_IDENTIFIER_SYSTEM names, or leave the assigner out."
+            "An old number may be another patient's by now. Send her current identifier."
         )
     return identifier["value"].text()
 
@@ -60,15 +72,22 @@ def _check_system(system: Element) -> None:
     )
 
 
-def _check_type(kind: Element) -> None:
+def _check_type(kind: Element, *, has_our_system: bool) -> None:
     """HL7's codes decide, since any others translate them. Failing all codes, the text does."""
-    if not kind:
+    if not kind.value:
         return
-    codings = kind.only("coding", "text")["coding"].items()
-    standard = [each for each in codings if each["system"].text() == terminology.IDENTIFIER_TYPES]
+    codings = kind["coding"].items()
+    standard = [each for each in codings if each["system"].text() in terminology.IDENTIFIER_TYPES]
     named = {each["code"].text() for each in standard or codings} or {kind["text"].text()}
-    ours = settings.FHIR_IDENTIFIER_TYPES
-    if not named <= {*ours}:
+    ours = settings.FHIR_IDENTIFIER_TYPES or _HOSPITAL_TYPES
+    if settings.FHIR_IDENTIFIER_TYPES:
+        is_ours = named <= {*ours}
+    elif standard:
+        is_ours = named <= {*ours, *(_PERSONAL_TYPES if has_our_system else ())}
+    else:
+        words = [*named, kind["text"].text(), *(each["display"].text() for each in codings)]
+        is_ours = named <= {*ours} or not any(map(_ANOTHER_TYPE.search, words))
+    if not is_ours:
         kind.refuse(
             "The same number of another type may be another patient. Send her identifier of type "
             f"{' or '.join(ours)}. If BCCT's identifiers are of this type, name it in "

@@ -16,7 +16,8 @@ URI = "urn:ietf:rfc:3986"
 STATUSES = "http://hl7.org/fhir/observation-status"
 CATEGORIES = "http://terminology.hl7.org/CodeSystem/observation-category"
 ABSENCES = "http://terminology.hl7.org/CodeSystem/data-absent-reason"
-IDENTIFIER_TYPES = "http://terminology.hl7.org/CodeSystem/v2-0203"
+# Senders still use the address that it had before R4.
+IDENTIFIER_TYPES = ("http://terminology.hl7.org/CodeSystem/v2-0203", "http://hl7.org/fhir/v2/0203")
 TEST_DATA = {"system": "http://terminology.hl7.org/CodeSystem/v3-ActReason", "code": "HTEST"}
 
 PREDICTED = "predicted-grade"

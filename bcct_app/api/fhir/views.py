@@ -131,7 +131,7 @@ class Observations(Search):
         try:
             with transaction.atomic():
                 posted = read_observation(self.key, sent, self.base)
-                doubts = self.doubts_about(posted.values)
+                doubts = posted.doubts + self.doubts_about(posted.values)
                 assessment, is_new = record_observation(actor=self.key, posted=posted)
         except ValidationError as error:
             problem = problem_from(error)

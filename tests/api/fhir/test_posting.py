@@ -119,7 +119,7 @@ def test_what_cannot_be_kept_is_refused_by_its_place(fhir):
         (during(start="2024-03-14", end="2024-03-15"), "effectivePeriod"),
         (during(start="2024-03-14T23:50:00Z", end="2024-03-15T00:10:00Z"), "effectivePeriod"),
         (during(start="2024-03", end="2024-03"), "effectivePeriod.start"),
-        (during(start="2024-03-14"), "effectivePeriod"),
+        (during(), "effectivePeriod"),
         (observation(effectiveDateTime="9999-12-31T23:59:59-14:00"), "effectiveDateTime"),
         (observation(effectiveDateTime="0001-01-01T00:00:00Z"), "effectiveDateTime"),
         (observation(LBC | {"interpretation": [concept(">", MRN)]}), f"{first}.interpretation[0]"),
@@ -249,7 +249,11 @@ def test_what_leaves_the_meaning_alone_is_accepted_and_changes_nothing(fhir):
         during(start="2024-03-14T09:30:00+01:00", end="2024-03-14T09:45:00+01:00"),
         during(start="2024-03-14", end="2024-03-14"),
         known_by(use="official", type=concept("MR", f"{HL7}v2-0203"), **extended),
-        known_by(use="usual", type={"text": "MRN"}),
+        during(start="2024-03-14T09:30:00+01:00"),
+        during(end="2024-03-14"),
+        observation(meta={"tag": [{"system": f"{HL7}v3-ObservationValue", "code": "SUBSETTED"}]}),
+        known_by(use="usual", type={"text": "Número do processo"}),
+        known_by(use="secondary", type=concept("HOSP", MRN), assigner={"display": "A hospital"}),
         known_by(period={"start": "2001", "end": "9999-12-31"}),
     ]
     for resource in harmless:
@@ -264,11 +268,12 @@ def test_a_number_that_may_be_someone_elses_is_never_filed_under_her(fhir, setti
     translated = [{"system": f"{HL7}v2-0203", "code": "VN"}, {"system": MRN, "code": "MR"}]
     for name, value in [
         ("use", "old"),
-        ("use", "temp"),
         ("type", concept("SS", f"{HL7}v2-0203")),
-        ("type", concept("MRT", f"{HL7}v2-0203")),
+        ("type", concept("BR", "http://hl7.org/fhir/v2/0203")),
         ("type", {"coding": translated}),
         ("type", {"text": "Passport"}),
+        ("type", {"coding": [{"code": "SS"}]}),
+        ("type", {"coding": [{"system": MRN, "code": "7", "display": "Visit number"}]}),
         ("period", {"end": "2024-06-30"}),
         ("period", {"start": "2999"}),
         ("period", {"end": "last year"}),
@@ -282,13 +287,18 @@ def test_a_number_that_may_be_someone_elses_is_never_filed_under_her(fhir, setti
 
 def test_the_unit_can_say_which_numbers_are_its_own(fhir, settings):
     settings.FHIR_IDENTIFIER_SYSTEM = MRN
-    for name, value in [("use", "secondary"), ("assigner", {"display": "A hospital"})]:
-        unsettled = fhir.post(known_by(**{name: value}))
-        assert places(unsettled) == [f"Observation.subject.identifier.{name}"]
-        assert fhir.post(known_by(system=MRN, **{name: value})).status_code in (200, 201)
+    national = concept("NH", f"{HL7}v2-0203")
+    assert places(fhir.post(known_by(type=national))) == ["Observation.subject.identifier.type"]
+    assert fhir.post(known_by(type=national, system=MRN)).status_code == 201
     settings.FHIR_IDENTIFIER_TYPES = ["NH"]
-    answers = [fhir.post(known_by(type=concept(code, f"{HL7}v2-0203"))) for code in ("NH", "MR")]
-    assert [each.status_code for each in answers] == [200, 422]
+    kinds = [national, concept("MR", f"{HL7}v2-0203"), {"text": "Hospital number"}]
+    assert [fhir.post(known_by(type=kind)).status_code for kind in kinds] == [200, 422, 422]
+
+
+def test_a_temporary_number_is_taken_with_a_warning(fhir):
+    response = fhir.post(known_by(use="temp"))
+    assert response.status_code == 201
+    assert "sent as temporary" in response.json()["note"][-1]["text"]
 
 
 def test_only_the_demonstration_takes_test_data_and_nothing_takes_a_restricted_copy(fhir, settings):
@@ -299,7 +309,6 @@ def test_only_the_demonstration_takes_test_data_and_nothing_takes_a_restricted_c
         {"code": "HTEST"},
         {"system": f"{HL7}v3-ActReason", "code": "TRAIN"},
         {"system": f"{HL7}v2-0103", "code": "D"},
-        {"system": f"{HL7}v3-ObservationValue", "code": "SUBSETTED"},
     ]
     for kind, refused in (("tag", labels), ("security", [*labels, restricted])):
         for label in refused:
