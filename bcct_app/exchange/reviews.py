@@ -94,7 +94,7 @@ def patients_to_correct(surveyed: Survey, plan: Plan) -> list[str]:
     """The identifiers in the faulty rows."""
     faulty = {fault.row for fault in plan.remarks.faults}
     places = [each.index for each in surveyed.columns if each.name == "patient_id"]
-    named = set()
+    named: set[str] = set()
     for number, cells in surveyed.table if faulty else ():
         if number in faulty:
             named.update(" ".join(cells[place].split()) for place in places)

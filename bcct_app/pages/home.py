@@ -38,7 +38,8 @@ def home(request: UserRequest) -> HttpResponse:
     prefetch_related_objects([patient for patient, _ in rows], "former_identifiers")
     to_mark = Paginator(unmarked.for_clinicians(request.user), SHOWN).page(1)
     shown = [patient for patient, _ in rows]
-    shown += [each.visit.patient for each in (*wanting, *to_mark)]
+    shown += [each.visit.patient for each in wanting]
+    shown += [each.visit.patient for each in to_mark]
     if shown:
         showing.record_list(request.user, "home.listed", shown)
     # Nobody waits for a proposal's job: the marking page does not.

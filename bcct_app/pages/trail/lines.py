@@ -104,7 +104,7 @@ def merged_into(actor: Actor) -> dict[UUID | None, Patient]:
 
 def named_in(found: Iterable[Line], besides: Patient | None) -> set[UUID]:
     """The patients whom these lines show, for their own trails."""
-    named = set()
+    named: set[UUID] = set()
     for line in found:
         if line.patient:
             named.update(filter(None, (line.patient.public_id, line.event.other_patient)))

@@ -52,7 +52,7 @@ class Command(ReadingCommand):
 
     def _audit(self, plan: import_plan.Plan) -> None:
         """These lines quote what is stored."""
-        lines = (*plan.kept.first, *plan.near_twins.first, *plan.changes.first)
+        lines: list[Any] = [*plan.kept.first, *plan.near_twins.first, *plan.changes.first]
         if named := showing.ids_named(self, (each.patient_id for each in lines)):
             trail.record_read(actor=self, action="import_review.viewed", read=named)
 

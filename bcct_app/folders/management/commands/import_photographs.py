@@ -79,8 +79,8 @@ class Command(BaseCommand):
 
     def _print_readings(self, folder: Path, files: Sequence[File]) -> None:
         named = (file.place.patient_id for file in files if file.place)
-        if read := showing.ids_named(self, named, alike=True):
-            trail.record_read(actor=self, action="folder_plan.viewed", read=read)
+        if shown := showing.ids_named(self, named, alike=True):
+            trail.record_read(actor=self, action="folder_plan.viewed", read=shown)
         table = csv.writer(self.stdout, delimiter="\t", lineterminator="\n")
         table.writerow(_COLUMNS)
         for file in files:
