@@ -77,7 +77,8 @@ class Backup:
                 schema.create(self.steps)
                 self._load(zipped)
                 _migrate()
-                kept = known.apply(actor) if known else None
+                with later.explaining_faults():
+                    kept = known.apply(actor) if known else None
             connection.check_constraints()
             # Only now, so that an erased patient's photographs never touch the disk again.
             in_use = _files_in_use()

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from bcct_app.audit import trail
 from bcct_app.patients.actions import visits
 from bcct_app.patients.actions.moving import is_alone_on_visit
-from bcct_app.patients.models import Assessment, Patient
+from bcct_app.patients.models import Assessment, Patient, Visit
 from bcct_app.photographs import consent, measured
 from bcct_app.photographs.models import Photograph, Purpose
 
@@ -48,11 +48,14 @@ def notes(assessment: Assessment) -> Iterator[str]:
 def bring_marked_photograph(
     actor: trail.Actor, assessment: Assessment, former: Patient, reason: str
 ) -> None:
-    photograph = _marked_for_it_alone(assessment, former)
-    if photograph is None:
-        return
-    former_visit, patient = photograph.visit, assessment.visit.patient
-    photograph.visit = assessment.visit
+    if photograph := _marked_for_it_alone(assessment, former):
+        move_photograph(actor, photograph, assessment.visit, reason)
+
+
+def move_photograph(actor: trail.Actor, photograph: Photograph, to: Visit, reason: str) -> None:
+    """To another patient's visit. The caller holds both women's locks."""
+    former_visit, former, patient = photograph.visit, photograph.visit.patient, to.patient
+    photograph.visit = to
     photograph.save(update_fields=["visit"])
     trail.record(
         actor=actor,
@@ -61,7 +64,7 @@ def bring_marked_photograph(
         patient=patient,
         other_patient=former,
         before={"patient_id": former.identifier, "visit": former_visit.title},
-        after={"patient_id": patient.identifier, "visit": assessment.visit.title},
+        after={"patient_id": patient.identifier, "visit": to.title},
         reason=reason,
     )
     visits.remove_if_empty(former_visit)

@@ -3,11 +3,14 @@
 import json
 from datetime import date
 
+import pytest
+from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from bcct_app.audit import trail
 from bcct_app.audit.models import Detail, Event
+from bcct_app.backups.later import erasures
 from bcct_app.patients import sync
 from bcct_app.patients.actions.erasure import erase_patient
 from bcct_app.patients.actions.merging import merge_patients
@@ -17,7 +20,16 @@ from bcct_app.photographs import consent, files
 from bcct_app.photographs.models import Photograph, Purpose
 from bcct_app.photographs.storing import delete_photograph
 from tests.backups.in_place import backups  # noqa: F401
-from tests.factories import ACTOR, assess, correct, register, reinstate, variable, withdraw
+from tests.factories import (
+    ACTOR,
+    assess,
+    correct,
+    correct_her,
+    register,
+    reinstate,
+    variable,
+    withdraw,
+)
 from tests.photographs.factories import photograph
 
 # ruff: noqa: F811
@@ -100,6 +112,34 @@ def test_what_was_moved_goes_or_stays_with_the_patient_whose_it_really_was(backu
     assert (Photograph.objects.count(), default_storage.exists(file)) == (2, False)
     assert "7.125" not in details()
     assert not Removal.objects.filter(public_id__in=[misfiled.public_id, stuck.public_id]).exists()
+
+
+def test_a_misfiled_photograph_stays_with_its_owner_and_on_her_consent(backups):
+    photograph("WITHDREW", assessed_on=date(2020, 1, 1)), register("TAKEN")
+    pictures = [photograph(each) for each in ("WRONG", "GONE", "ALSO-WRONG")]
+    misfiled = assess("WRONG")
+    backup = backups.make()
+    correct(misfiled, patient_id="WITHDREW"), decide("WITHDREW", False)
+    correct(assess("GONE"), patient_id="NEW"), erase("GONE")
+    correct_her(her("TAKEN"), patient_id="FREED"), correct(assess("ALSO-WRONG"), patient_id="TAKEN")
+    owners = Photograph.objects.order_by("pk").values_list("visit__patient__public_id")
+    rightful, newer = list(owners.all()), backups.make()
+
+    assert backups.restore(backup)["Misfiled photographs returned to their patients"] == 3
+    assert (list(owners.all()), shown()) == (rightful, set())
+    assert all(default_storage.exists(each.file.name) for each in pictures)
+    backups.restore(newer)
+    assert (list(owners.all()), shown()) == (rightful, set())
+
+
+def test_a_step_that_fails_changes_nothing_and_does_not_blame_the_backup(backups, monkeypatch):
+    register("GONE")
+    backup = backups.make()
+    erase("GONE"), register("SINCE")
+    monkeypatch.setattr(erasures, "erase_patient", lambda **_: {}["anything"])
+    with pytest.raises(ValidationError, match="Restore into a new data folder"):
+        backups.restore(backup)
+    assert patients() == {"SINCE"}
 
 
 def test_a_deleted_photograph_and_an_erased_variable_stay_so_but_a_lost_row_returns(backups):

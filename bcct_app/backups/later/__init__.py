@@ -11,6 +11,8 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import OperationalError
 
 from bcct_app.audit import trail
 from bcct_app.backups.later import events, seats, sides
@@ -18,6 +20,7 @@ from bcct_app.backups.later.accounts import Accounts
 from bcct_app.backups.later.consents import Refusals
 from bcct_app.backups.later.erasures import Erasures
 from bcct_app.backups.later.links import Links
+from bcct_app.backups.later.misfiled import Misfiled
 from bcct_app.backups.later.sign_on import SignOn
 
 Kept = dict[str, int]  # How many of each thing, by a label for the person who restores.
@@ -25,6 +28,7 @@ Kept = dict[str, int]  # How many of each thing, by a label for the person who r
 
 class Later:
     def __init__(self, in_backup: set[int], spool: IO[bytes]) -> None:
+        self.misfiled = Misfiled(in_backup)
         self.erasures = Erasures()
         self.refusals = Refusals()
         self.accounts = Accounts()
@@ -38,6 +42,7 @@ class Later:
         both = sides.Sides(present=self.changes, backup=sides.changes_in_trail())
         carried = events.put_back(self.spool)  # Only now, for it makes the two trails one.
         return {
+            **self.misfiled.apply(actor),  # First, or it could be erased with the wrong patient.
             **self.erasures.apply(actor),
             **self.refusals.apply(actor),
             **self.accounts.apply(actor, both),
@@ -59,4 +64,22 @@ def read(backups_events: Iterable[events.Event]) -> Iterator[Later | None]:
         yield None
         return
     with TemporaryFile(dir=settings.DATA_DIR) as spool:
-        yield Later(in_backup, spool)
+        with explaining_faults():
+            known = Later(in_backup, spool)
+        yield known
+
+
+@contextmanager
+def explaining_faults() -> Iterator[None]:
+    """Or the backup would get the blame, and every other one would be tried in vain."""
+    try:
+        yield
+    except (OSError, OperationalError):
+        raise  # A full disk or a lost connection, which have their own words.
+    except Exception as error:
+        raise ValidationError(
+            "What has happened here since the backup cannot be kept, so nothing was restored. "
+            "Restore into a new data folder and database, and repeat the erasures and withdrawals "
+            'by hand. See "The database is damaged" in docs/restoring.md.\n'
+            f"The cause was {error!r}."
+        ) from error

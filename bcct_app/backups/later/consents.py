@@ -5,7 +5,7 @@ from uuid import UUID
 
 from bcct_app.audit import trail
 from bcct_app.audit.models import Event
-from bcct_app.backups.later.erasures import REASON
+from bcct_app.backups.later.events import REASON
 from bcct_app.patients.models import Patient
 from bcct_app.photographs import consent
 from bcct_app.photographs.models import Consent, Purpose

@@ -5,10 +5,13 @@ from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from bcct_app.audit import trail
 from bcct_app.audit.models import Event
+from bcct_app.backups.later.events import REASON
+from bcct_app.backups.later.misfiled import record_of
 from bcct_app.patients import sync
 from bcct_app.patients.actions import moving
 from bcct_app.patients.actions.assessments import correct_assessment
@@ -17,8 +20,6 @@ from bcct_app.patients.actions.variables import delete_variable
 from bcct_app.patients.models import Assessment, Patient, Removal, Variable
 from bcct_app.photographs.models import Photograph
 from bcct_app.photographs.storing import delete_photograph
-
-REASON = "This was done after the backup that has now been restored."
 
 
 class Erasures:
@@ -91,22 +92,19 @@ class Erasures:
 
 def _move(actor: trail.Actor, assessment: Assessment, *, like: Assessment) -> bool:
     """To where it was before the restore. False if that is refused."""
-    patients, owner = Patient.objects.unscoped(), like.visit.patient
-    to = patients.filter(public_id=owner.public_id).first()
-    if to is None and patients.filter(identifier=owner.identifier).exists():
-        return False  # In the backup, that identifier is another record's.
-    to = to or Patient(identifier=owner.identifier)
     place = {"assessed_on": like.visit.date, "visit": like.visit.label, "operator": like.operator}
     assessment.refresh_from_db()
     try:
-        correct_assessment(
-            actor=actor,
-            assessment=assessment,
-            revision=assessment.revision,
-            values={"patient_id": to.identifier, **place},
-            reason=REASON,
-            confirmed=moving.move_queries(assessment, to),
-        )
+        with transaction.atomic():
+            to = record_of(actor, like.visit.patient)
+            correct_assessment(
+                actor=actor,
+                assessment=assessment,
+                revision=assessment.revision,
+                values={"patient_id": to.identifier, **place},
+                reason=REASON,
+                confirmed=moving.move_queries(assessment, to),
+            )
     except ValidationError:
         return False
     return True

@@ -19,6 +19,7 @@ STANDING = (
     *("patient.erased", "assessment.erased", "variable.deleted", "consent.refusal_kept"),
     *("rater.dropped_out", "rater.returned", "observer.dropped_out", "observer.returned"),
 )
+REASON = "This was done after the backup that has now been restored."
 _AT_ONCE = 900
 
 

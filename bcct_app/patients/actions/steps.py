@@ -5,6 +5,7 @@ The values are clean, and spelt as the lists have them.
 
 from collections.abc import Sequence
 from datetime import date
+from uuid import UUID
 
 from bcct_app.patients import centres, fields, identifiers
 from bcct_app.patients.actions import judgements
@@ -18,10 +19,10 @@ _TREATMENT = frozenset(fields.TREATMENT)
 _OF_PATIENT = frozenset((*fields.OF_PATIENT, *fields.OPERATIONS))
 
 
-def create_patient(write: Write, identifier: str, treatment: Values) -> Patient:
+def create_patient(write: Write, identifier: str, treatment: Values, **columns: UUID) -> Patient:
     if centre := centres.for_new_patient(write.actor, treatment.get("centre", "")):
         treatment = {**treatment, "centre": centre}
-    patient = write.add(Patient, **identifiers.columns(identifier))
+    patient = write.add(Patient, **identifiers.columns(identifier), **columns)
     _set_treatment(write, patient, treatment)
     after = {"patient_id": identifier, **treatment}
     write.audit("patient.created", patient, patient, after=after, reason="")
