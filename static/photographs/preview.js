@@ -9,8 +9,8 @@ export function followPreview(form, onAnswer) {
     const seen = preview.querySelector("[name=grade_when_seen]");
     if (seen && !form.querySelector(":scope > [name=grade_when_seen]")) form.append(seen);
 
-    const badge = preview.querySelector(".verdict .badge");
-    if (readout.textContent !== (badge?.textContent ?? "")) readout.replaceChildren(badge?.cloneNode(true) ?? "");
+    const verdict = copyOfVerdict(preview);
+    if (readout.textContent !== verdict.textContent) readout.replaceChildren(verdict);
     const doubt = preview.querySelector(".error, [data-query], :scope > .notice:only-child")?.textContent ?? "";
     if (warning.textContent !== doubt) warning.textContent = doubt;
 
@@ -38,4 +38,14 @@ export function followPreview(form, onAnswer) {
     htmx.trigger(preview, "htmx:abort");
     repeat();
   };
+}
+
+/** Both ends of a range, such as "Good to Fair", since either may be the grade on record. */
+function copyOfVerdict(preview) {
+  const copy = new DocumentFragment();
+  for (const badge of preview.querySelectorAll(".verdict .badge")) {
+    if (copy.hasChildNodes()) copy.append(" to ");
+    copy.append(badge.cloneNode(true));
+  }
+  return copy;
 }

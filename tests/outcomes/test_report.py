@@ -69,6 +69,7 @@ def test_those_left_out_by_a_choice_are_shown_the_way_in():
     said = prose(report(), "all")
     assert "For 1 of them, an early visit was left out" in said
     assert "For 1 of them, a clinician's own grade was left out" in said
+    assert "It can be counted under “Other choices”" in said
     assert "left out" not in prose(report(early="on", clinicians="on"), "all")
     assert "needs LBC, Scar and Colour" in prose(report(grades="predicted"), "all")
     assert "not validated here" in prose(report(grades="predicted"), "cautions")

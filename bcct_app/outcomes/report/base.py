@@ -232,7 +232,7 @@ class Report(ABC):
 
     def _ways_to_count(self, group: Group) -> Iterator[Text]:
         """For those who are missing only because of a choice on the page."""
-        where = "under “Which patients and visits count”"
+        where = "under “Other choices”"
         ways = {
             "early": f"an early visit was left out. Early visits can be included {where}",
             "source": f"a clinician's own grade was left out. It can be counted {where}",
