@@ -76,7 +76,8 @@ def identify(request: HttpRequest, attempt: Attempt) -> Person:
 def _require_answer_to(attempt: Attempt, claims: Claims) -> None:
     if claims.get("nonce") != attempt["data"]["nonce"]:
         raise Refusal(Cause.BAD_ANSWER, "Its ID token is for another sign-in.")
-    if claims.get("azp", settings.OIDC_CLIENT_ID) != settings.OIDC_CLIENT_ID:
+    # A token that names several audiences has to say which of them it was given to.
+    if claims.get("azp", claims["aud"]) not in (settings.OIDC_CLIENT_ID, [settings.OIDC_CLIENT_ID]):
         raise Refusal(Cause.BAD_ANSWER, "Its ID token is for another client.")
     if "auth_time" in claims:
         # Each span is by one clock, so it does not matter if the two disagree.
@@ -104,7 +105,7 @@ def _explaining_failures() -> Iterator[None]:
     except jwt.PyJWTError as error:
         detail = f"Its ID token failed a check: {type(error).__name__}."
         raise Refusal(Cause.BAD_ANSWER, detail) from error
-    except (requests.RequestException, AttributeError, KeyError, TypeError, ValueError) as error:
+    except (requests.RequestException, AttributeError, LookupError, TypeError, ValueError) as error:
         detail = "Its answer is not OpenID Connect. Check BCCT_OIDC_ISSUER."
         raise Refusal(Cause.BAD_ANSWER, detail) from error
     except OSError as error:
@@ -149,10 +150,11 @@ class _Endpoints(OpenIDConnectOAuth2Adapter):
 
     def verify(self, id_token: str) -> Claims:
         """allauth would skip the signature, or else allow the two clocks no difference."""
-        keys = jwt.PyJWKSet.from_dict(_fetch(self.openid_config["jwks_uri"]))
+        published = jwt.PyJWKSet.from_dict(_fetch(self.openid_config["jwks_uri"]))
+        keys = list(filter(_proves_signer, published.keys))
         key_id = jwt.get_unverified_header(id_token).get("kid")
         # A provider with one key need not name it.
-        key = next((each for each in keys.keys if each.key_id == key_id), keys.keys[0])
+        key = next((each for each in keys if each.key_id == key_id), keys[0])
         return jwt.decode(
             id_token,
             key,
@@ -191,6 +193,11 @@ class _Provider(OpenIDConnectProvider):
         if "groups" in self.endpoints.openid_config.get("scopes_supported", []):
             return ["openid", "profile", "groups"]
         return ["openid", "profile"]
+
+
+def _proves_signer(key: jwt.PyJWK) -> bool:
+    """Anyone could sign with a symmetric key that has been published."""
+    return key.key_type != "oct" and key.public_key_use in (None, "sig")
 
 
 def _fetch(url: str, headers: dict[str, str] | None = None) -> dict[str, Any]:
