@@ -36,6 +36,8 @@ class UserAdmin(ReadOnlyAdmin):
     def may_sign_in(self, user: User) -> str:
         if not user.is_active:
             return "No"
+        if user.uses_sign_on and not user.roles:
+            return "Not without a role"
         if locks := throttling.locks_on(user):
             return link(f"Locked until {locks[0].until_shown}", "edit_access", user)
         if not user.uses_sign_on and not user.has_usable_password():

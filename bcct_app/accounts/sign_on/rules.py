@@ -70,7 +70,7 @@ def _locked(rule: GroupRule) -> GroupRule:
 def _validate(rule: GroupRule) -> None:
     gives_centres = rule.every_centre or bool(rule.centres)
     if rule.every_centre and rule.centres:
-        raise ValidationError({"centres": "Tick either every centre, or some of them."})
+        raise ValidationError({"centres": "Tick either “Every patient” or some centres."})
     if rule.role == Role.RATER and gives_centres:
         raise ValidationError({"centres": "A rater opens no records. Untick the centres."})
     if not rule.role and not gives_centres:

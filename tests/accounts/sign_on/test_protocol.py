@@ -5,6 +5,7 @@ import hashlib
 import socket
 import time
 
+import jwt
 import pytest
 from allauth.socialaccount.models import SocialAccount, SocialToken
 from django.contrib.sessions.models import Session
@@ -13,7 +14,7 @@ from django.test import Client
 from bcct_app.accounts.models import User
 from bcct_app.audit.models import Detail
 from tests.accounts.people import is_signed_in, person, sign_in
-from tests.accounts.sign_on.steps import access_of, events, sign_on
+from tests.accounts.sign_on.steps import access_of, browser_of, events, sign_on
 from tests.fixtures.sign_on import CLIENT_SECRET, DISCOVERY, query_of
 
 
@@ -124,6 +125,7 @@ def test_someone_who_signed_in_meanwhile_makes_way(provider):
         ({"iss": "https://elsewhere.invalid"}, "InvalidIssuerError"),
         ({"aud": "another client"}, "InvalidAudienceError"),
         ({"azp": "another client"}, "for another client"),
+        ({"aud": ["bcct", "another client"]}, "for another client"),
         ({"exp": 1_000_000}, "ExpiredSignatureError"),
         ({"nonce": "another"}, "for another sign-in"),
         ({"sub": "2"}, "about someone else"),
@@ -138,6 +140,21 @@ def test_a_wrong_id_token_is_refused(provider, change, words):
 def test_an_id_token_that_the_provider_did_not_sign_is_refused(provider):
     provider.alter_id_token(lambda claims: claims, publishes_key=False)
     assert_refused(sign_on(provider), 502, "InvalidSignatureError")
+
+
+@pytest.mark.parametrize("algorithm", ["none", "HS256"])
+def test_an_id_token_that_anyone_could_have_signed_is_refused(provider, algorithm):
+    secret = "known to all who read the keys.."
+    published = jwt.algorithms.HMACAlgorithm.to_jwk(secret, as_dict=True) | {"kid": "open"}
+
+    def sign_again(tokens):
+        claims = jwt.decode(tokens["id_token"], options={"verify_signature": False})
+        key = secret if algorithm == "HS256" else None
+        return tokens | {"id_token": jwt.encode(claims, key, algorithm, {"kid": "open"})}
+
+    provider.alterations["/oauth2/token"] = sign_again
+    provider.alterations["/jwks"] = lambda old: {"keys": [*old["keys"], published]}
+    assert_refused(sign_on(provider), 502, "InvalidAlgorithmError")
 
 
 def test_an_answer_with_no_id_token_is_refused(provider):
@@ -237,6 +254,19 @@ def test_a_rater_and_clinician_with_no_centre_is_told_why_they_can_only_rate(pro
     browser = sign_on(provider)
     assert "says which centre" in browser.get("/").text
     assert browser.get("/patients/").status_code == 403
+
+
+def test_an_administrator_can_tell_whose_account_it_is_and_that_it_has_no_role(provider):
+    provider.person("u-4711", preferred_username="ana", groups=["raters"])
+    sign_on(provider, "u-4711")
+    root = browser_of(User.objects.get(username="root"))
+    page = root.get(f"/accounts/users/{User.objects.get(username='ana').public_id}/").text
+    assert "u-4711" in page
+    assert "<dd>raters</dd>" in page
+
+    provider.person("u-4711", groups=[])
+    sign_on(provider, "u-4711")
+    assert "Not without a role" in root.get("/admin/accounts/user/").text
 
 
 def test_an_account_that_is_switched_off_stays_off(provider):

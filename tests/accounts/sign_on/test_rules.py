@@ -38,7 +38,7 @@ def test_a_group_that_makes_no_sense_is_refused(administrator, centres, groups):
         ({}, "a role, or centres, or both"),
         ({"role": "rater", "every_centre": "on"}, "opens no records"),
         ({"role": "data_manager", "centres": ["Porto"]}, "sees every centre"),
-        ({"every_centre": "on", "centres": ["Porto"]}, "either every centre"),
+        ({"every_centre": "on", "centres": ["Porto"]}, "or some centres"),
         ({"centres": ["Lisbon"]}, "no longer listed"),
     ]:
         assert words in administrator.post(f"{LIST}new/", {"group": "new"} | form).text
