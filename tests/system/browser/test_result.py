@@ -77,3 +77,7 @@ def test_a_hard_result_is_on_the_first_screen_in_under_a_hundred_words(installat
     page.set_viewport_size(PHONE)
     assert not running_off(page)
     assert_accessible(page)
+
+    # And while its marking is corrected, the picture shows the whole range too
+    page.get_by_role("link", name="Open the marking").click()
+    expect(page.locator("#readout")).to_have_text("Good to Fair")
