@@ -10,6 +10,8 @@ from bcct_app.accounts.sign_on.models import GroupRule
 from bcct_app.audit.models import Event
 from bcct_app.panels import raters
 from bcct_app.panels.models import Rater
+from bcct_app.patients.actions import limits
+from bcct_app.patients.actions.term_merging import merge_terms
 from bcct_app.studies import observers
 from bcct_app.studies.models import Observer
 from tests.accounts.people import accept, enrol, is_signed_in, person, sign_in, totp
@@ -115,6 +117,27 @@ def test_sign_on_groups_stay_as_they_are_and_nobody_switched_off_gets_a_fresh_ac
     assert not account("researcher").roles
     assert not sign_on("researcher", "research").roles
     assert not sign_on("locum", "ward").is_active
+
+
+def test_limits_go_back_and_forth_with_a_merge_of_two_centres(backups):
+    def limits_now():
+        holders = [account("bea"), GroupRule.objects.get(), account("moved")]
+        return [each.centres for each in holders]
+
+    braga, porto = (limits.add_centre(actor=ACTOR, name=name) for name in ("Braga", "Porto"))
+    person("admin", "administrator"), person("bea"), person("moved")
+    for name in ("bea", "moved"):
+        give(name, "clinician", centres=["Braga"])
+    rules.save_rule(actor=ACTOR, group="ward", centres=["Braga"])
+    apart = backups.make()
+    give("moved", "clinician", centres=["Faro"])
+    merge_terms(actor=ACTOR, duplicate=braga, into=porto)
+    merged = backups.make()
+
+    backups.restore(apart)
+    assert limits_now() == [["Braga"], ["Braga"], ["Faro"]]
+    backups.restore(merged)
+    assert limits_now() == [["Porto"], ["Porto"], ["Faro"]]
 
 
 def test_a_backup_that_is_newer_than_the_installation_has_the_later_word(backups):

@@ -14,6 +14,7 @@ from django.db import IntegrityError, models, transaction
 from bcct_app.accounts import keys, users
 from bcct_app.accounts.models import ApiKey, User
 from bcct_app.audit import trail
+from bcct_app.backups.later.merges import Merges
 from bcct_app.backups.later.sides import Part, Sides
 from bcct_app.core.access import Role
 
@@ -31,6 +32,7 @@ class Accounts:
             for user in User.objects.order_by("pk")
         ]
         self.keys = list(ApiKey.objects.order_by("pk"))
+        self.merges = Merges()
 
     def apply(self, actor: trail.Actor, sides: Sides) -> dict[str, int]:
         new = changed = switched_off = 0
@@ -39,6 +41,9 @@ class Accounts:
             if user is None:
                 new += _add(actor, account)
                 continue
+            account.user.centres = self.merges.limit_to_keep(
+                restored=user.centres, present=account.user.centres
+            )
             was_active = user.is_active
             is_changed = _update(actor, user, account, sides)
             if was_active and not user.is_active:

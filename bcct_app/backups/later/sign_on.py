@@ -7,6 +7,7 @@ from bcct_app.accounts.sign_on.models import GroupRule
 from bcct_app.accounts.sign_on.rules import values_of
 from bcct_app.audit import trail
 from bcct_app.backups.later.accounts import insert
+from bcct_app.backups.later.merges import Merges
 from bcct_app.backups.later.sides import Part, Sides
 
 
@@ -15,6 +16,7 @@ class SignOn:
         self.rules = list(GroupRule.objects.order_by("pk"))
         identities = SocialAccount.objects.select_related("user").order_by("pk")
         self.identities = [(each, each.user.public_id) for each in identities]
+        self.merges = Merges()
 
     def apply(self, actor: trail.Actor, sides: Sides) -> dict[str, int]:
         self._keep_identities(sides)
@@ -37,6 +39,8 @@ class SignOn:
         now = {rule.public_id: rule for rule in self.rules}
         GroupRule.objects.all().delete()
         for rule in self.rules:
+            if old := restored.get(rule.public_id):
+                rule.centres = self.merges.limit_to_keep(restored=old.centres, present=rule.centres)
             insert(rule)
         count = 0
         for public_id, rule in (restored | now).items():
