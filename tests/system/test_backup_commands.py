@@ -149,6 +149,7 @@ def test_a_backup_is_one_moment_however_much_is_written_and_erased_meanwhile(eit
 
 def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(either_database):
     installation = either_database
+    installation.forks_commands = True  # The rehearsal starts them afresh.
     installation.python(
         "from tests.photographs.factories import photograph; photograph('HERE')" + MAKE_A_DOWNLOAD
     )
@@ -193,6 +194,7 @@ def test_stored_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(eith
 
 
 def test_serve_backs_up_before_it_upgrades_and_that_backup_restores(installation):
+    installation.forks_commands = installation.forks_servers = True
     thaw(RELEASES[0], installation)  # So that no later release's migration has to be undone.
     installation.run("migrate", "exchange", "0001", "--skip-checks")
     server = installation.serve()
@@ -208,6 +210,7 @@ def test_serve_backs_up_before_it_upgrades_and_that_backup_restores(installation
 
 
 def test_a_backup_that_lacks_a_photograph_holds_the_rest_and_fails(installation):
+    installation.forks_commands = True
     thaw(RELEASES[0], installation)
     lost = next((installation.data_dir / "files").rglob("*.jpg"))
     lost.unlink()
