@@ -114,22 +114,26 @@ def test_what_was_moved_goes_or_stays_with_the_patient_whose_it_really_was(backu
     assert not Removal.objects.filter(public_id__in=[misfiled.public_id, stuck.public_id]).exists()
 
 
-def test_a_misfiled_photograph_stays_with_its_owner_and_on_her_consent(backups):
+def test_what_was_misfiled_stays_with_its_owner_and_on_her_consent(backups):
     photograph("WITHDREW", assessed_on=date(2020, 1, 1)), register("TAKEN")
     pictures = [photograph(each) for each in ("WRONG", "GONE", "ALSO-WRONG")]
-    misfiled = assess("WRONG")
+    misfiled, leaving = assess("WRONG"), assess("KEEPS", operator="one")
+    photograph("KEEPS")
     backup = backups.make()
     correct(misfiled, patient_id="WITHDREW"), decide("WITHDREW", False)
+    assess("KEEPS", operator="two"), correct(leaving, patient_id="NEW", visit="year 1")
     correct(assess("GONE"), patient_id="NEW"), erase("GONE")
     correct_her(her("TAKEN"), patient_id="FREED"), correct(assess("ALSO-WRONG"), patient_id="TAKEN")
     owners = Photograph.objects.order_by("pk").values_list("visit__patient__public_id")
     rightful, newer = list(owners.all()), backups.make()
 
-    assert backups.restore(backup)["Misfiled photographs returned to their patients"] == 3
-    assert (list(owners.all()), shown()) == (rightful, set())
+    assert backups.restore(backup)["Misfiled photographs moved again"] == 3
+    assert (list(owners.all()), shown()) == (rightful, {"KEEPS"})
     assert all(default_storage.exists(each.file.name) for each in pictures)
+    measured = Assessment.objects.values_list("visit__patient__identifier", flat=True)
+    assert sorted(measured) == ["NEW", "WITHDREW"]
     backups.restore(newer)
-    assert (list(owners.all()), shown()) == (rightful, set())
+    assert (list(owners.all()), shown()) == (rightful, {"KEEPS"})
 
 
 def test_a_step_that_fails_changes_nothing_and_does_not_blame_the_backup(backups, monkeypatch):

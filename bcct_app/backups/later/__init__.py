@@ -43,7 +43,7 @@ class Later:
         carried = events.put_back(self.spool)  # Only now, for it makes the two trails one.
         return {
             **self.misfiled.apply(actor),  # First, or it could be erased with the wrong patient.
-            **self.erasures.apply(actor),
+            **self.erasures.apply(actor, others=self.misfiled.stuck),
             **self.refusals.apply(actor),
             **self.accounts.apply(actor, both),
             **self.links.apply(actor, both),

@@ -4,17 +4,12 @@ from collections.abc import Collection, Iterator
 from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from bcct_app.audit import trail
 from bcct_app.audit.models import Event
 from bcct_app.backups.later.events import REASON
-from bcct_app.backups.later.misfiled import record_of
 from bcct_app.patients import sync
-from bcct_app.patients.actions import moving
-from bcct_app.patients.actions.assessments import correct_assessment
 from bcct_app.patients.actions.erasure import erase_assessment, erase_patient
 from bcct_app.patients.actions.variables import delete_variable
 from bcct_app.patients.models import Assessment, Patient, Removal, Variable
@@ -27,24 +22,18 @@ class Erasures:
         self.removals = _removals_of_the_erased()
         self.photographs = _deleted_photographs()
         self.variables = _subjects(Q(action="variable.deleted"))
-        moved = Event.objects.filter(action="assessment.moved").values("subject")
-        stored = Assessment.objects.unscoped().select_related("visit__patient")
-        self.moved = {each.public_id: each for each in stored.filter(public_id__in=moved)}
 
     def explains(self, event: Event) -> bool:
         """These events are all that is left to say that a photograph is gone."""
         return event.subject in self.photographs
 
-    def apply(self, actor: trail.Actor) -> dict[str, int]:
-        patients, stuck = list(self._erased_patients()), []
+    def apply(self, actor: trail.Actor, *, others: set[UUID]) -> dict[str, int]:
+        """`others` are the assessments that are known to be in the wrong woman's record."""
+        patients = list(self._erased_patients())
         for patient in patients:
-            # These were filed under her by mistake, and moved away before she was erased.
-            hers = Assessment.objects.unscoped().filter(visit__patient=patient)
-            for assessment in _among(hers, self.moved):
-                if not _move(actor, assessment, like=self.moved[assessment.public_id]):
-                    stuck.append(assessment.public_id)
             erase_patient(actor=actor, patient=patient)
-        Removal.objects.filter(public_id__in=stuck).delete()  # A newer backup may bring them back.
+        # Nobody asked for these to be erased, so a newer backup may bring them back.
+        lost, _ = Removal.objects.filter(public_id__in=others, cause=Removal.Cause.ERASED).delete()
         # What is left had been moved to her, and is back under someone else's name.
         photographs = _among(Photograph.objects.unscoped(), self.photographs)
         for photograph in photographs:
@@ -59,7 +48,7 @@ class Erasures:
         return {
             "Patients' records erased again": len(patients),
             "Assessments erased again, having been moved to an erased patient": len(assessments),
-            "Others' assessments that went with an erased patient, to enter again": len(stuck),
+            "Others' assessments that went with an erased patient, to enter again": lost,
             "Photographs deleted again": len(photographs),
             "Variables erased again": len(variables),
         }
@@ -88,26 +77,6 @@ class Erasures:
             for public_id, removal in self.removals.items()
             if public_id in missing
         )
-
-
-def _move(actor: trail.Actor, assessment: Assessment, *, like: Assessment) -> bool:
-    """To where it was before the restore. False if that is refused."""
-    place = {"assessed_on": like.visit.date, "visit": like.visit.label, "operator": like.operator}
-    assessment.refresh_from_db()
-    try:
-        with transaction.atomic():
-            to = record_of(actor, like.visit.patient)
-            correct_assessment(
-                actor=actor,
-                assessment=assessment,
-                revision=assessment.revision,
-                values={"patient_id": to.identifier, **place},
-                reason=REASON,
-                confirmed=moving.move_queries(assessment, to),
-            )
-    except ValidationError:
-        return False
-    return True
 
 
 def _removals_of_the_erased() -> dict[UUID, Removal]:

@@ -1,45 +1,94 @@
-"""Returning a misfiled photograph to its owner, since her consent has to govern it."""
+"""Returning what was misfiled to its owner.
 
+Or it would be shown on another woman's consent, and handed over in that woman's copy.
+"""
+
+from typing import TypeVar
 from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from bcct_app.audit import trail
 from bcct_app.audit.models import Event
 from bcct_app.backups.later import events
 from bcct_app.patients import terms
-from bcct_app.patients.actions import steps, visits
+from bcct_app.patients.actions import moving, steps, visits
+from bcct_app.patients.actions.assessments import correct_assessment
 from bcct_app.patients.actions.write import Write
-from bcct_app.patients.models import Patient
+from bcct_app.patients.models import Assessment, Patient
 from bcct_app.photographs.models import Photograph
 from bcct_app.photographs.moving import move_photograph
+
+Filed = TypeVar("Filed", Assessment, Photograph)
 
 
 class Misfiled:
     def __init__(self, in_backup: set[int]) -> None:
-        moves = Event.objects.filter(action__contains=".moved")
-        given = {each.patient for each in moves if events.fingerprint(each) not in in_backup}
-        # A photograph that goes with its visit has no event, so any of theirs may have moved.
-        self.visits = {
-            each.public_id: each.visit
-            for each in Photograph.objects.unscoped().select_related("visit__patient").iterator()
-            if _ids(each.visit.patient) & given
-        }
+        # A photograph that goes with its visit has no event, so note all that both women have.
+        mixed_up: set[UUID | None] = set()
+        for move in Event.objects.filter(action__contains=".moved"):
+            if events.fingerprint(move) not in in_backup:
+                mixed_up |= {move.patient, move.other_patient}
+        patients = [each for each in Patient.objects.unscoped().iterator() if _ids(each) & mixed_up]
+        self.assessments = _held_by(patients, Assessment)
+        self.photographs = _held_by(patients, Photograph)
+        self.stuck: set[UUID] = set()  # The assessments that could not be moved.
 
     def apply(self, actor: trail.Actor) -> dict[str, int]:
-        count = 0
-        restored = Photograph.objects.unscoped().select_related("visit__patient")
-        for public_id, was in self.visits.items():
-            photograph = restored.filter(public_id=public_id).first()
-            if photograph is None or _ids(photograph.visit.patient) & _ids(was.patient):
-                continue
-            owner = record_of(actor, was.patient)
-            label = terms.respell({"visit": was.label})["visit"]
-            visit = visits.open_visit(actor=actor, patient=owner, day=was.date, label=label)
-            move_photograph(actor, photograph, visit, events.REASON)
-            count += 1
-        return {"Misfiled photographs returned to their patients": count}
+        assessments = list(filter(_misfiled, self.assessments))
+        photographs = list(filter(_misfiled, self.photographs))
+        for present in assessments:
+            try:
+                _return_assessment(actor, present)
+            except ValidationError:
+                self.stuck.add(present.public_id)
+        for each in self.photographs:  # Most have gone along, and some may have that should not.
+            _return_photograph(actor, each)
+        return {
+            "Misfiled assessments moved again": len(assessments) - len(self.stuck),
+            "Misfiled assessments that could not be moved again": len(self.stuck),
+            "Misfiled photographs moved again": len(photographs),
+        }
 
 
-def record_of(actor: trail.Actor, her: Patient) -> Patient:
+def _held_by(patients: list[Patient], model: type[Filed]) -> list[Filed]:
+    rows = model.objects.unscoped().select_related("visit__patient").order_by("pk")
+    return [row for patient in patients for row in rows.filter(visit__patient=patient)]
+
+
+def _misfiled(present: Filed) -> Filed | None:
+    """Its restored self, if another woman has that."""
+    restored = type(present).objects.unscoped().filter(public_id=present.public_id).first()
+    if restored and _ids(restored.visit.patient).isdisjoint(_ids(present.visit.patient)):
+        return restored
+    return None
+
+
+@transaction.atomic
+def _return_assessment(actor: trail.Actor, present: Assessment) -> None:
+    if assessment := _misfiled(present):
+        owner, visit = _record_of(actor, present.visit.patient), present.visit
+        place = {"assessed_on": visit.date, "visit": visit.label, "operator": present.operator}
+        correct_assessment(
+            actor=actor,
+            assessment=assessment,
+            revision=assessment.revision,
+            values={"patient_id": owner.identifier, **place},
+            reason=events.REASON,
+            confirmed=moving.move_queries(assessment, owner),
+        )
+
+
+def _return_photograph(actor: trail.Actor, present: Photograph) -> None:
+    if photograph := _misfiled(present):
+        owner = _record_of(actor, present.visit.patient)
+        label = terms.respell({"visit": present.visit.label})["visit"]
+        visit = visits.open_visit(actor=actor, patient=owner, day=present.visit.date, label=label)
+        move_photograph(actor, photograph, visit, events.REASON)
+
+
+def _record_of(actor: trail.Actor, her: Patient) -> Patient:
     """The restored record of a patient who was here. If the backup lacks her, an empty one.
 
     That has her id, so that her trail, her refusals and a later erasure all find her.
