@@ -108,4 +108,4 @@ class AccessForm(SeenForm):
             del self.fields["roles"]
         else:
             limits.add_field(self, user.centres)
-            self.order_fields(["roles", "centres"])
+            self.order_fields(["is_active", "roles", "centres"])
