@@ -8,6 +8,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from bcct_app.backups import automatic, restoring
 from bcct_app.backups.restoring import Backup
@@ -138,3 +139,16 @@ def test_a_backup_begins_again_after_each_erasure_and_says_so(tmp_path, monkeypa
     write_backup(tmp_path / "a.zip", note=erase_one_more)
     assert Backup(tmp_path / "a.zip").manifest["tables"]["patients_patient"]["rows"] == 1
     assert sum("Beginning again" in note for note in notes) == 2
+
+
+@pytest.mark.django_db
+@pytest.mark.one_database
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL refuses a garbled value")
+def test_a_garbled_row_stops_a_backup_with_the_way_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("bcct_app.backups.writing._snapshot", nullcontext)
+    assess("P1")
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE patients_patient SET public_id = 'garbled'")
+    with pytest.raises(ValidationError, match=r"Row 1 of the table patients_patient.*is damaged"):
+        write_backup(tmp_path / "a.zip", note=print)
+    assert not list(tmp_path.iterdir())
