@@ -117,7 +117,7 @@ def action_in_words(action: str) -> str:
         return f"{action_in_words(action.removesuffix(TAKEN_BACK))} (taken back by a restore)"
     if action.startswith("api."):
         method, _, route = action.removeprefix("api.").partition(".")
-        return f"API call: {method.upper()} {_in_words(route).lower()}"
+        return f"API call: {method.upper()} {_in_words(route).lower().replace('fhir', 'FHIR')}"
     return _ACTIONS.get(action) or _in_words(action)
 
 
