@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from bcct_app.audit import inclusions
 from bcct_app.audit.models import Event
 from bcct_app.follow_up import schedules
 from bcct_app.follow_up.views import listing
@@ -47,6 +48,8 @@ def test_the_home_page_counts_everyone_and_names_those_nearest_their_deadline(sc
     assert her.get_absolute_url() in section
     assert [each for each in range(16, 22) if f"LATE-{each}" in section] == [16, 17, 18, 19]
     assert not any(each in section for each in ("TOO-SOON", "ENDED", "UNDATED"))
+    recorded = list(inclusions.held_by(Event.objects.get(action="follow_up.listed")))
+    assert [str(each) in section for each in recorded] == [True] * 5
 
 
 def test_an_observer_is_not_shown_who_is_in_their_queue_on_the_way_to_it(schedule, clinician):
