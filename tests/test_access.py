@@ -46,9 +46,11 @@ class Visitor:
     def send(self, method, address):
         self.client.cookies.clear()
         self.client.cookies.load(self.cookies)
+        # With no format, an export would show its form again and never give its file.
+        body = {"format": "csv"} if method == "post" and address.endswith("/export/") else None
         with transaction.atomic():
             with waiting_for_locks() as waits:
-                response = getattr(self.client, method)(address)
+                response = getattr(self.client, method)(address, body)
             response.would_wait_for_an_import = any(waits)
             is_file = "Content-Disposition" in response
             response.is_unaudited_file = is_file and Event.objects.count() == self.events

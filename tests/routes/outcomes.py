@@ -5,7 +5,7 @@ TABLE = {
     "/outcomes/report.pdf": CLINICIANS,
     "/outcomes/tables.csv": CLINICIANS,
     "/outcomes/patients/": CLINICIANS,
-    "/outcomes/patients.csv": DATA_MANAGERS,
+    "/outcomes/patients.csv?figure=all": DATA_MANAGERS,
     "/outcomes/compare/": CLINICIANS,
     "/outcomes/compare/report.pdf": CLINICIANS,
     "/outcomes/compare/tables.csv": CLINICIANS,
