@@ -202,12 +202,12 @@ def _releasing_locks() -> Iterator[None]:
 def _write_table(zipped: ZipFile, name: str, model: Any) -> archive.Table:
     columns = [field.attname for field in model._meta.local_concrete_fields]
     count = 0
-    with zipped.open(archive.table_entry(name), "w", force_zip64=True) as entry:
-        with suppress(ValueError):  # SQLite does not notice that a value has become garbled.
-            for row in model._base_manager.order_by("pk").values_list(*columns).iterator():
-                entry.write(archive.encode_row(row))
-                count += 1
-            return archive.Table(columns=columns, rows=count)
+    entry = zipped.open(archive.table_entry(name), "w", force_zip64=True)
+    with entry, suppress(ValueError):  # SQLite does not notice that a value has become garbled.
+        for row in model._base_manager.order_by("pk").values_list(*columns).iterator():
+            entry.write(archive.encode_row(row))
+            count += 1
+        return archive.Table(columns=columns, rows=count)
     raise ValidationError(
         f"Row {count + 1:,} of the table {name} cannot be read, so no backup was made and nothing "
         'was changed. See "The database is damaged" in docs/restoring.md.'

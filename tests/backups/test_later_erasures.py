@@ -136,6 +136,19 @@ def test_what_was_misfiled_stays_with_its_owner_and_on_her_consent(backups):
     assert (list(owners.all()), shown()) == (rightful, {"KEEPS"})
 
 
+def test_what_cannot_be_moved_again_is_counted_and_the_undoing_puts_it_right(backups):
+    stuck = assess("WRONG")
+    photograph("WRONG"), withdraw(stuck)
+    backup = backups.make()
+    reinstate(stuck), correct(stuck, patient_id="OWNER")
+    newer = backups.make()
+
+    assert backups.restore(backup)["Misfiled assessments that could not be moved again"] == 1
+    assert Photograph.objects.get().visit.patient == her("OWNER")
+    assert backups.restore(newer) == {}
+    assert Assessment.objects.get().visit.patient == her("OWNER")
+
+
 def test_a_step_that_fails_changes_nothing_and_does_not_blame_the_backup(backups, monkeypatch):
     register("GONE")
     backup = backups.make()

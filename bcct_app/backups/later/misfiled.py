@@ -25,13 +25,15 @@ Filed = TypeVar("Filed", Assessment, Photograph)
 
 class Misfiled:
     def __init__(self, in_backup: set[int]) -> None:
-        # A photograph that goes with its visit has no event, so note all that both women have.
-        mixed_up: set[UUID | None] = set()
-        for move in Event.objects.filter(action__contains=".moved"):
-            if events.fingerprint(move) not in in_backup:
-                mixed_up |= {move.patient, move.other_patient}
+        every = Event.objects.filter(action__contains=".moved")
+        moves = [each for each in every if events.fingerprint(each) not in in_backup]
+        moved = {each.subject for each in moves}
+        mixed_up = {each.patient for each in moves} | {each.other_patient for each in moves}
         patients = [each for each in Patient.objects.unscoped().iterator() if _ids(each) & mixed_up]
-        self.assessments = _held_by(patients, Assessment)
+        self.assessments = [
+            each for each in _held_by(patients, Assessment) if each.public_id in moved
+        ]
+        # One that goes with its visit has no event, so note all that both women have.
         self.photographs = _held_by(patients, Photograph)
         self.stuck: set[UUID] = set()  # The assessments that could not be moved.
 
