@@ -77,7 +77,7 @@ class NewAccountForm(NewPasswordForm):
 class NewRaterAccountForm(NewAccountForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        hint = "Those who run the panel will see it, but other raters will not."
+        hint = "The unit's staff will see it, but other outside raters and observers will not."
         self.fields["username"].help_text = f"{hint} It cannot be changed."
 
 

@@ -5,11 +5,13 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from bcct_app.audit import trail
 from bcct_app.panels import exporting, sheets
 from bcct_app.panels.importing import import_ratings
 from bcct_app.panels.models import Panel, Rating
 from bcct_app.panels.report import Report
 from bcct_app.panels.sheets import Sheet
+from bcct_app.patients.models import Patient
 from tests.factories import ACTOR, DAY, assess
 from tests.panels.factories import close, open_next, panel, rate, url, visit
 
@@ -217,6 +219,14 @@ def test_the_page_asks_then_stores_only_what_it_previewed(draft, data_manager):
     assert not ratings()
     assert send(**said, grade_coding="1=excellent", store=checked)["HX-Redirect"]
     assert ratings() == {("007", "A", "excellent", "", "")}
+
+
+def test_a_fault_that_tells_of_a_patient_is_on_her_trail(draft, data_manager):
+    file = SimpleUploadedFile("ratings.csv", b"patient_id,rater,grade\n7,Ann,good\nP2,Ann,good")
+    assert "007" in data_manager.post(url("import_ratings", draft), {"file": file}).text
+    for identifier, mentions in (("007", 1), ("P2", 0)):
+        events = trail.about([Patient.objects.get(identifier=identifier).public_id])
+        assert events.filter(action="patient.mentioned").count() == mentions
 
 
 def test_the_page_quotes_a_doubtful_name_and_takes_another_encoding(draft, data_manager):

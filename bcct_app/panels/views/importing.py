@@ -12,14 +12,18 @@ from django.template.defaultfilters import pluralize
 from django_htmx.http import HttpResponseClientRedirect
 
 from bcct_app.accounts.requests import UserRequest
+from bcct_app.audit.trail import Actor
 from bcct_app.core.access import DATA_MANAGERS, allow
 from bcct_app.core.pages import posted
 from bcct_app.panels.change_sheets import ChangeSheet
-from bcct_app.panels.importing import import_ratings
+from bcct_app.panels.importing import Summary, import_ratings
 from bcct_app.panels.models import Panel
 from bcct_app.panels.sheets import Sheet
 from bcct_app.panels.views.steps import not_while_rating
+from bcct_app.patients import showing
+from bcct_app.spreadsheets import Refused
 from bcct_app.spreadsheets.forms import UploadForm
+from bcct_app.spreadsheets.results import printable
 from bcct_app.tables import (
     ENCODINGS,
     SeveralSheets,
@@ -72,7 +76,7 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
             choices = (source, sheet.ignored, context["questions"], target)
             context["checked"] = hashlib.sha256(repr(choices).encode()).hexdigest()
             dry_run = said.get("store") != context["checked"]
-            summary = import_ratings(actor=request.user, panel=panel, sheet=sheet, dry_run=dry_run)
+            summary = _import(request.user, panel, sheet, dry_run=dry_run)
             context["summary"] = summary
             if not dry_run:
                 count = sum(summary.ratings.values())
@@ -86,3 +90,17 @@ def upload(request: UserRequest, panel: Panel) -> HttpResponse:
     except ValidationError as refusal:
         context["faults"] = refusal.messages[:MOST_FAULTS_SHOWN]
     return render(request, "panels/import_check.html", context)
+
+
+def _import(actor: Actor, panel: Panel, sheet: Sheet, *, dry_run: bool) -> Summary:
+    """A fault may tell of her visits, or name her as a look-alike, so it goes on her trail."""
+    try:
+        return import_ratings(actor=actor, panel=panel, sheet=sheet, dry_run=dry_run)
+    except Refused as refusal:
+        shown = "\n".join(refusal.messages[:MOST_FAULTS_SHOWN])
+        # If the cells themselves were at fault, this refuses again, and no record was looked at.
+        in_file = {entry.keys["patient_id"] for entry in sheet.entries()}
+        if not sheet.has_case_numbers:
+            quoted = [each for each in in_file if f"“{printable(each)}”" in shown]
+            showing.record_mentions(actor, showing.ids_named(actor, quoted, alike=True))
+        raise
