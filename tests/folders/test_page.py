@@ -6,6 +6,7 @@ import pytest
 from django.db.models import F
 from PIL import ExifTags, Image
 
+from bcct_app.audit import trail
 from bcct_app.core import hooks
 from bcct_app.folders import loading
 from bcct_app.folders.models import Batch
@@ -43,6 +44,13 @@ def test_a_picture_is_stored_once_whatever_its_crop_or_door(clinician, folder, s
     assert tab.send("P1_a.jpg", (10, 0, 0, 0)).json()["outcome"] == "stored_before"
     assert folder.load().out.startswith("Stored: 0. Stored before: 1.")
     assert (Photograph.objects.get().height, len(stored_files())) == (240, 1)
+
+
+def test_reading_the_names_is_on_the_trail_of_each_patient_whom_they_match(clinician, folder):
+    named, other = (assess(identifier).visit.patient for identifier in ("P1", "P2"))
+    Tab(clinician, folder.add("P1_a.jpg"))
+    assert trail.about([named.public_id]).filter(action="folder_plan.viewed").exists()
+    assert not trail.about([other.public_id]).filter(action="folder_plan.viewed").exists()
 
 
 def test_a_picture_from_the_form_for_one_visit_is_known_again(clinician, folder):
