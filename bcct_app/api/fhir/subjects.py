@@ -13,7 +13,12 @@ from bcct_app.patients.actions.locks import lock_patient
 # HL7's types for a hospital's own number, and for others that a unit may know its patients by.
 _HOSPITAL_TYPES = ("MR", "MRN", "PI")
 _PERSONAL_TYPES = ("MRT", "NH", "NI", "HC", "JHN", "PE", "PN", "PT")
-# How a sender's own code or text says that it is no patient number.
+# How a sender's own code or text says that it is a patient number, and that it is none.
+_OUR_TYPE = re.compile(
+    r"MRN?|PI|(medical record|hospital|patient|study|trial|subject)"
+    r"( (number|no\.?|id|identifier))?",
+    re.IGNORECASE,
+)
 _ANOTHER_TYPE = re.compile(
     r"\b(SSN?|PPN|DL|VN|AN|ACSN|(?i:passport|social security|driver|driving|insurance|visit"
     r"|encounter|episode|account|accession|order|specimen))\b"
@@ -47,7 +52,6 @@ def doubts(subject: Element) -> list[str]:
 
 
 def _identifier(identifier: Element) -> str:
-    """It is refused only if it says that it is another number: release 1.0.0 took the rest."""
     identifier.only("system", "value", "use", "type", "period", "assigner")
     _check_system(identifier["system"])
     _check_type(identifier["type"], has_our_system=bool(identifier["system"].text()))
@@ -86,7 +90,9 @@ def _check_type(kind: Element, *, has_our_system: bool) -> None:
         is_ours = named <= {*ours, *(_PERSONAL_TYPES if has_our_system else ())}
     else:
         words = [*named, kind["text"].text(), *(each["display"].text() for each in codings)]
-        is_ours = named <= {*ours} or not any(map(_ANOTHER_TYPE.search, words))
+        is_another = any(map(_ANOTHER_TYPE.search, words))
+        # Without a system, only the type says which numbering this is, so it has to be understood.
+        is_ours = not is_another and (has_our_system or any(map(_OUR_TYPE.fullmatch, words)))
     if not is_ours:
         kind.refuse(
             "The same number of another type may be another patient. Send her identifier of type "

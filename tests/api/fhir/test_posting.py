@@ -252,8 +252,8 @@ def test_what_leaves_the_meaning_alone_is_accepted_and_changes_nothing(fhir):
         during(start="2024-03-14T09:30:00+01:00"),
         during(end="2024-03-14"),
         observation(meta={"tag": [{"system": f"{HL7}v3-ObservationValue", "code": "SUBSETTED"}]}),
-        known_by(use="usual", type={"text": "Número do processo"}),
-        known_by(use="secondary", type=concept("HOSP", MRN), assigner={"display": "A hospital"}),
+        known_by(use="usual", type={"text": "Hospital number"}),
+        known_by(use="secondary", type=concept("MRN", MRN), assigner={"display": "A hospital"}),
         known_by(period={"start": "2001", "end": "9999-12-31"}),
     ]
     for resource in harmless:
@@ -283,6 +283,14 @@ def test_a_number_that_may_be_someone_elses_is_never_filed_under_her(fhir, setti
             response = fhir.post(observation(subject=subject))
             assert places(response) == [f"Observation.subject.identifier.{name}"], value
     assert Assessment.objects.count() == 1
+
+
+@pytest.mark.parametrize("text", ["Número do processo", "Laboratory number", "Patient lab number"])
+def test_a_type_that_is_not_understood_needs_our_system(fhir, settings, text):
+    settings.FHIR_IDENTIFIER_SYSTEM = MRN
+    kind = {"text": text}
+    assert places(fhir.post(known_by(type=kind))) == ["Observation.subject.identifier.type"]
+    assert fhir.post(known_by(type=kind, system=MRN)).status_code == 201
 
 
 def test_the_unit_can_say_which_numbers_are_its_own(fhir, settings):
