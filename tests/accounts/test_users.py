@@ -39,7 +39,7 @@ def test_only_those_who_make_entries_are_told_that_colleagues_will_see_their_nam
     )
     assert "beside your entries" in clinician
     assert "beside your entries" not in rater
-    assert "other raters will not" in rater
+    assert "other outside raters and observers will not" in rater
 
 
 def test_a_link_expires():
