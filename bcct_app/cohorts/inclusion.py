@@ -124,7 +124,7 @@ class Inclusion:
             needs = f"a reference grade and {labels(self.features)}"
         return (
             f"{work} needs at least {fewest} patients with {needs}, and {there}. "
-            "Import or record more, or choose other measures or patients."
+            "Import or record more, or change your choices so that more patients count."
         )
 
     def _refuse(self, reason: str) -> None:
