@@ -27,7 +27,7 @@ def ask(client, address):
     shape = UUID.sub("*", address)
     if shape in POSTED:
         return client.post(address, POSTED[shape])
-    return client.get(address, {"figure": "all"} if shape == "/outcomes/patients.csv" else None)
+    return client.get(address)
 
 
 def events_since(last):
@@ -72,4 +72,4 @@ def test_a_job_gives_the_same_file_and_the_same_events(site, monkeypatch):  # no
             transaction.set_rollback(True)
     assert never_long == NEVER_LONG
     assert len(at_once) > 20
-    assert {"/outcomes/compare/report.zip", "/outcomes/patients.csv"} < set(at_once)
+    assert {"/outcomes/compare/report.zip", "/outcomes/patients.csv?figure=all"} < set(at_once)
