@@ -63,7 +63,10 @@ def assert_same_export(installation, release):
         patients = {row["patient_id"] for row in then}
         # A patient who was left out then, having no assessment, now has a row with no visit.
         kept = [row for row in now if row["patient_id"] in patients or row["standing"]]
-        assert [{column: row[column] for column in then[0]} for row in kept] == then
+        for old, new in zip(then, kept, strict=True):
+            if months := old.pop("follow_up_months", ""):  # They run to the day of the export.
+                assert int(new["follow_up_months"]) >= int(months)
+            assert {column: new[column] for column in old} == old
 
 
 def assert_everything_opens(installation, release):
