@@ -27,11 +27,19 @@ def index(request: UserRequest) -> HttpResponse:
     assessments = (
         Assessment.objects.visible_to(request.user).live().filter(visit__patient__in=list(page))
     )
-    latest = {each.visit.patient_id: each for each in assessments.for_grading().by_date()}
+    in_order = list(assessments.for_grading().by_date())
+    latest = {each.visit.patient_id: each for each in in_order}
     rows = [(patient, latest.get(patient.pk)) for patient in page]
+    # Any other visit of hers that has no date may really be the latest.
+    unordered = {
+        each.visit.patient_id
+        for each in in_order
+        if each.visit.date is None and each.visit != latest[each.visit.patient_id].visit
+    }
     is_search = form.is_valid() and form.cleaned_data["q"]
     showing.record_list(request.user, "patients.searched" if is_search else "patients.listed", page)
-    return render(request, "pages/patients.html", {"form": form, "page": page, "rows": rows})
+    context = {"form": form, "page": page, "rows": rows, "unordered": unordered}
+    return render(request, "pages/patients.html", context)
 
 
 @allow(CLINICIANS)

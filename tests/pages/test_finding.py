@@ -3,7 +3,7 @@
 import pytest
 
 from bcct_app.patients.models import Patient
-from tests.factories import assess, correct_her, register
+from tests.factories import DAY, assess, correct_her, register
 
 
 def search(client, text, **filters):
@@ -88,3 +88,19 @@ def test_a_limited_account_opens_and_starts_only_its_own_centres_patients(limite
     assert "Give her centre" in clinician.post("/patients/new/", {"patient_id": "Y"}).text
     clinician.post("/patients/new/", new | {"patient_id": "Y"})
     assert Patient.objects.get(identifier="Y").centre.name == "North"
+
+
+@pytest.mark.parametrize(
+    ("visits", "is_unsure"),
+    [
+        ([("year 1", None), ("baseline", None)], True),
+        ([("year 1", DAY), ("year 2", None)], True),
+        ([("year 1", None), ("year 1", None)], False),  # Two observers of one visit.
+        ([("year 1", DAY), ("year 2", DAY.replace(year=2025))], False),
+    ],
+)
+def test_the_list_says_when_it_cannot_tell_her_latest_visit(clinician, visits, is_unsure):
+    assess("P2", assessed_on=None)
+    for observer, (label, day) in enumerate(visits):
+        assess(visit=label, assessed_on=day, operator=f"observer {observer}")
+    assert clinician.get("/patients/").text.count("An undated visit may be later") == is_unsure
