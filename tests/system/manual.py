@@ -13,6 +13,7 @@ from tests.fixtures.processes import ROOT
 from tests.fixtures.waiting import patience
 
 END = "--- end of example ---"
+COMMAND_IN_A_CLONE = 'bcct() { python manage.py "$@"; }\n'
 
 
 def run_examples(page, installation, server):
@@ -33,7 +34,7 @@ def run_examples(page, installation, server):
     shell = "".join(f"{each['code']}echo '{END}'\n" for each in examples["sh"])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     result = subprocess.run(
-        ["bash", "-euc", f'{shell}python "$0"', script],
+        ["bash", "-euc", f'{COMMAND_IN_A_CLONE}{shell}python "$0"', script],
         env=os.environ | installation.environment | {"PATH": path, "no_proxy": "127.0.0.1"},
         cwd=ROOT,
         capture_output=True,
