@@ -41,7 +41,8 @@ def run() -> bool:
     ]
     rows, verdicts, original = [], [], connection.settings_dict["NAME"]
     for name, url, (most, repeats) in pages:
-        _open(client, url, databases[0], [])  # Loads the templates.
+        for database in databases:  # Loads the templates, and numbers its patients for the trail.
+            _open(client, url, database, [])
         counts: list[list[int]] = [[], []]
         works = [partial(_open, client, url, *each) for each in zip(databases, counts, strict=True)]
         small, large = median_times(works, repeats)
